@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit import net_util
 from streamlit.navigation.page import Page
 
-from annotation.people import is_researcher
-from annotation.supervisor import Supervisor
+from annotation.accounts.roles import is_researcher
+from annotation.worker.supervisor import Supervisor
 from annotation.workspace import Workspace
 from pages import sign_in
 from pages.widgets import gate, labeller, screens, session

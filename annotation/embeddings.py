@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Final
 
 from annotation import jobs
+from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import settle
-from annotation.importing import FILE_TREES
-from annotation.people import OPERATOR, require_researcher
-from annotation.projects import change_settings, get_project
+from annotation.importing.files import FILE_TREES
+from annotation.projects.catalogue import change_settings, get_project
 from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Job, Person
 from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.formats.report import Report
 from rncrf.parsers.loading import parser_for_reparse
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence, text_identity

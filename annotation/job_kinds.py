@@ -14,15 +14,15 @@ class JobKind:
 
 
 JOB_KINDS = {
-    "try": JobKind("Tagging", "live", "annotation.applying:run_try"),
-    "retrain": JobKind("Retraining", "live", "annotation.training:run_training"),
-    "rank": JobKind("Ranking", "live", "annotation.training:run_ranking"),
-    "train": JobKind("Training", "long", "annotation.training:run_training"),
-    "import": JobKind("Importing", "long", "annotation.uploads:run_import"),
-    "start": JobKind("Setting up", "long", "annotation.starts:run_start"),
-    "parse": JobKind("Parsing", "long", "annotation.parsing:run_parse"),
-    "export": JobKind("Exporting", "long", "annotation.export:run_export"),
-    "simulate": JobKind("Simulating", "long", "annotation.simulations:run_simulation"),
-    "review": JobKind("Looking for wrong labels", "long", "annotation.review:run_review"),
+    "try": JobKind("Tagging", "live", "annotation.learning.predicting:run_try"),
+    "retrain": JobKind("Retraining", "live", "annotation.learning.training:run_training"),
+    "rank": JobKind("Ranking", "live", "annotation.learning.training:run_ranking"),
+    "train": JobKind("Training", "long", "annotation.learning.training:run_training"),
+    "import": JobKind("Importing", "long", "annotation.importing.uploads:run_import"),
+    "start": JobKind("Setting up", "long", "annotation.importing.ready_made:run_start"),
+    "parse": JobKind("Parsing", "long", "annotation.importing.parsing:run_parse"),
+    "export": JobKind("Exporting", "long", "annotation.exporting.dataset:run_export"),
+    "simulate": JobKind("Simulating", "long", "annotation.learning.simulations:run_simulation"),
+    "review": JobKind("Looking for wrong labels", "long", "annotation.quality.suspects:run_review"),
     "embed": JobKind("Training embeddings", "long", "annotation.embeddings:run_embedding"),
 }

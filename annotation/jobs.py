@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
+from annotation.accounts.roles import require_researcher
 from annotation.job_kinds import JOB_KINDS
-from annotation.people import require_researcher
 from annotation.workspace import Workspace
 from db import jobs, projects
 from db.records import Job, Person

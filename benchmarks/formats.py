@@ -14,11 +14,11 @@ from itertools import accumulate, cycle, groupby, islice
 from pathlib import Path
 
 from rncrf.formats.reading import read_sentences
-from rncrf.formats.splitting import sentence_extents
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.pairs import propose_links
 from rncrf.parsers.plain import tokenize
 from rncrf.scoring import Score
+from rncrf.segmentation import sentence_extents
 from rncrf.sentences import Sentence
 
 

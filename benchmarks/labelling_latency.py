@@ -16,12 +16,13 @@ from tempfile import TemporaryDirectory
 import click
 from playwright.sync_api import sync_playwright
 
-from annotation import jobs, projects
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.staging import Source
-from annotation.training import train_project
-from annotation.training_options import TrainOptions
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
+from annotation.projects import catalogue
 from annotation.workspace import Workspace
 from rncrf.formats.reading import read_sentences
 from rncrf.spans import ASPECT
@@ -49,8 +50,8 @@ def prepare(workspace: Workspace, data: Path, preset: str) -> int:
     rows[FULLY_LABELLED:] = [
         replace(row, labels=row.labels.only([ASPECT])) for row in rows[FULLY_LABELLED:]
     ]
-    project = projects.create_project(workspace, OPERATOR, "Latency")
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset=preset)
+    project = catalogue.create_project(workspace, OPERATOR, "Latency")
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset=preset)
     source = Source("res14-train.jsonl")
     import_sentences(workspace, project.id, OPERATOR, rows, source, "spacy:en_core_web_md")
     train_project(workspace, project.id, TrainOptions())

@@ -20,8 +20,9 @@ from tempfile import TemporaryDirectory
 import click
 import psutil
 
-from annotation import jobs, projects
-from annotation.people import OPERATOR
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.projects import catalogue
 from annotation.workspace import Workspace
 from benchmarks.workloads import run, write_corpus
 from tests.browser.server import Server
@@ -40,8 +41,8 @@ def prepare(workspace: Workspace, data: Path, labels: int) -> int:
     write_corpus(data, labels + SPARE_SENTENCES, corpus, open_every=1, first=600)
     run("import", corpus, *options)
     run("train", "--preset", "offline", *options)
-    project = projects.project_named(workspace, "load")
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset="offline")
+    project = catalogue.project_named(workspace, "load")
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset="offline")
     return project.id
 
 
@@ -112,7 +113,7 @@ def main(data: Path, annotators: int, labels: int, interval: float, retrain: boo
     shift = Shift(labels, interval)
     with TemporaryDirectory() as folder, closing(Workspace(Path(folder, "load"))) as workspace:
         project_id = prepare(workspace, data, labels)
-        before = projects.status(workspace, project_id).total.complete
+        before = catalogue.status(workspace, project_id).total.complete
         server = Server(workspace.folder, env={"RNCRF_PARSER": "none"}).start()
         with ExitStack() as held:
             held.callback(server.stop)
@@ -125,7 +126,7 @@ def main(data: Path, annotators: int, labels: int, interval: float, retrain: boo
             shift.run(
                 visitors, server.process, lambda: retrain and keep_retraining(workspace, project_id)
             )
-        report(shift, projects.status(workspace, project_id).total.complete - before)
+        report(shift, catalogue.status(workspace, project_id).total.complete - before)
 
 
 if __name__ == "__main__":

@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from annotation import jobs, projects
-from annotation.people import OPERATOR
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.projects import catalogue
 from annotation.worker.processes import end, spawn
 from annotation.workspace import Workspace
 from benchmarks.workloads import SAMPLED_EVERY, run
@@ -26,8 +27,8 @@ def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: st
     options = ("--workspace", workspace.folder, "--project", "res14", "--parser", parser)
     run("import", data / "semeval14/restaurants-train.xml", *options)
     run("import", data / "gold/res14-test.jsonl", "--split", "test", *options)
-    project = projects.project_named(workspace, "res14")
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
+    project = catalogue.project_named(workspace, "res14")
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
 
     def report(title: str, kind: str, **arguments: object) -> None:
         started, cpu_before, peak = time.perf_counter(), sum(worker.cpu_times()[:2]), 0

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from rncrf.formats.aste import SEPARATOR
-from rncrf.formats.rows import spaced
+from rncrf.formats.base.rows import spaced
 from rncrf.pairs import propose_links
 from rncrf.parsers.loading import load_parser
 from rncrf.scoring import Score

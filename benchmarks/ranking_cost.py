@@ -12,14 +12,14 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from annotation import model_versions
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.projects import create_project, get_project
-from annotation.ranking import switch_ranking, write_ranking
-from annotation.staging import Source
-from annotation.training import train_project
-from annotation.training_options import TrainOptions
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
+from annotation.learning import model_versions
+from annotation.learning.ranking import switch_ranking, write_ranking
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
+from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
 from rncrf.datasets.semeval import read_corpus
 from rncrf.sentences import Sentence

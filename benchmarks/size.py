@@ -17,10 +17,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from annotation import labelling, projects, queue
-from annotation.backups import back_up_daily
-from annotation.browsing import browse
-from annotation.people import OPERATOR, person_named
+from annotation.accounts.roles import OPERATOR, person_named
+from annotation.labelling import queue, saving
+from annotation.labelling.browsing import browse
+from annotation.projects import catalogue
+from annotation.projects.backups import back_up_daily
 from annotation.workspace import Workspace
 from benchmarks.workloads import run, write_corpus
 from db.records import Person
@@ -62,8 +63,8 @@ def label_one(workspace: Workspace, project_id: int, person: Person) -> float:
     """Save the next sentence as it stands, and return how long the save took."""
     (task,) = queue.next_tasks(workspace, project_id, person, 1)
     uid = f"{project_id}-{task.key}"
-    answer = labelling.Submission(uid, task.key, task.given.spans, given=task.given)
-    return milliseconds(partial(labelling.save, workspace, project_id, person, answer))
+    answer = saving.Submission(uid, task.key, task.given.spans, given=task.given)
+    return milliseconds(partial(saving.save, workspace, project_id, person, answer))
 
 
 def importing(workspace: Workspace, data: Path, size: int) -> Figures:
@@ -72,8 +73,8 @@ def importing(workspace: Workspace, data: Path, size: int) -> Figures:
     command = ("import", corpus, "--parser", "none", *_project_options(workspace))
     write_corpus(data, min(SEED_SENTENCES, size), corpus, open_every=5)
     run(*command)
-    project = projects.project_named(workspace, PROJECT)
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
+    project = catalogue.project_named(workspace, PROJECT)
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
     write_corpus(data, size, corpus, open_every=5)
     person, laps = person_named(workspace, "during"), []
     with ThreadPoolExecutor(1) as background:
@@ -92,7 +93,7 @@ def importing(workspace: Workspace, data: Path, size: int) -> Figures:
 
 
 def querying(workspace: Workspace, _data: Path, _size: int) -> Figures:
-    project, person = projects.project_named(workspace, PROJECT), person_named(workspace, "timed")
+    project, person = catalogue.project_named(workspace, PROJECT), person_named(workspace, "timed")
     saves = [label_one(workspace, project.id, person) for _ in range(REPEATS)]
     yield "Save (ms)", spread(saves)
     searches = {**SEARCHES, "a word in one person's work": Search("food", person_id=person.id)}
@@ -124,8 +125,8 @@ def visiting(workspace: Workspace, _data: Path, _size: int) -> Figures:
 
 def exporting(workspace: Workspace, _data: Path, _size: int) -> Figures:
     options = _project_options(workspace)
-    project = projects.project_named(workspace, PROJECT)
-    count = projects.status(workspace, project.id).train.complete
+    project = catalogue.project_named(workspace, PROJECT)
+    count = catalogue.status(workspace, project.id).train.complete
     out = workspace.folder / "exported"
     peaks = []
     for format in ("bio", "jsonl", "conllu", "semeval", "csv"):

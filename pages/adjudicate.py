@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from annotation.team import adjudication, flags
-from annotation.team.adjudication import Case
+from annotation.labelling import flags
+from annotation.quality import adjudication
+from annotation.quality.adjudication import Case
 from db.records import Project
 from db.team import Flag
 from pages.widgets import labeller, session

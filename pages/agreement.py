@@ -7,8 +7,8 @@ import orjson
 import pandas as pd
 import streamlit as st
 
-from annotation.team import agreement, authorship
-from annotation.team.agreement import DISPUTED_WORDS, FIGURES, AgreementReport, spelt
+from annotation.quality import agreement, authorship
+from annotation.quality.agreement import DISPUTED_WORDS, FIGURES, AgreementReport, spelt
 from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session

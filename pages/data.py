@@ -3,7 +3,7 @@
 import streamlit as st
 
 from annotation import jobs
-from annotation.projects import Status, status
+from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form

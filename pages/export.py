@@ -6,7 +6,7 @@ from dataclasses import asdict
 import streamlit as st
 
 from annotation import jobs
-from annotation.export import (
+from annotation.exporting.dataset import (
     BUNDLE,
     EXPORT_FORMATS,
     ExportOptions,
@@ -15,7 +15,7 @@ from annotation.export import (
     file_name,
     prepared,
 )
-from annotation.projects import Status, status
+from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from db.records import Project, Split
 from pages.widgets import screens, session

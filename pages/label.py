@@ -4,10 +4,10 @@ from typing import Final
 
 import streamlit as st
 
-from annotation import queue
-from annotation.people import is_researcher
-from annotation.queue import Standing
-from annotation.tasks import Task
+from annotation.accounts.roles import is_researcher
+from annotation.labelling import queue
+from annotation.labelling.queue import Standing
+from annotation.labelling.tasks import Task
 from pages.widgets import labeller, screens, session
 from pages.widgets.labeller.cards import Reason
 from pages.widgets.text import plain

@@ -5,16 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from annotation import jobs, model_versions
-from annotation.applying import tried
-from annotation.projects import LIVE_PRESETS, Status, change_settings, status
-from annotation.training_options import TrainOptions, request_training
+from annotation import jobs
+from annotation.learning import model_versions
+from annotation.learning.predicting import tried
+from annotation.learning.training_options import TrainOptions, request_training
+from annotation.projects.catalogue import LIVE_PRESETS, Status, change_settings, status
 from db.records import ModelVersion, Project
 from pages.widgets import labeller, model_charts, screens, session
 from pages.widgets.job_status import rerun_when_started, show_job
 from pages.widgets.text import plain
 from rncrf.active.ranking import MINIMUM_EXAMPLES
-from rncrf.formats.limits import SENTENCE_CHARACTERS
+from rncrf.formats.base.limits import SENTENCE_CHARACTERS
 from rncrf.model.settings import PRESETS
 from rncrf.spans import BOTH, LABELS
 

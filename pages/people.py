@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from annotation.team import accounts, authorship
-from annotation.team.accounts import ROLES, Member
-from annotation.team.passwords import SHORTEST_PASSWORD
+from annotation.accounts import management
+from annotation.accounts.management import ROLES, Member
+from annotation.accounts.passwords import SHORTEST_PASSWORD
+from annotation.quality import authorship
 from annotation.wording import counted
 from db.records import Person
 from pages.widgets import session
@@ -21,7 +22,7 @@ def show() -> None:
     st.title("People", anchor=False)
     if done := st.session_state.pop("people-done", None):
         st.toast(plain(done), icon=":material/check:")
-    members = accounts.members(session.workspace(), session.actor())
+    members = management.members(session.workspace(), session.actor())
     holders = [member for member in members if member.person.has_account]
     if not holders:
         _offer_first_account()
@@ -71,13 +72,13 @@ def _show_account(member: Member) -> None:
         if choice == "Set a password":
             _ask_for_password(person)
         elif choice == change_role:
-            accounts.set_role(workspace, actor, person.name, other)
+            management.set_role(workspace, actor, person.name, other)
             _finish(f"{person.name} now has the role {other}.")
         elif choice == switch:
-            accounts.set_disabled(workspace, actor, person.name, not person.disabled)
+            management.set_disabled(workspace, actor, person.name, not person.disabled)
             _finish(f"{person.name} is {switch.lower()}d.")
         elif choice:
-            accounts.sign_out_everywhere(workspace, actor, person.name)
+            management.sign_out_everywhere(workspace, actor, person.name)
             _finish(f"{person.name} is signed out.")
 
 
@@ -88,7 +89,7 @@ def _ask_for_password(person: Person) -> None:
         password = st.text_input(_PASSWORD, type="password")
         if st.form_submit_button("Save", type="primary"):
             with session.plain_errors():
-                accounts.set_password(session.workspace(), session.actor(), person.name, password)
+                management.set_password(session.workspace(), session.actor(), person.name, password)
                 _finish(f"{person.name} has a new password.")
 
 
@@ -106,7 +107,7 @@ def _offer_account() -> None:
         )
         if st.form_submit_button("Add", type="primary"):
             with session.plain_errors():
-                added = accounts.add_account(
+                added = management.add_account(
                     session.workspace(), session.actor(), name, password, role
                 )
                 st.session_state["accounts-added"] = added.id

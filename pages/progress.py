@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotation.progress import LONGEST_SECONDS, Standing, standing
+from annotation.learning.learning_curve import LONGEST_SECONDS, Standing, standing
 from pages.widgets import progress_charts, screens, session, simulation_panel
 from rncrf.active.calibration import TARGET_ERROR, USUAL_TEMPERATURE, expected_calibration_error
 from rncrf.active.ranking import RANDOM_EVERY

@@ -5,7 +5,8 @@ from math import exp
 
 import streamlit as st
 
-from annotation import jobs, review
+from annotation import jobs
+from annotation.quality import suspects
 from pages.widgets import labeller, session
 from pages.widgets.job_status import show_job
 from rncrf.active.disagreement import FOLDS
@@ -17,7 +18,7 @@ IN_HAND = 40
 def show() -> None:
     st.title("Review")
     workspace, project, person = session.workspace(), session.project(), session.person()
-    queue = review.queue(workspace, project.id, person, IN_HAND)
+    queue = suspects.queue(workspace, project.id, person, IN_HAND)
 
     explanation, action = st.columns([3, 1], vertical_alignment="center")
     explanation.write(
@@ -28,18 +29,18 @@ def show() -> None:
     if action.button(
         "Check the labels", type="secondary" if queue.waiting else "primary", width="stretch"
     ):
-        review.request_check(workspace, project.id, person)
+        suspects.request_check(workspace, project.id, person)
     # The component keeps its place on the page, and so its focus, whether or not a job shows.
     with st.container():
-        if job := jobs.latest(workspace, project.id, review.JOB_KIND):
+        if job := jobs.latest(workspace, project.id, suspects.JOB_KIND):
             show_job(workspace, person, job)
 
-    decide = partial(review.decide, workspace, project.id, person)
+    decide = partial(suspects.decide, workspace, project.id, person)
     comparisons = [_comparison(item) for item in queue.head]
     labeller.review(comparisons, decide, decide, key="review", remaining=queue.waiting)
 
 
-def _comparison(item: review.Item) -> labeller.Comparison:
+def _comparison(item: suspects.Item) -> labeller.Comparison:
     labels, chance = item.sentence.labels, exp(-item.strength)
     versions = (
         labeller.Version("Label", labels.spans, labels.links),

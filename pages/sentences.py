@@ -5,9 +5,9 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from annotation.browsing import browse
-from annotation.labelling import open_for_editing
-from annotation.people import everyone, is_researcher
+from annotation.accounts.roles import everyone, is_researcher
+from annotation.labelling.browsing import browse
+from annotation.labelling.saving import open_for_editing
 from db.records import Project, StoredSentence
 from db.search import Search, State
 from pages.widgets import labeller, marked_text, screens, session

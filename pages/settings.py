@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from annotation.backups import back_up, list_backups
-from annotation.deletion import delete_project
-from annotation.projects import MOST_ANNOTATORS, change_settings, rename_project, status
-from annotation.team.guidelines import DEFAULT_GUIDELINES
-from annotation.uploads import use_as_lexicon
+from annotation.importing.uploads import use_as_lexicon
+from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.projects.backups import back_up, list_backups
+from annotation.projects.catalogue import MOST_ANNOTATORS, change_settings, rename_project, status
+from annotation.projects.deletion import delete_project
 from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session

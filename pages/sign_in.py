@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from annotation.accounts.management import setup_token_is_valid
+from annotation.accounts.passwords import SHORTEST_PASSWORD
+from annotation.accounts.roles import has_accounts
 from annotation.names import LONGEST_NAME
-from annotation.people import has_accounts
-from annotation.team.accounts import setup_token_is_valid
-from annotation.team.passwords import SHORTEST_PASSWORD
 from pages.widgets import session
 from pages.widgets.sign_in_routes import FIRST_ACCOUNT, PROBLEMS, SIGN_IN, app_path
 

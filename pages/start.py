@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from annotation import jobs, starts
-from annotation.deletion import deleted_projects, drop_if_empty
-from annotation.projects import get_project, list_projects
-from annotation.restoring import undo_deletion
+from annotation import jobs
+from annotation.importing import ready_made
+from annotation.projects.catalogue import get_project, list_projects
+from annotation.projects.deletion import deleted_projects, drop_if_empty
+from annotation.projects.restoring import undo_deletion
 from db.records import Job, Split
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
@@ -65,7 +66,7 @@ def _offer_sample() -> None:
     st.subheader(":material/bolt: The sample", anchor=False)
     st.write("See the whole loop in a minute, with no network.")
     if st.button("Start with the sample", type="primary"):
-        _begin(starts.request_sample(session.workspace(), session.actor()))
+        _begin(ready_made.request_sample(session.workspace(), session.actor()))
     st.caption(plain(SAMPLE_DESCRIPTION))
 
 
@@ -87,7 +88,7 @@ def _offer_semeval() -> None:
         }
     if clicked:
         splits = [split for split, chosen in wanted.items() if chosen]
-        _begin(starts.request_semeval(session.workspace(), session.actor(), corpus, splits))
+        _begin(ready_made.request_semeval(session.workspace(), session.actor(), corpus, splits))
     st.caption(plain(CORPORA[corpus].credit))
 
 

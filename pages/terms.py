@@ -5,9 +5,9 @@ from typing import Final
 
 import streamlit as st
 
-from annotation.projects import status
-from annotation.team import terms
-from annotation.team.terms import Occurrence, Standing, Term
+from annotation.projects.catalogue import status
+from annotation.quality import terms
+from annotation.quality.terms import Occurrence, Standing, Term
 from annotation.wording import counted
 from db.records import Person, Project
 from pages.widgets import marked_text, screens, session

@@ -11,7 +11,7 @@ from rncrf.sentences import Sentence
 from rncrf.spans import Labels, Span
 
 if TYPE_CHECKING:
-    from rncrf.model.library import evaluate, load, read, train
+    from rncrf.api import evaluate, load, read, train
     from rncrf.model.tagger import Model
 
 __all__ = [

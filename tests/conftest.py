@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from annotation.people import OPERATOR
-from annotation.projects import create_project
+from annotation.accounts.roles import OPERATOR
+from annotation.projects.catalogue import create_project
 from annotation.workspace import Workspace
 
 SHARED = Path(__file__).parents[2] / "shared"

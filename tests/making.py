@@ -3,10 +3,10 @@
 import re
 import uuid
 
-from annotation import labelling, queue
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.staging import Source
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
+from annotation.labelling import queue, saving
 from db import projects, sentences
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
@@ -46,10 +46,10 @@ def submission(task, *spans, **fields):
     """What a browser sends for a task to which the spans were added."""
     fields = {"uid": uuid.uuid4().hex, "reason": task.reason, **fields}
     spans = (*task.given.spans, *spans)
-    return labelling.Submission(key=task.key, spans=spans, given=task.given, **fields)
+    return saving.Submission(key=task.key, spans=spans, given=task.given, **fields)
 
 
 def label_next(workspace, project, person, *spans):
     (task,) = queue.next_tasks(workspace, project.id, person, 1)
-    labelling.save(workspace, project.id, person, submission(task, *spans))
+    saving.save(workspace, project.id, person, submission(task, *spans))
     return task

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 import orjson
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
-from annotation.people import OPERATOR
-from annotation.team.agreement import FIGURES, agreement_report, report_to_json, spelt
+from annotation.quality.agreement import FIGURES, agreement_report, report_to_json, spelt
 from annotation.wording import counted
 from rncrf.agreement import Agreement, PairAgreement
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from annotation.backups import back_up
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import workspace_option
-from annotation.people import OPERATOR
+from annotation.projects.backups import back_up
 from annotation.workspace import Workspace
 
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)

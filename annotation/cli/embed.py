@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from annotation import embeddings
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
 from annotation.cli.options import open_project
 from annotation.cli.terminal import progress_bar, warn
-from annotation.people import OPERATOR
 from rncrf.formats.reading import ReadOptions
 from rncrf.parsers.loading import PARSER_NAMES
 from rncrf.vectors import WORDS_FILE

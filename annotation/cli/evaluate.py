@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from annotation.applying import evaluate
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json, progress_bar
+from annotation.learning.predicting import evaluate
 
 MEASURES = ("precision", "recall", "f1")
 

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import (
     SPLIT,
     open_project,
@@ -17,8 +18,7 @@ from annotation.cli.options import (
     workspace_option,
 )
 from annotation.cli.terminal import progress_bar, warn
-from annotation.export import BUNDLE, EXPORT_FORMATS, ExportOptions, export
-from annotation.people import OPERATOR
+from annotation.exporting.dataset import BUNDLE, EXPORT_FORMATS, ExportOptions, export
 from rncrf.errors import RncrfError
 
 

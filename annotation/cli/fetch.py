@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import workspace_option
 from annotation.cli.terminal import progress_bar, warn
-from annotation.deletion import project_to_fill
-from annotation.people import OPERATOR
-from annotation.projects import status
-from annotation.starts import fill_with_semeval
+from annotation.importing.ready_made import fill_with_semeval
+from annotation.projects.catalogue import status
+from annotation.projects.deletion import project_to_fill
 from annotation.workspace import Workspace, workspace_folder
 from db.records import Split
 from rncrf.datasets.semeval import CORPORA, LEXICON, LEXICON_CREDIT, fetch

@@ -8,6 +8,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import (
     EXISTING_FILE,
     SPLIT,
@@ -18,9 +19,8 @@ from annotation.cli.options import (
 from annotation.cli.pipes import FILE_OR_PIPE, on_disk
 from annotation.cli.terminal import progress_bar, warn
 from annotation.cli.text_options import text_options
-from annotation.deletion import project_to_fill
-from annotation.importing import ImportOptions, NamedFile, import_file
-from annotation.people import OPERATOR
+from annotation.importing.files import ImportOptions, NamedFile, import_file
+from annotation.projects.deletion import project_to_fill
 from annotation.workspace import Workspace
 from db.records import Split
 from rncrf.formats.reading import ReadOptions

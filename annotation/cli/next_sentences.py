@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json
-from annotation.people import OPERATOR
-from annotation.queue import head
+from annotation.labelling.queue import head
 
 
 @click.command("next")

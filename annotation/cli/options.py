@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from annotation.projects import project_named
+from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import Project
 from rncrf.spans import BOTH, LABELS, Label

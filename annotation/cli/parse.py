@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, workspace_option
 from annotation.cli.pipes import FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
-from annotation.parsing import LARGEST_CHUNK, reparse
-from annotation.people import OPERATOR
+from annotation.importing.parsing import LARGEST_CHUNK, reparse
 from annotation.wording import counted
 from rncrf.parsers.loading import PARSER_NAMES, Parser, parser_for_reparse
 from rncrf.streaming.parsing import parse_file

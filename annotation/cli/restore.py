@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import EXISTING_FILE, workspace_option
-from annotation.people import OPERATOR
-from annotation.restoring import restore_project, restore_workspace
+from annotation.projects.restoring import restore_project, restore_workspace
 from annotation.workspace import Workspace, workspace_folder
 
 

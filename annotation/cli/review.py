@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from annotation import review
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, project_option, workspace_option
 from annotation.cli.terminal import progress_bar
-from annotation.people import OPERATOR
+from annotation.quality import suspects
 from rncrf.spans import Span
 
 
@@ -26,8 +26,8 @@ def command(name: str, count: int, seed: int, no_check: bool, folder: Path | Non
     with open_project(folder, name) as (workspace, project):
         if not no_check:
             with progress_bar() as progress:
-                review.check_labels(workspace, project.id, OPERATOR, seed=seed, progress=progress)
-        queue = review.queue(workspace, project.id, OPERATOR, count)
+                suspects.check_labels(workspace, project.id, OPERATOR, seed=seed, progress=progress)
+        queue = suspects.queue(workspace, project.id, OPERATOR, count)
     for item in queue.head:
         row = {
             "id": item.sentence.id,

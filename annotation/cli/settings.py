@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, path_or_name, project_option, workspace_option
 from annotation.cli.terminal import print_json
-from annotation.people import OPERATOR
-from annotation.projects import LIVE_PRESETS, change_settings
+from annotation.projects.catalogue import LIVE_PRESETS, change_settings
 from rncrf.active.strategies import STRATEGIES
 
 

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import click
 
-from annotation import simulations
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import EXISTING_FILE, json_option, workspace_option
 from annotation.cli.terminal import progress_bar, warn
-from annotation.people import OPERATOR
-from annotation.projects import LIVE_PRESETS, project_named
+from annotation.learning import simulations
+from annotation.projects.catalogue import LIVE_PRESETS, project_named
 from annotation.workspace import Workspace
 from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.strategies import STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan, run_study
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.formats.report import Report
 from rncrf.model.settings import PRESETS
 from rncrf.parsers.loading import PARSER_NAMES, choose_parser, load_parser
 from rncrf.progress import Progress

@@ -7,7 +7,7 @@ import click
 
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json, warn
-from annotation.projects import status
+from annotation.projects.catalogue import status
 from rncrf.spans import ASPECT, OPINION
 
 

@@ -9,7 +9,7 @@ from annotation.cli.options import open_project, workspace_option
 from annotation.cli.pipes import FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar
-from annotation.model_versions import active_version, folder_of
+from annotation.learning.model_versions import active_version, folder_of
 from rncrf.streaming.tagging import tag_file
 
 

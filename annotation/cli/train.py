@@ -7,9 +7,9 @@ import click
 
 from annotation.cli.options import open_project, path_or_name, project_option, workspace_option
 from annotation.cli.terminal import progress_bar, warn
-from annotation.model_versions import folder_of, scores_of
-from annotation.training import train_project
-from annotation.training_options import TrainOptions
+from annotation.learning.model_versions import folder_of, scores_of
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
 from annotation.wording import counted
 from rncrf.model.settings import PRESETS
 

@@ -7,14 +7,15 @@ from pathlib import Path
 import click
 import orjson
 
+from annotation.accounts import management
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
-from annotation.people import OPERATOR
-from annotation.team import accounts, authorship
+from annotation.quality import authorship
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Role
 
-_ROLE = click.Choice(accounts.ROLES)
+_ROLE = click.Choice(management.ROLES)
 _person = click.argument("person", metavar="NAME")
 
 
@@ -33,7 +34,7 @@ def add(person: str, role: Role | None, folder: Path | None) -> None:
     The password is asked for, or read from a pipe. From the first account on, everyone signs in.
     """
     with closing(Workspace(folder)) as workspace:
-        added = accounts.add_account(workspace, OPERATOR, person, _read_password(), role)
+        added = management.add_account(workspace, OPERATOR, person, _read_password(), role)
     click.echo(f"Added {added.name}, with the role {added.role}.")
 
 
@@ -43,7 +44,7 @@ def add(person: str, role: Role | None, folder: Path | None) -> None:
 def list_people(as_json: bool, folder: Path | None) -> None:
     """List the accounts, and the plain names that have labels."""
     with closing(Workspace(folder)) as workspace:
-        members = accounts.members(workspace, OPERATOR)
+        members = management.members(workspace, OPERATOR)
     if as_json:
         rows = [
             {
@@ -70,7 +71,7 @@ def list_people(as_json: bool, folder: Path | None) -> None:
 def password(person: str, folder: Path | None) -> None:
     """Set a new password. It ends the person's sessions, and lifts a lock-out."""
     with closing(Workspace(folder)) as workspace:
-        accounts.set_password(workspace, OPERATOR, person, _read_password())
+        management.set_password(workspace, OPERATOR, person, _read_password())
     click.echo(f"{person} has a new password.")
 
 
@@ -81,7 +82,7 @@ def password(person: str, folder: Path | None) -> None:
 def change_role(person: str, role: Role, folder: Path | None) -> None:
     """Change a person's role."""
     with closing(Workspace(folder)) as workspace:
-        accounts.set_role(workspace, OPERATOR, person, role)
+        management.set_role(workspace, OPERATOR, person, role)
     click.echo(f"{person} now has the role {role}.")
 
 
@@ -91,7 +92,7 @@ def change_role(person: str, role: Role, folder: Path | None) -> None:
 def disable(person: str, folder: Path | None) -> None:
     """Shut a person out. Their labels stay."""
     with closing(Workspace(folder)) as workspace:
-        accounts.set_disabled(workspace, OPERATOR, person, True)
+        management.set_disabled(workspace, OPERATOR, person, True)
     click.echo(f"{person} can no longer sign in.")
 
 
@@ -101,7 +102,7 @@ def disable(person: str, folder: Path | None) -> None:
 def enable(person: str, folder: Path | None) -> None:
     """Let a disabled person back in."""
     with closing(Workspace(folder)) as workspace:
-        accounts.set_disabled(workspace, OPERATOR, person, False)
+        management.set_disabled(workspace, OPERATOR, person, False)
     click.echo(f"{person} can sign in.")
 
 
@@ -111,7 +112,7 @@ def enable(person: str, folder: Path | None) -> None:
 def sign_out(person: str, folder: Path | None) -> None:
     """End a person's sessions in every browser."""
     with closing(Workspace(folder)) as workspace:
-        accounts.sign_out_everywhere(workspace, OPERATOR, person)
+        management.sign_out_everywhere(workspace, OPERATOR, person)
     click.echo(f"{person} is signed out everywhere.")
 
 

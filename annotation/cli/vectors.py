@@ -10,8 +10,8 @@ from annotation import embeddings
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
 from annotation.cli.options import open_project
 from annotation.cli.terminal import progress_bar, warn
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.formats.report import Report
 from rncrf.vectors import save_vectors, train_on_sentences
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from annotation.backups import back_up_daily
 from annotation.current_labels import settle
-from annotation.deletion import purge
-from annotation.projects import bulk_lock, list_projects
-from annotation.staging import discard_unfinished
+from annotation.importing.staging import discard_unfinished
+from annotation.projects.backups import back_up_daily
+from annotation.projects.catalogue import bulk_lock, list_projects
+from annotation.projects.deletion import purge
 from annotation.workspace import Workspace
 from db import jobs, models, projects, queue, rankings
 from db.records import Project

@@ -5,9 +5,9 @@ from contextlib import suppress
 from filelock import Timeout
 
 from annotation import jobs
-from annotation.people import OPERATOR
-from annotation.projects import bulk_lock, get_project, list_projects
-from annotation.starts import SAMPLE_TREES_NOTICE
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.ready_made import SAMPLE_TREES_NOTICE
+from annotation.projects.catalogue import bulk_lock, get_project, list_projects
 from annotation.workspace import Workspace
 from db import models, rankings
 from db.records import ModelVersion, Project, Ranking

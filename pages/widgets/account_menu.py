@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotation.team import sessions
+from annotation.accounts import sessions
 from annotation.workspace import Workspace
 from db.records import Person
 from pages.widgets import session

@@ -5,9 +5,9 @@ from urllib.parse import urlencode, urlsplit
 import streamlit as st
 from starlette.routing import BaseRoute
 
-from annotation.people import OPERATOR, has_accounts
+from annotation.accounts import management, sessions
+from annotation.accounts.roles import OPERATOR, has_accounts
 from annotation.serving import is_loopback
-from annotation.team import accounts, sessions
 from annotation.workspace import Workspace
 from db.records import Person
 from pages.widgets.sign_in_routes import SignInRoutes, app_path, cookie_name
@@ -27,11 +27,11 @@ def announce(workspace: Workspace) -> None:
     host = "localhost" if address in (None, "", "0.0.0.0", "::") else address
     host = f"[{host}]" if ":" in host else host
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    query = urlencode({"setup": accounts.issue_setup_token(workspace, OPERATOR)})
+    query = urlencode({"setup": management.issue_setup_token(workspace, OPERATOR)})
     print(
         "\n  Other machines can reach this server, so everyone has to sign in.\n"
         "  Make the first account with `rncrf user add NAME`, or open this link. It works once,\n"
-        f"  within {accounts.SETUP_LINK_HOURS} hours:\n\n"
+        f"  within {management.SETUP_LINK_HOURS} hours:\n\n"
         f"  {scheme}://{host}:{st.get_option('server.port')}{app_path()}?{query}\n",
         flush=True,
     )

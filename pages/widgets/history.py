@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import streamlit as st
 
-from annotation.team import revisions
+from annotation.labelling import corrections
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Annotation, Person
@@ -16,7 +16,7 @@ _DEEDS = {"import": "Imported from", "person": "Labelled by", "adjudication": "A
 
 
 def show_history(workspace: Workspace, project_id: int, person: Person, key: int) -> None:
-    history = revisions.history(workspace, project_id, person, key)
+    history = corrections.history(workspace, project_id, person, key)
     if not history.versions and not history.flags:
         return
     marked_text.add_style()
@@ -34,7 +34,7 @@ def show_history(workspace: Workspace, project_id: int, person: Person, key: int
                 st.badge("Current", color="green")
             elif st.button("Restore", key=f"restore-{version.id}", icon=":material/history:"):
                 with session.plain_errors():
-                    revisions.restore(workspace, project_id, person, key, version.id)
+                    corrections.restore(workspace, project_id, person, key, version.id)
                     st.rerun()
 
 

@@ -4,11 +4,11 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from annotation import uploads
-from annotation.importing import ImportOptions
+from annotation.importing import uploads
+from annotation.importing.files import ImportOptions
+from annotation.importing.uploads import Preview, Upload
 from annotation.names import LONGEST_NAME
-from annotation.projects import Status, create_project, unused_name
-from annotation.uploads import Preview, Upload
+from annotation.projects.catalogue import Status, create_project, unused_name
 from annotation.wording import counted
 from db.records import Job
 from pages.widgets import marked_text, session

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from annotation.model_versions import scores_of
+from annotation.learning.model_versions import scores_of
 from db.records import ModelVersion
 
 HEIGHT = 260

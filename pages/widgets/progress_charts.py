@@ -7,7 +7,7 @@ from typing import Any, Final
 import altair as alt
 import pandas as pd
 
-from annotation.progress import CurvePoint
+from annotation.learning.learning_curve import CurvePoint
 from rncrf.active.calibration import Bin
 from rncrf.active.curves import Summary
 from rncrf.active.stopping import LITTLE_DOUBT, NEXT_LABELS, Stability

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from annotation.importing import NamedFile
+from annotation.importing.files import NamedFile
 from pages.widgets.text import plain
 from rncrf.errors import RncrfError
 from rncrf.formats import reading

@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
-from annotation.people import is_researcher, person_named
-from annotation.projects import list_projects
+from annotation.accounts.roles import is_researcher, person_named
+from annotation.projects.catalogue import list_projects
 from annotation.workspace import Workspace
 from db.records import Person, Project
 from pages.widgets import gate, screens

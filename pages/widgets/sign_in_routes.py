@@ -12,9 +12,13 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from annotation.people import NotAllowedError
-from annotation.team import accounts, sessions
-from annotation.team.passwords import SHORTEST_PASSWORD, TooManyAttemptsError, WrongPasswordError
+from annotation.accounts import management, sessions
+from annotation.accounts.passwords import (
+    SHORTEST_PASSWORD,
+    TooManyAttemptsError,
+    WrongPasswordError,
+)
+from annotation.accounts.roles import NotAllowedError
 from annotation.workspace import Workspace
 from db.database import StorageError
 from pages.widgets.screens import SCREENS
@@ -83,7 +87,7 @@ class SignInRoutes:
         if password != form.get("again"):
             return _go_to("", setup=token, problem="differ")
         try:
-            accounts.add_first_account(self._workspace, token, form.get("username", ""), password)
+            management.add_first_account(self._workspace, token, form.get("username", ""), password)
         except NotAllowedError:
             return _go_to("", setup=token)
         except StorageError:

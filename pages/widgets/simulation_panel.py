@@ -4,7 +4,8 @@ from typing import Final
 
 import streamlit as st
 
-from annotation import jobs, simulations
+from annotation import jobs
+from annotation.learning import simulations
 from annotation.workspace import Workspace
 from db.records import Person, Project
 from pages.widgets import progress_charts, session

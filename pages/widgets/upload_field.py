@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotation.uploads import Upload, receive
+from annotation.importing.uploads import Upload, receive
 from pages.widgets import session
 
 

@@ -8,9 +8,9 @@ from typing import Final
 from rncrf.datasets.sources import SOURCES
 from rncrf.downloads import Checksum, DownloadError, download
 from rncrf.errors import RncrfError, UnavailableError
+from rncrf.formats.base.report import Report
 from rncrf.formats.opinion_lists import attach_opinions
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.formats.report import Report
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 

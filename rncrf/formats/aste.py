@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.rows import ANYONE, Annotation, Mark, Row, Tie, spaced
-from rncrf.formats.source import Source, quoted
-from rncrf.formats.target import Target, place_of, spaceless_tokens, token_ranges
+from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, spaced
+from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.target import Target, place_of, spaceless_tokens, token_ranges
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import ASPECT, LABELS, OPINION, Extent
 

@@ -7,12 +7,12 @@ from itertools import islice
 from operator import add
 from typing import Final, NamedTuple
 
-from rncrf.formats.limits import SENTENCE_CHARACTERS
-from rncrf.formats.marks import usual_label
-from rncrf.formats.rows import ANYONE, Annotation, Mark, Row, spaced
-from rncrf.formats.source import Source, quoted
-from rncrf.formats.tag_schemes import PAPER_TAGS, parse_tag, tagged_runs
-from rncrf.formats.target import Target, spaceless_tokens
+from rncrf.formats.base.limits import SENTENCE_CHARACTERS
+from rncrf.formats.base.marks import usual_label
+from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, spaced
+from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.tag_schemes import PAPER_TAGS, parse_tag, tagged_runs
+from rncrf.formats.base.target import Target, spaceless_tokens
 from rncrf.sentences import Sentence
 from rncrf.tags import TAGS
 

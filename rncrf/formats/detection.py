@@ -7,11 +7,13 @@ from pathlib import PurePath
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import aste, bio, doccano, fields, label_studio, prodigy
-from rncrf.formats.json_records import Record, json_records, starts_as_json
-from rncrf.formats.marks import usual_label
-from rncrf.formats.source import Source
-from rncrf.formats.tag_schemes import parse_tag
+from rncrf.formats import aste, bio
+from rncrf.formats.base import fields
+from rncrf.formats.base.json_records import Record, json_records, starts_as_json
+from rncrf.formats.base.marks import usual_label
+from rncrf.formats.base.source import Source
+from rncrf.formats.base.tag_schemes import parse_tag
+from rncrf.formats.tools import doccano, label_studio, prodigy
 
 _BY_SUFFIX: Final = {
     ".xml": "semeval",

@@ -8,11 +8,11 @@ from json.encoder import encode_basestring
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import fields
-from rncrf.formats.json_records import Record, json_rows
-from rncrf.formats.rows import ANYONE, Annotation, Mark, Row, Tie
-from rncrf.formats.source import ReadOptions, Source, quoted
-from rncrf.formats.target import Target, covered
+from rncrf.formats.base import fields
+from rncrf.formats.base.json_records import Record, json_rows
+from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie
+from rncrf.formats.base.source import ReadOptions, Source, quoted
+from rncrf.formats.base.target import Target, covered
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, LABELS, Extent, Link, Span
 

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
-from rncrf.formats.marks import OVERLAPPING
-from rncrf.formats.report import Report
-from rncrf.formats.source import UTF_8, ReadOptions, Source
+from rncrf.formats.base.marks import OVERLAPPING
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.source import UTF_8, ReadOptions, Source
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, OPINION, Extent, Labels, Polarity, Span, in_text_order
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rncrf.formats.rows import Row
-from rncrf.formats.source import Source
+from rncrf.formats.base.rows import Row
+from rncrf.formats.base.source import Source
 
 
 def read(source: Source) -> Iterator[Row]:

@@ -9,27 +9,19 @@ from pathlib import Path
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import (
-    aste,
-    bio,
-    conllu_reading,
-    doccano,
-    jsonl,
-    label_studio,
-    plain_text,
-    prodigy,
-    semeval,
-    tables,
-    workbooks,
-)
+from rncrf.formats import aste, bio, jsonl, plain_text, semeval
+from rncrf.formats.base.json_records import json_records, starts_as_json
+from rncrf.formats.base.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
+from rncrf.formats.base.marks import label_of, named_label, settle, usual_label
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.rows import ANYONE, Annotation, Row
+from rncrf.formats.base.source import UTF_8, ReadOptions, RefusalError, Source, listed, quoted
+from rncrf.formats.conllu import reading as conllu_reading
 from rncrf.formats.detection import detect
-from rncrf.formats.json_records import json_records, starts_as_json
-from rncrf.formats.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
-from rncrf.formats.marks import label_of, named_label, settle, usual_label
-from rncrf.formats.report import Report
-from rncrf.formats.rows import ANYONE, Annotation, Row
-from rncrf.formats.source import UTF_8, ReadOptions, RefusalError, Source, listed, quoted
-from rncrf.formats.splitting import split_review
+from rncrf.formats.tables import excel
+from rncrf.formats.tables import reading as tables
+from rncrf.formats.tools import doccano, label_studio, prodigy
+from rncrf.segmentation import split_review
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, BOTH, Label, Labels
 
@@ -167,7 +159,7 @@ def sheets_in(
     path: str | os.PathLike[str], options: ReadOptions, *, name: str | None = None
 ) -> list[str]:
     source, _ = _opened(path, options, name)
-    return workbooks.sheet_names(source) if source.options.format == "xlsx" else []
+    return excel.sheet_names(source) if source.options.format == "xlsx" else []
 
 
 def label_names_in(

@@ -11,11 +11,11 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from rncrf.errors import RncrfError
-from rncrf.formats import fields
+from rncrf.formats.base import fields
+from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, id_or_stand_in, own_id
+from rncrf.formats.base.source import ENCODING_REMEDY, UTF_8, Source
+from rncrf.formats.base.target import Target, covered, place_of
 from rncrf.formats.jsonl import columns_json
-from rncrf.formats.rows import ANYONE, Annotation, Mark, Row, Tie, id_or_stand_in, own_id
-from rncrf.formats.source import ENCODING_REMEDY, UTF_8, Source
-from rncrf.formats.target import Target, covered, place_of
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, OPINION, Extent, Label, Link, Span
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import BinaryIO, Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import aste, bio, conllu_writing, jsonl, semeval, span_tables
-from rncrf.formats.report import Report
-from rncrf.formats.source import quoted
-from rncrf.formats.target import Target, WriteOptions, place_of
+from rncrf.formats import aste, bio, jsonl, semeval
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.source import quoted
+from rncrf.formats.base.target import Target, WriteOptions, place_of
+from rncrf.formats.conllu import writing as conllu_writing
+from rncrf.formats.tables import span_rows
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH
 
@@ -62,8 +64,8 @@ WRITE_FORMATS: Final = {
         ".csv",
         "CSV: a span in each row, for spreadsheets",
         "text/csv",
-        span_tables.write,
-        span_tables.HEADER,
+        span_rows.write,
+        span_rows.HEADER,
     ),
     "aste": WriteFormat(
         ".txt",

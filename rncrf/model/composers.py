@@ -5,9 +5,9 @@ from typing import Final
 import torch
 from torch import Tensor, nn
 
+from rncrf.model.embedding_sum import sum_rows
 from rncrf.model.examples import Examples
 from rncrf.model.settings import Settings
-from rncrf.model.tables import sum_rows
 from rncrf.model.tokens import neighbours
 from rncrf.model.tree import propagate
 

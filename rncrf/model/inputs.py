@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from rncrf.model.compiled import Floats, Halves, Indices, floats, kernel
 from rncrf.model.devices import fastest_precision
 from rncrf.model.dropout import Dropout
+from rncrf.model.embedding_sum import sum_rows
 from rncrf.model.examples import Examples, Vocabularies, flag_count
 from rncrf.model.settings import Settings
-from rncrf.model.tables import sum_rows
 
 _SAMPLED_TOKENS: Final = 8192
 # A dimension that varies less than this share of the usual is noise, and is not amplified.

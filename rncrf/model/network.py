@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from rncrf.model.composers import make_composer
 from rncrf.model.crf import TRANSITIONS_SHAPE, invalid_transitions
 from rncrf.model.dropout import Dropout
+from rncrf.model.embedding_sum import sum_rows
 from rncrf.model.examples import Examples, Vocabularies, flag_count
 from rncrf.model.inputs import FeatureInputs, VectorInputs
 from rncrf.model.settings import Settings
-from rncrf.model.tables import sum_rows
 from rncrf.model.tokens import neighbours
 from rncrf.tags import TAGS
 

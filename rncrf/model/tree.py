@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from rncrf.model.compiled import Floats, Indices, floats, kernel
-from rncrf.model.tables import row_gradient
+from rncrf.model.embedding_sum import row_gradient
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
-from rncrf.formats.report import Report
-from rncrf.formats.rows import id_or_stand_in
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.rows import id_or_stand_in
 from rncrf.formats.writing import write_sentences
 from rncrf.progress import Progress, silent
 from rncrf.streaming.outputs import Piece

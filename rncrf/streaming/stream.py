@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.formats.report import Report
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
 from rncrf.streaming.outputs import Piece, open_output

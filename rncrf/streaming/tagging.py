@@ -10,7 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.formats.report import Report
+from rncrf.formats.base.report import Report
 from rncrf.formats.writing import WriteOptions, write_sentences
 from rncrf.model.record import read_manifest
 from rncrf.pairs import propose_links

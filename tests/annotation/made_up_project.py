@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.projects import change_settings
-from annotation.staging import Source
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
+from annotation.projects.catalogue import change_settings
 from rncrf.spans import Labels
 from tests.rncrf.active.made_up import reviews
 

@@ -5,14 +5,14 @@ import pytest
 from click.testing import CliRunner
 
 from annotation import embeddings, jobs
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
 from annotation.embeddings import TermCount
-from annotation.importing import import_sentences
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
 from annotation.job_kinds import JOB_KINDS
-from annotation.people import OPERATOR
-from annotation.projects import change_settings
-from annotation.staging import Source
-from annotation.training_options import live_settings
+from annotation.learning.training_options import live_settings
+from annotation.projects.catalogue import change_settings
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences
 from rncrf.progress import silent

@@ -5,9 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from annotation import embeddings
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.staging import Source
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
 from tests.browser.navigation import press, settle
 from tests.rncrf.wdemb.reviews import DISHES, PEOPLE, reviews
 

@@ -6,11 +6,11 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from annotation import projects
-from annotation.importing import import_sentences
-from annotation.people import OPERATOR
-from annotation.staging import Source
-from annotation.team import flags
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.staging import Source
+from annotation.labelling import flags
+from annotation.projects import catalogue
 from db import annotations
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
@@ -26,8 +26,8 @@ def workspace(served):
 
 
 def project_of(workspace, rows, name=None):
-    project = projects.create_project(workspace, OPERATOR, name or f"Project {next(NUMBERS)}")
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
+    project = catalogue.create_project(workspace, OPERATOR, name or f"Project {next(NUMBERS)}")
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
     import_sentences(workspace, project.id, OPERATOR, rows, Source("reviews.jsonl"), "none")
     return project
 
@@ -41,7 +41,7 @@ def saved(workspace, project, keys):
     """Return what people saved for each sentence, oldest first."""
     with workspace.database.read() as connection:
         histories = annotations.histories(
-            connection, projects.get_project(workspace, project.id), keys
+            connection, catalogue.get_project(workspace, project.id), keys
         )
     return [[one for one in histories[key] if one.kind == "person"] for key in keys]
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from annotation.tasks import Task
+from annotation.labelling.tasks import Task
 from pages.widgets import labeller
 from pages.widgets.labeller import modes
 from rncrf.pairs import propose_links

@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation import review
-from annotation.people import OPERATOR
-from annotation.projects import create_project
-from annotation.training import train_project
-from annotation.training_options import TrainOptions
+from annotation.accounts.roles import OPERATOR
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
+from annotation.projects.catalogue import create_project
+from annotation.quality import suspects
 from db import projects, sentences
 from tests.annotation.made_up_project import GOLD, fill, unlabelled, without_first_span
 from tests.browser.labeller import Labeller
@@ -56,7 +56,7 @@ def test_one_key_fixes_a_suspect_label_and_one_keeps_it(server, workspace, open_
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     screen.wait_until_saved()
 
-    assert review.queue(workspace, project.id, OPERATOR, 9).waiting == 0
+    assert suspects.queue(workspace, project.id, OPERATOR, 9).waiting == 0
     with workspace.database.read() as connection:
         stored = sentences.by_keys(connection, projects.get(connection, project.id), keys)
     assert [len(stored[key].sentence.labels.spans) for key in keys] == [2, 1]

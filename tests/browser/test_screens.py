@@ -8,12 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 import rncrf
-from annotation import projects
-from annotation.people import OPERATOR
-from annotation.starts import fill_with_sample
-from annotation.team import flags
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.ready_made import fill_with_sample
+from annotation.labelling import flags
+from annotation.projects import catalogue
 from pages.widgets.screens import SCREENS
-from tests.annotation.team.crew import Crew
+from tests.annotation.crew import Crew
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press
 
@@ -27,8 +27,8 @@ def workspace(served):
 
 
 def crew_of(workspace, name):
-    project = projects.create_project(workspace, OPERATOR, name)
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset="offline")
+    project = catalogue.create_project(workspace, OPERATOR, name)
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset="offline")
     return Crew(workspace, project)
 
 
@@ -153,9 +153,9 @@ def test_deleting_a_project_asks_first_and_can_be_undone(server, workspace, open
     page.get_by_role("tab", name="Project").click()
     press(page, "Delete the project")
     expect(page.get_by_role("dialog")).to_contain_text("Doomed")
-    assert "Doomed" in [one.name for one in projects.list_projects(workspace)]
+    assert "Doomed" in [one.name for one in catalogue.list_projects(workspace)]
     page.get_by_role("button", name="Delete it").click()
     expect(page.get_by_text('"Doomed" was deleted.')).to_be_visible()
-    assert "Doomed" not in [one.name for one in projects.list_projects(workspace)]
+    assert "Doomed" not in [one.name for one in catalogue.list_projects(workspace)]
     press(page, "Bring it back")
     expect(page.get_by_text("1 of 1 are labelled for both")).to_be_visible()

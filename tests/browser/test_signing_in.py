@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotation import projects
-from annotation.people import OPERATOR
-from annotation.team import accounts, authorship
+from annotation.accounts import management
+from annotation.accounts.roles import OPERATOR
+from annotation.projects import catalogue
+from annotation.quality import authorship
 from pages.widgets.screens import SCREENS
-from tests.annotation.team.crew import PASSWORD
+from tests.annotation.crew import PASSWORD
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press, settle
 from tests.making import add, unlabelled
@@ -18,10 +19,10 @@ from tests.making import add, unlabelled
 @pytest.fixture
 def server(workspace, project, serve):
     """A server that nobody has visited yet, with a researcher and two annotators."""
-    projects.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
     add(workspace, project, unlabelled(60))
     for name in ("boss", "one", "two"):
-        accounts.add_account(workspace, OPERATOR, name, PASSWORD)
+        management.add_account(workspace, OPERATOR, name, PASSWORD)
     return serve(workspace.folder)
 
 
@@ -75,7 +76,7 @@ def test_a_revoked_sessions_unsent_label_waits_for_the_person_who_made_it(
     sign_in(page, "one")
     screen = Labeller(page).ready()
     settle(page)
-    accounts.sign_out_everywhere(workspace, OPERATOR, "one")
+    management.sign_out_everywhere(workspace, OPERATOR, "one")
     screen.press("Enter")
 
     sign_in(page, "two")
@@ -92,7 +93,7 @@ def test_a_revoked_sessions_unsent_label_waits_for_the_person_who_made_it(
 
 def test_the_one_time_link_makes_a_researcher_who_adds_the_others(workspace, serve, open_page):
     server = serve(workspace.folder)
-    path = f"/?setup={accounts.issue_setup_token(workspace, OPERATOR)}"
+    path = f"/?setup={management.issue_setup_token(workspace, OPERATOR)}"
     through_a_proxy = {"extra_http_headers": {"X-Forwarded-For": "127.0.0.1"}}
     page = open_page(server, **through_a_proxy)
     expect(page.get_by_role("heading", name="No accounts yet")).to_be_visible()
@@ -107,6 +108,6 @@ def test_the_one_time_link_makes_a_researcher_who_adds_the_others(workspace, ser
     page.locator("input[type=password]").fill(PASSWORD)
     press(page, "Add")
     expect(page.get_by_text("Added one.")).to_be_visible()
-    standings = {one.person.name: one.standing for one in accounts.members(workspace, OPERATOR)}
+    standings = {one.person.name: one.standing for one in management.members(workspace, OPERATOR)}
     assert standings == {"boss": "researcher", "one": "annotator"}
     expect(open_page(server, path).get_by_role("heading", level=1)).to_have_text("Sign in")

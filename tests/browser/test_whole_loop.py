@@ -7,8 +7,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from annotation import jobs, projects, queue
-from annotation.people import OPERATOR
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.labelling import queue
+from annotation.projects import catalogue
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.spans import OPINION
 from tests.browser.labeller import Labeller
@@ -56,7 +58,7 @@ def wait_for_model(workspace, project, newer_than):
     deadline = time.monotonic() + LONG_WAIT_SECONDS
     while time.monotonic() < deadline:
         job = jobs.latest(workspace, project.id, "retrain")
-        model = projects.status(workspace, project.id).model
+        model = catalogue.status(workspace, project.id).model
         assert job is None or job.error is None
         if model and model.version > newer_than and not job.pending:
             return model
@@ -80,8 +82,8 @@ def test_the_whole_loop_on_semeval(shared_data, workspace, serve, open_page):
     researcher.get_by_role("button", name="Import").click()
     done = researcher.get_by_role("link", name="Start labelling")
     done.wait_for(timeout=LONG_WAIT_SECONDS * 1000)
-    (project,) = projects.list_projects(workspace)
-    assert projects.status(workspace, project.id).train.sentences == 3041
+    (project,) = catalogue.list_projects(workspace)
+    assert catalogue.status(workspace, project.id).train.sentences == 3041
 
     screen = Labeller(open_page(server, name="Ada")).ready()
     annotator = Annotator(screen, gold)

@@ -17,12 +17,15 @@ from random import Random
 import psutil
 from websockets.exceptions import ConnectionClosed
 
-from annotation import jobs, labelling, model_versions, queue, uploads
-from annotation.importing import ImportOptions, NamedFile, import_file
-from annotation.people import OPERATOR, person_named
-from annotation.projects import change_settings, create_project, get_project, status
-from annotation.starts import fill_with_sample
-from annotation.supervisor import Supervisor
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR, person_named
+from annotation.importing import uploads
+from annotation.importing.files import ImportOptions, NamedFile, import_file
+from annotation.importing.ready_made import fill_with_sample
+from annotation.labelling import queue, saving
+from annotation.learning import model_versions
+from annotation.projects.catalogue import change_settings, create_project, get_project, status
+from annotation.worker.supervisor import Supervisor
 from annotation.workspace import Workspace
 from db import annotations, imports
 from db.backup import faults
@@ -161,8 +164,8 @@ def _project_of(workspace: Workspace, sentences: int) -> int:
 def _label_one(workspace: Workspace, project_id: int) -> str:
     person = person_named(workspace, "annotator")
     (task,) = queue.next_tasks(workspace, project_id, person, 1)
-    answer = labelling.Submission(f"label-{task.key}", task.key, task.suggestions)
-    labelling.save(workspace, project_id, person, answer)
+    answer = saving.Submission(f"label-{task.key}", task.key, task.suggestions)
+    saving.save(workspace, project_id, person, answer)
     return answer.uid
 
 

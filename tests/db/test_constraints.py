@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from annotation.people import person_named
+from annotation.accounts.roles import person_named
 from rncrf.spans import OPINION, Span
 from tests.making import add, label_next, stored, unlabelled
 

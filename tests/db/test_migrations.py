@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from annotation.backups import list_backups
-from annotation.people import OPERATOR
+from annotation.accounts.roles import OPERATOR
+from annotation.projects.backups import list_backups
 from annotation.workspace import Workspace
 from db import migrations
 from rncrf.errors import RncrfError

@@ -5,10 +5,10 @@ from itertools import count
 
 from sqlalchemy import Engine, event
 
-from annotation import labelling, queue
-from annotation.browsing import browse
-from annotation.people import OPERATOR, person_named
-from annotation.projects import change_settings, create_project, status
+from annotation.accounts.roles import OPERATOR, person_named
+from annotation.labelling import queue, saving
+from annotation.labelling.browsing import browse
+from annotation.projects.catalogue import change_settings, create_project, status
 from annotation.workspace import Workspace
 from db.search import Search
 from tests.making import add, submission, unlabelled
@@ -26,7 +26,7 @@ def steps_taken(folder, size):
             return lambda: browse(workspace, project.id, OPERATOR, Search(**wanted))
 
         actions = {
-            "save": lambda: labelling.save(workspace, project.id, person, submission(task)),
+            "save": lambda: saving.save(workspace, project.id, person, submission(task)),
             "next": lambda: queue.next_tasks(workspace, project.id, person, 25, [other.key]),
             "standing": lambda: queue.standing(workspace, project.id, person),
             "status": lambda: status(workspace, project.id),

@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
-from annotation.browsing import browse
-from annotation.people import OPERATOR, person_named
-from annotation.projects import create_project
+from annotation.accounts.roles import OPERATOR, person_named
+from annotation.labelling.browsing import browse
+from annotation.projects.catalogue import create_project
 from db import search
 from db.search import Search
 from rncrf.spans import ASPECT, BOTH

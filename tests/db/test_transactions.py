@@ -1,8 +1,8 @@
 import time
 from contextlib import closing
 
-from annotation.people import OPERATOR
-from annotation.projects import create_project, list_projects
+from annotation.accounts.roles import OPERATOR
+from annotation.projects.catalogue import create_project, list_projects
 from annotation.workspace import Workspace
 from db import projects
 

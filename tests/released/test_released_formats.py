@@ -13,19 +13,20 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from annotation import model_versions
+from annotation.accounts import sessions
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
-from annotation.people import OPERATOR
-from annotation.progress import standing
-from annotation.projects import get_project
-from annotation.team import flags, sessions
-from annotation.training import train_project
-from annotation.training_options import TrainOptions
+from annotation.labelling import flags
+from annotation.learning import model_versions
+from annotation.learning.learning_curve import standing
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
+from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db.migrations import current_version
 from rncrf.scoring import score
 from rncrf.spans import LABELS
-from tests.annotation.team.crew import PASSWORD
+from tests.annotation.crew import PASSWORD
 from tests.making import stored
 
 

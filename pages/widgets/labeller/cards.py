@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from annotation.labelling import Submission
-from annotation.tasks import Task
+from annotation.labelling.saving import Submission
+from annotation.labelling.tasks import Task
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import BOTH, Labels, Link, Span, in_text_order

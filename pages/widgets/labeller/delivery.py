@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from annotation import labelling, queue
-from annotation.people import NotAllowedError
-from annotation.team.flags import flag
+from annotation.accounts.roles import NotAllowedError
+from annotation.labelling import queue, saving
+from annotation.labelling.flags import flag
 from annotation.workspace import Workspace
 from db.database import StorageError
 from db.records import Person
@@ -17,10 +17,10 @@ Item = Mapping[str, Any]
 Handler = Callable[[Workspace, Person, Item], object]
 
 LABEL_HANDLERS: Mapping[str, Handler] = {
-    "save": lambda workspace, person, item: labelling.save(
+    "save": lambda workspace, person, item: saving.save(
         workspace, int(item["project"]), person, read_submission(item)
     ),
-    "edit": lambda workspace, person, item: labelling.save_edit(
+    "edit": lambda workspace, person, item: saving.save_edit(
         workspace, int(item["project"]), person, read_submission(item)
     ),
     "skip": lambda workspace, person, item: queue.skip(

@@ -7,9 +7,9 @@ from typing import Final
 import streamlit as st
 from markdown_it import MarkdownIt
 
-from annotation.labelling import Submission
-from annotation.tasks import Task
-from annotation.team.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.saving import Submission
+from annotation.labelling.tasks import Task
 from db.records import Project
 from pages.widgets import session
 from pages.widgets.labeller import cards

@@ -3,10 +3,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
-from annotation.people import OPERATOR
-from annotation.projects import get_project
-from annotation.simulations import studies
+from annotation.learning.simulations import studies
+from annotation.projects.catalogue import get_project
 from rncrf.formats.writing import write_sentences
 from rncrf.model.settings import PRESETS
 from tests.annotation.made_up_project import GOLD, fill, unlabelled

@@ -3,9 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from annotation.accounts.sessions import sign_in
 from annotation.cli.main import cli
-from annotation.team.sessions import sign_in
-from tests.annotation.team.crew import PASSWORD, from_markup
+from tests.annotation.crew import PASSWORD, from_markup
 
 
 @pytest.fixture

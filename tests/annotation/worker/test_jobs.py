@@ -2,16 +2,16 @@ import psutil
 import pytest
 
 from annotation import jobs
-from annotation.importing import import_sentences
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import import_sentences
+from annotation.importing.ready_made import fill_with_sample
+from annotation.importing.staging import Source
 from annotation.job_kinds import JOB_KINDS, JobKind
-from annotation.people import OPERATOR
-from annotation.projects import bulk_lock, change_settings, status
-from annotation.queue import head
-from annotation.staging import Source
-from annotation.starts import fill_with_sample
-from annotation.supervisor import Supervisor
+from annotation.labelling.queue import head
+from annotation.projects.catalogue import bulk_lock, change_settings, status
 from annotation.worker import running
 from annotation.worker.scheduler import Scheduler
+from annotation.worker.supervisor import Supervisor
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence
 from tests.crashes.kills import wait_for

@@ -7,8 +7,8 @@ import pytest
 
 from rncrf.active.ranking import ready_labels
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION, SAMPLE_FILES
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.formats.report import Report
 from rncrf.sentences import text_identity
 from rncrf.spans import BOTH
 from tests.rncrf.parsers.guarantees import assert_sound, roots

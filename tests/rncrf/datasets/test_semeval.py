@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from annotation.cli.main import cli
-from annotation.projects import project_named, status
+from annotation.projects.catalogue import project_named, status
 from rncrf.datasets.semeval import CORPORA, LEXICON, fetch, read_corpus
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.formats.report import Report
+from rncrf.formats.base.report import Report
 from rncrf.spans import ASPECT, LABELS
 from tests.rncrf.loopback import dead_address, serving
 

@@ -1,7 +1,7 @@
 import pytest
 
+from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.formats.report import Report
 
 
 @pytest.fixture

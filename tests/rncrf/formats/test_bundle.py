@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.bundle import LEAKS, Provenance, write_bundle
+from rncrf.formats.bundle.archive import LEAKS, Provenance, write_bundle
 from rncrf.formats.writing import WriteOptions
 from rncrf.spans import ASPECT, OPINION
 from tests.rncrf.formats.examples import labelled, random_sentences

@@ -7,9 +7,9 @@ from dataclasses import asdict
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.anchoring import INSIDE_A_WORD
-from rncrf.formats.limits import check_upload_size
-from rncrf.formats.marks import OVERLAPPING
+from rncrf.formats.base.anchoring import INSIDE_A_WORD
+from rncrf.formats.base.limits import check_upload_size
+from rncrf.formats.base.marks import OVERLAPPING
 from rncrf.formats.reading import ReadOptions, detect_format, label_names_in, read_sentences
 from rncrf.formats.writing import WRITE_FORMATS
 from rncrf.spans import ASPECT, BOTH, OPINION

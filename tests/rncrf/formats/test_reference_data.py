@@ -8,9 +8,9 @@ import conllu
 import pytest
 
 from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
 from rncrf.formats.reading import detect_format, read_sentences
-from rncrf.formats.report import Report
 from rncrf.formats.writing import write_sentences
 from rncrf.spans import ASPECT, BOTH, OPINION
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.anchoring import INSIDE_A_WORD
+from rncrf.formats.base.anchoring import INSIDE_A_WORD
 from rncrf.formats.writing import WRITE_FORMATS
 from rncrf.spans import check_labels
 from tests.rncrf.formats.examples import random_sentences, written

@@ -3,8 +3,8 @@
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.anchoring import RE_ANCHORED
-from rncrf.formats.marks import OVERLAPPING
+from rncrf.formats.base.anchoring import RE_ANCHORED
+from rncrf.formats.base.marks import OVERLAPPING
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats import workbooks
 from rncrf.formats.reading import ReadOptions, sheets_in, table_columns
+from rncrf.formats.tables import excel
 from rncrf.spans import ASPECT
 from tests.rncrf.formats.examples import terms
 
@@ -154,7 +154,7 @@ def test_the_sheet_with_a_text_column_is_read_and_the_others_are_reported(read, 
     content = saved(workbook(Notes=[["About"]], May=[["text"], ["Hot"]], June=[["text"], ["Cold"]]))
     assert sheets_in(save("a.xlsx", content), ReadOptions()) == ["Notes", "May", "June"]
     assert [s.text for s in read("a.xlsx", content)] == ["Hot"]
-    assert report.messages() == [f'{workbooks.OTHER_SHEETS}: 2 ("Notes", "June").']
+    assert report.messages() == [f'{excel.OTHER_SHEETS}: 2 ("Notes", "June").']
     assert [s.text for s in read("a.xlsx", content, sheet="June")] == ["Cold"]
 
 
@@ -164,6 +164,6 @@ def test_a_workbook_that_is_damaged_old_or_too_large_is_refused(read, monkeypatc
         read("a.xlsx", content[:-40])
     with pytest.raises(RncrfError, match=r"Save it as \.xlsx"):
         read("a.xls", b"\xd0\xcf")
-    monkeypatch.setattr(workbooks, "WORKBOOK_MEGABYTES", 0.001)
+    monkeypatch.setattr(excel, "WORKBOOK_MEGABYTES", 0.001)
     with pytest.raises(RncrfError, match="unpacks to over the limit"):
         read("a.xlsx", content)

@@ -3,7 +3,7 @@
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.conllu_reading import TEXT_REBUILT, WORDS_MERGED
+from rncrf.formats.conllu.reading import TEXT_REBUILT, WORDS_MERGED
 from rncrf.sentences import Token
 from rncrf.spans import ASPECT, BOTH, OPINION, Link
 from tests.rncrf.formats.examples import terms

@@ -11,7 +11,8 @@ import conllu
 import pytest
 from seqscore.conll import LineSpec, ingest_conll_file
 
-from rncrf.formats import aste, semeval, target, writing
+from rncrf.formats import aste, semeval, writing
+from rncrf.formats.base import target
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span, check_labels

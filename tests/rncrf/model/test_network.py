@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from rncrf.model.dropout import Dropout
+from rncrf.model.embedding_sum import sum_rows
 from rncrf.model.examples import Vocabularies, make_examples
 from rncrf.model.network import Network
 from rncrf.model.optimisers import CompiledOptimiser, Rule, TorchOptimiser
 from rncrf.model.settings import PRESETS
-from rncrf.model.tables import sum_rows
 from rncrf.model.tokens import pack_tokens
 from tests.rncrf.model.reviews import reviews
 

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.people import NotAllowedError, person_named
+from annotation.accounts.roles import NotAllowedError, person_named
 from db.database import StorageError
 from pages.widgets.labeller.delivery import deliver, owner_name
 from rncrf.errors import RncrfError

@@ -1,0 +1,1 @@
+"""From a project's labels to a dataset."""

@@ -1,0 +1,188 @@
+"""Writing a project's labelled sentences to a file."""
+
+import io
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.current_labels import settle
+from annotation.exporting.provenance import provenance
+from annotation.learning import model_versions
+from annotation.learning.predicting import with_its_trees
+from annotation.wording import counted
+from annotation.workspace import Workspace
+from db import projects, sentences
+from db.database import Connection
+from db.records import Job, Person, Project, Split, StoredSentence
+from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
+from rncrf.formats.bundle.archive import write_bundle
+from rncrf.formats.writing import WRITE_FORMATS, WriteOptions, write_sentences
+from rncrf.progress import Progress, silent
+from rncrf.sentences import Sentence
+from rncrf.spans import BOTH, LABELS, Label, Labels, in_text_order
+
+BUNDLE = "bundle"
+EXPORT_FORMATS = {
+    **{name: chosen.description for name, chosen in WRITE_FORMATS.items()},
+    BUNDLE: "Dataset bundle: train, dev and test splits with a card",
+}
+PREDICTED_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class ExportOptions:
+    format: str = "bio"
+    split: Split = "train"
+    labels: tuple[Label, ...] = LABELS
+    paper_tags: bool = False
+    seed: int = 0
+    predictions: bool = False
+    """Write the sentences that lack labels instead, as the active model tags them."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExportResult:
+    written: int
+    left_out: int
+    warnings: tuple[str, ...]
+
+    def summary(self, options: ExportOptions) -> str:
+        written = counted(self.written, "sentence")
+        if options.predictions:
+            return f"Wrote the model's predictions for {written} without labels."
+        wanted = " and ".join(options.labels)
+        return f"Wrote {written}, and left out {self.left_out:,} not labelled for {wanted}."
+
+
+def export(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    options: ExportOptions,
+    out: BinaryIO,
+    progress: Progress = silent,
+    limit: int | None = None,
+) -> ExportResult:
+    """Stream one consistent state of the project. `limit` cuts it short, for a preview."""
+    require_researcher(workspace, actor)
+    if not options.labels:
+        raise RncrfError("Choose at least one label to export.")
+    if options.predictions and options.format == BUNDLE:
+        raise RncrfError("A bundle holds people's labels only. Export predictions as JSONL.")
+    settle(workspace, project_id)
+    report = Report()
+    writing = WriteOptions(
+        paper_tags=options.paper_tags, predicted=options.predictions, seed=options.seed
+    )
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        counts = sentences.counts(
+            connection, project, None if options.format == BUNDLE else options.split
+        )
+        total = counts.covering(options.labels)
+
+        def labelled(split: Split) -> Iterator[Sentence]:
+            found = sentences.covering(connection, project, split, options.labels)
+            return _narrowed(_reporting(found, total, progress), frozenset(options.labels))
+
+        if options.format == BUNDLE:
+            card = provenance(connection, project)
+            written = write_bundle(
+                lambda: labelled("train"), lambda: labelled("test"), out, card, writing, report
+            )
+        else:
+            rows = (
+                _predicted(workspace, connection, project, options, progress)
+                if options.predictions
+                else labelled(options.split)
+            )
+            written = write_sentences(islice(rows, limit), out, options.format, writing, report)
+    return ExportResult(written, counts.sentences - total, tuple(report.messages()))
+
+
+def exported_bytes(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    options: ExportOptions,
+    limit: int | None = None,
+) -> tuple[bytes, ExportResult]:
+    out = io.BytesIO()
+    result = export(workspace, project_id, actor, options, out, limit=limit)
+    return out.getvalue(), result
+
+
+def file_name(project: Project, options: ExportOptions) -> str:
+    """Return a name that is safe in any folder or header."""
+    stem = re.sub(r"\W+", "-", project.name).strip("-") or "project"
+    if options.format == BUNDLE:
+        return f"{stem}.zip"
+    marked = "-predicted" if options.predictions else ""
+    return f"{stem}-{options.split}{marked}{WRITE_FORMATS[options.format].suffix}"
+
+
+def run_export(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    """Write an export that is too large, or needs the model, for the web process."""
+    path = workspace.subfolder("exports", uuid.uuid4().hex) / "export"
+    with path.open("wb") as out:
+        options = ExportOptions(**job.arguments)
+        result = export(workspace, job.project_id, OPERATOR, options, out, progress)
+    return {"file": path.relative_to(workspace.folder).as_posix(), "result": asdict(result)}
+
+
+def prepared(
+    workspace: Workspace, actor: Person | None, job: Job
+) -> tuple[Path, ExportResult] | None:
+    """Return what `run_export` wrote, unless it failed or the file has been cleared away."""
+    require_researcher(workspace, actor)
+    if job.state != "done" or not (path := workspace.folder / job.result["file"]).exists():
+        return None
+    return path, ExportResult(**job.result["result"])
+
+
+def _reporting(
+    found: Iterable[StoredSentence], total: int, progress: Progress
+) -> Iterator[Sentence]:
+    for done, stored in enumerate(found):
+        if not done % 2000:
+            progress("Writing", done / total)
+        yield stored.sentence
+
+
+def _narrowed(found: Iterator[Sentence], labels: frozenset[Label]) -> Iterator[Sentence]:
+    if labels == BOTH:
+        return found
+    return (replace(sentence, labels=sentence.labels.only(labels)) for sentence in found)
+
+
+def _predicted(
+    workspace: Workspace,
+    connection: Connection,
+    project: Project,
+    options: ExportOptions,
+    progress: Progress,
+) -> Iterator[Sentence]:
+    version = model_versions.active_version(workspace, project.id)
+    model = model_versions.load(workspace, version)
+    counts = sentences.counts(connection, project, options.split)
+    found = sentences.lacking(connection, project, options.split, options.labels)
+    lacking = _reporting(found, counts.sentences - counts.covering(options.labels), progress)
+    while chunk := list(islice(lacking, PREDICTED_AT_ONCE)):
+        parsed = with_its_trees(model, version, project, chunk)
+        for sentence, spans in zip(parsed, model.predict(parsed, given=True), strict=True):
+            given = sentence.labels
+            added = [
+                span
+                for span in spans
+                if span.label not in given.covers and not any(map(span.overlaps, given.spans))
+            ]
+            labels = Labels(
+                in_text_order([*given.spans, *added]), given.covers.union(model.record.labels)
+            )
+            yield replace(sentence, labels=labels.only(options.labels))

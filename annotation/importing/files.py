@@ -1,0 +1,237 @@
+"""Importing: all of a file or none of it, and then its trees."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from textwrap import shorten
+
+from annotation.accounts.roles import person_named, require_researcher
+from annotation.current_labels import settle
+from annotation.importing.parsing import parse_new
+from annotation.importing.staging import Source, StagedImport, discard_unfinished
+from annotation.learning.ranking import rank_without_model
+from annotation.projects.catalogue import get_project, sole_writer
+from annotation.wording import counted
+from annotation.workspace import Workspace
+from db import imports, projects, sentences
+from db.database import StorageError
+from db.records import Person, Project, Split
+from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
+from rncrf.formats.opinion_lists import attach_opinions
+from rncrf.formats.reading import ReadOptions, detect_format, read_sentences
+from rncrf.parsers.loading import Parser, choose_parser, load_parser
+from rncrf.progress import Progress, silent
+from rncrf.sentences import Sentence
+from rncrf.spans import ASPECT, OPINION
+
+FILE_TREES = "conllu"
+
+Announce = Callable[[str], object]
+"""Hears of a fallback parser before the long parse. Without one, that is among the warnings."""
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFile:
+    """A file on disk, and what its user calls it."""
+
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    split: Split | None = None
+    test_share: float = 0.0
+    seed: int = 0
+    parser: str | None = None
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    file_name: str
+    rows: int
+    added: int
+    relabelled: int
+    warnings: tuple[str, ...]
+
+    def summary(self) -> str:
+        added = f"{self.file_name}: added {self.added:,} of {counted(self.rows, 'sentence')}."
+        if self.added == self.rows:
+            return added
+        return f"{added} Of those already there, {self.relabelled:,} got new labels."
+
+
+def import_file(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    file: NamedFile,
+    options: ImportOptions,
+    opinions: NamedFile | None = None,
+    progress: Progress = silent,
+    announce: Announce | None = None,
+) -> ImportResult:
+    """Import a file, with the opinion list that goes with it if there is one."""
+    require_researcher(workspace, actor)
+    annotator = None if options.annotator is None else person_named(workspace, options.annotator)
+    source = Source(file.name, options.split, options.test_share, options.seed, annotator)
+    report = Report()
+    rows = file_rows(workspace, project_id, file, options, opinions, report)
+    return import_sentences(
+        workspace, project_id, actor, rows, source, options.parser, report, progress, announce
+    )
+
+
+def file_rows(
+    workspace: Workspace,
+    project_id: int | None,
+    file: NamedFile,
+    options: ImportOptions,
+    opinions: NamedFile | None,
+    report: Report,
+) -> Iterator[Sentence]:
+    """Stream what importing the file would bring in."""
+    reading = options.reading
+    if (
+        reading.format or detect_format(file.path, file.name, encoding=reading.encoding)
+    ) == "opinions":
+        rows: Iterable[Sentence] = _sentences_listed(workspace, project_id, file, options.split)
+        for row in attach_opinions(
+            rows, file.path, report, name=file.name, encoding=reading.encoding
+        ):
+            yield replace(row, labels=row.labels.only([OPINION]))
+        return
+    rows = read_sentences(file.path, reading, report, name=file.name)
+    if opinions:
+        rows = attach_opinions(
+            rows, opinions.path, report, name=opinions.name, encoding=reading.encoding
+        )
+    yield from rows
+
+
+def import_sentences(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    rows: Iterable[Sentence],
+    source: Source,
+    parser_name: str | None = None,
+    report: Report | None = None,
+    progress: Progress = silent,
+    announce: Announce | None = None,
+) -> ImportResult:
+    """Add the rows in one step, then parse them. Repeating it only finishes the parse."""
+    require_researcher(workspace, actor)
+    if not 0 <= source.test_share < 1:
+        raise RncrfError(f"The test share is {source.test_share}; it must be from 0 to below 1.")
+    if source.test_share and source.split == "test":
+        raise RncrfError("A test file is all test sentences, so it cannot have a test share.")
+    with sole_writer(workspace, project_id, progress):
+        project = get_project(workspace, project_id)
+        _check_pinned(project, parser_name)
+        staged = StagedImport(workspace, project_id, source)
+        try:
+            staged.write(rows, progress)
+            parser, notice = _parser_for(project, staged, parser_name, progress)
+            with workspace.database.write() as connection:
+                staged.show(connection)
+                if parser and project.parser is None:
+                    projects.change(
+                        connection, project_id, parser=parser.name, parser_notice=notice
+                    )
+        except RncrfError as error:
+            raise RncrfError(f"{error} Nothing was imported.") from error
+        finally:
+            # With a full disk, the leftovers stay hidden until the next import clears them.
+            with suppress(StorageError):
+                discard_unfinished(workspace, project_id)
+        if notice and announce:
+            announce(notice)
+            notice = None
+        settle(workspace, project_id)
+        if parser:
+            parse_new(workspace, project_id, parser, progress)
+    if parser:
+        rank_without_model(workspace, project_id)
+    warnings = [*(report.messages() if report else ()), *filter(None, [notice])]
+    warnings += _warnings(workspace, get_project(workspace, project_id), staged)
+    return ImportResult(
+        source.file_name, staged.rows, staged.added, staged.relabelled, tuple(warnings)
+    )
+
+
+def _sentences_listed(
+    workspace: Workspace, project_id: int | None, file: NamedFile, split: Split | None
+) -> list[Sentence]:
+    """Return the sentences that an opinion list's lines stand for."""
+    found = {}
+    if project_id is not None:
+        with workspace.database.read() as connection:
+            project = projects.get(connection, project_id)
+            keys = imports.last_file_with_sentences(connection, project, split or "train")
+            found = sentences.by_keys(connection, project, keys)
+    if not found:
+        raise RncrfError(
+            f"{file.name} lists opinions but no sentences. Import the sentences into the "
+            f"{split or 'train'} split first."
+        )
+    listed = (stored.sentence for stored in found.values())
+    return [replace(sentence, labels=sentence.labels.only([ASPECT])) for sentence in listed]
+
+
+def _check_pinned(project: Project, named: str | None) -> None:
+    if project.parser is None or named is None or named == project.parser:
+        return
+    if load_parser(named).name != project.parser:
+        raise RncrfError(
+            f'The project "{project.name}" is parsed with {project.parser}, not {named}. '
+            "`rncrf parse --project` changes that for all its sentences. Nothing was imported."
+        )
+
+
+def _parser_for(
+    project: Project, staged: StagedImport, named: str | None, progress: Progress
+) -> tuple[Parser | None, str | None]:
+    """Return the parser, or `None` if there is nothing to parse, and a notice of any fallback."""
+    if not staged.added and project.last_parsed == project.last_sentence:
+        return None, None
+    own_trees = FILE_TREES if staged.with_trees * 2 > staged.added else None
+    if name := project.parser or named or own_trees:
+        return load_parser(name, progress), None
+    return choose_parser(progress)
+
+
+def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> list[str]:
+    warnings = []
+    if staged.repeated:
+        warnings.append(
+            f"Rows repeat an earlier row's id and text: {staged.repeated:,}. Each is one "
+            "sentence, with the last row's labels; the earlier ones are in its history."
+        )
+    if staged.in_test_file:
+        warnings.append(
+            f"Rows have the same id and text as a test sentence: {staged.in_test_file:,}. They "
+            "were taken to be that sentence; `--split train` keeps them apart."
+        )
+    if project.parser == FILE_TREES and staged.with_trees < staged.added:
+        warnings.append(
+            f"Sentences have no tree: {staged.added - staged.with_trees:,}. This project takes "
+            "its trees from the files; parsing it again gives every sentence one."
+        )
+    elif project.parser != FILE_TREES and staged.with_trees:
+        warnings.append(
+            f"The file's trees were not used: the project's parser is {project.parser}."
+        )
+    if staged.added:
+        with workspace.database.read() as connection:
+            copies = imports.texts_in_both_splits(connection, project)
+        if copies:
+            warnings.append(
+                f"Test sentences have the same text as a training sentence: {len(copies):,} "
+                f'("{shorten(copies[0], 60, placeholder=" …")}"). No model learns from the copies.'
+            )
+    return warnings

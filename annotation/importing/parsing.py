@@ -1,0 +1,105 @@
+"""Giving a project's sentences their trees."""
+
+from collections.abc import Iterator
+
+from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.learning.ranking import rank_without_model
+from annotation.projects.catalogue import get_project, sole_writer
+from annotation.workspace import Workspace
+from db import parses, projects
+from db.records import Job, Person, Project
+from rncrf.parsers.loading import Parser, load_parser, parser_for_reparse
+from rncrf.progress import Progress, silent
+
+FIRST_CHUNK = 128
+LARGEST_CHUNK = 1024
+
+
+def parse_new(workspace: Workspace, project_id: int, parser: Parser, progress: Progress) -> None:
+    """Parse what has no tree yet; each chunk joins the queue at once. Needs the bulk lock."""
+    project = get_project(workspace, project_id)
+    with workspace.database.read() as connection:
+        _, labelled = parses.count_after(connection, project, project.last_parsed)
+    revision = project.parse_revision
+    for rows in _parsed(workspace, project, parser, revision, project.last_parsed, progress):
+        with workspace.database.write() as connection:
+            parses.store(connection, rows, revision)
+            last_key = rows[-1][0]
+            projects.change(connection, project_id, last_parsed=last_key)
+            if last_key == project.last_sentence:
+                # Only now can a model learn from the labels that came with these sentences.
+                so_far = projects.get(connection, project_id).label_revision
+                projects.change(connection, project_id, label_revision=so_far + labelled)
+
+
+def reparse(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    parser: Parser,
+    progress: Progress = silent,
+    notice: str | None = None,
+    largest_chunk: int = LARGEST_CHUNK,
+) -> int:
+    """Give every sentence a new tree, switch to those at once, and return how many there are.
+
+    Labels are offsets, so none changes. An interrupted run resumes if the parser is the same.
+    """
+    require_researcher(workspace, actor)
+    with sole_writer(workspace, project_id, progress):
+        project = get_project(workspace, project_id)
+        revision = project.parse_revision + 1
+        after = project.last_reparsed if project.next_parser == parser.name else 0
+        for rows in _parsed(workspace, project, parser, revision, after, progress, largest_chunk):
+            with workspace.database.write() as connection:
+                parses.store(connection, rows, project.parse_revision)
+                projects.change(
+                    connection, project_id, next_parser=parser.name, last_reparsed=rows[-1][0]
+                )
+        with workspace.database.write() as connection:
+            projects.change(
+                connection,
+                project_id,
+                parser=parser.name,
+                parser_notice=notice,
+                parse_revision=revision,
+                last_parsed=project.last_sentence,
+                next_parser=None,
+            )
+    rank_without_model(workspace, project_id)
+    with workspace.database.read() as connection:
+        return parses.count_after(connection, project, 0)[0]
+
+
+def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Finish an import's parse, or parse again: with `parser`, else with the best to be had."""
+    if job.arguments.get("finish"):
+        with sole_writer(workspace, job.project_id, progress):
+            if name := get_project(workspace, job.project_id).parser:
+                parse_new(workspace, job.project_id, load_parser(name, progress), progress)
+        return
+    parser, notice = parser_for_reparse(job.arguments.get("parser"), progress)
+    reparse(workspace, job.project_id, OPERATOR, parser, progress, notice)
+
+
+def _parsed(
+    workspace: Workspace,
+    project: Project,
+    parser: Parser,
+    revision: int,
+    after: int,
+    progress: Progress,
+    largest_chunk: int = LARGEST_CHUNK,
+) -> Iterator[list[tuple[int, int, bytes]]]:
+    """Yield the packed trees of the sentences beyond a key. No transaction is open meanwhile."""
+    with workspace.database.read() as connection:
+        total, _ = parses.count_after(connection, project, after)
+    done = 0
+    while done < total:
+        progress(f"Parsed {done:,} of {total:,} sentences", done / total)
+        # Small at first, so that labelling can start.
+        size = min(max(done, FIRST_CHUNK), largest_chunk)
+        with workspace.database.read() as connection:
+            keys, plain = zip(*parses.as_imported(connection, project, after, size), strict=True)
+        yield parses.parse_rows(revision, keys, parser.parse(plain))
+        after, done = keys[-1], done + len(keys)

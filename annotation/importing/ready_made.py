@@ -1,0 +1,80 @@
+"""Ready-made projects: the built-in sample, and SemEval."""
+
+from collections.abc import Collection
+from typing import Any
+
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.importing.files import FILE_TREES, import_sentences
+from annotation.importing.staging import Source
+from annotation.projects.catalogue import create_project, unused_name
+from annotation.workspace import Workspace
+from db import projects
+from db.records import Job, Person, Split
+from rncrf.datasets.sample import SAMPLE_DESCRIPTION, SAMPLE_FILES
+from rncrf.datasets.semeval import CORPORA, fetch, read_corpus
+from rncrf.formats.base.report import Report
+from rncrf.formats.reading import read_sentences
+from rncrf.progress import Progress, silent
+
+SAMPLE_TREES_NOTICE = (
+    "These are the sample's own trees, as no parser is installed yet. For your own sentences, "
+    "choose a parser on the Data screen."
+)
+
+
+def request_sample(workspace: Workspace, actor: Person | None) -> Job:
+    project = create_project(workspace, actor, unused_name(workspace, "Sample"))
+    return jobs.request(workspace, project.id, actor, "start")
+
+
+def request_semeval(
+    workspace: Workspace, actor: Person | None, corpus: str, with_opinions: list[Split]
+) -> Job:
+    """`with_opinions` names the splits that get the paper's authors' opinion labels."""
+    project = create_project(workspace, actor, unused_name(workspace, CORPORA[corpus].title))
+    arguments = {"corpus": corpus, "with_opinions": with_opinions}
+    return jobs.request(workspace, project.id, actor, "start", arguments)
+
+
+def run_start(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    if "corpus" not in job.arguments:
+        fill_with_sample(workspace, job.project_id, progress)
+        return {"summary": "The sample is ready to label.", "warnings": []}
+    name = job.arguments["corpus"]
+    warnings = fill_with_semeval(
+        workspace, job.project_id, name, job.arguments["with_opinions"], progress
+    )
+    return {"summary": f"{CORPORA[name].title} is ready to label.", "warnings": warnings}
+
+
+def fill_with_semeval(
+    workspace: Workspace,
+    project_id: int,
+    name: str,
+    with_opinions: Collection[Split],
+    progress: Progress = silent,
+) -> list[str]:
+    """Download a corpus unless the workspace has it, import both splits, and return warnings."""
+    corpus, folder = CORPORA[name], workspace.subfolder("data")
+    fetch([name], folder, progress)
+    warnings: list[str] = []
+    splits: tuple[Split, ...] = ("train", "test")
+    for split in splits:
+        report = Report()
+        rows = read_corpus(folder, name, split, opinions=split in with_opinions, report=report)
+        source = Source(corpus.splits[split].sentences, split, credit=corpus.credit)
+        warnings += import_sentences(
+            workspace, project_id, OPERATOR, rows, source, None, report, progress
+        ).warnings
+    return warnings
+
+
+def fill_with_sample(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+    for number, (path, split) in enumerate(SAMPLE_FILES):
+        credit = None if number else SAMPLE_DESCRIPTION
+        source = Source(f"sample/{path.name}", split, credit=credit)
+        rows = read_sentences(path)
+        import_sentences(workspace, project_id, OPERATOR, rows, source, FILE_TREES, None, progress)
+    with workspace.database.write() as connection:
+        projects.change(connection, project_id, parser_notice=SAMPLE_TREES_NOTICE)

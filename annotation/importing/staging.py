@@ -1,0 +1,154 @@
+"""Writing a file's rows into a project, out of sight until they are all there."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from annotation.current_labels import resolve
+from annotation.importing.matching import Matcher
+from annotation.workspace import Workspace
+from db import annotations, imports, projects
+from db.database import Connection
+from db.packing import HASH_RANGE, stable_hash
+from db.records import Annotation, Person, Split
+from rncrf.progress import Progress
+from rncrf.sentences import Sentence, text_identity
+from rncrf.spans import Labels
+
+ROWS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where rows come from, and where they go."""
+
+    file_name: str
+    split: Split | None = None
+    test_share: float = 0.0
+    seed: int = 0
+    annotator: Person | None = None
+    """Whose work the labels are. Otherwise the file is their author."""
+    credit: str | None = None
+
+
+class StagedImport:
+    """An import in the making. The caller holds the project's bulk lock throughout."""
+
+    def __init__(self, workspace: Workspace, project_id: int, source: Source) -> None:
+        self._workspace = workspace
+        self._source = source
+        self._now = workspace.clock()
+        discard_unfinished(workspace, project_id)
+        with workspace.database.write() as connection:
+            self._project = project = projects.get(connection, project_id)
+            split = source.split or "train"
+            self._id = imports.begin(
+                connection, project, source.file_name, split, source.credit, self._now
+            )
+        self._matcher = Matcher(project, source.split)
+        self.rows = self.added = self.relabelled = self.repeated = self.in_test_file = 0
+        self.with_trees = 0
+
+    def write(self, rows: Iterable[Sentence], progress: Progress) -> None:
+        for chunk in _chunks(rows):
+            self._write_chunk(chunk)
+            progress(f"Read {self.rows:,} sentences", None)
+
+    def show(self, connection: Connection) -> None:
+        if self.added or self.relabelled:
+            imports.show(connection, self._project, self._id)
+
+    def _write_chunk(self, rows: Sequence[Sentence]) -> None:
+        project = self._project
+        with self._workspace.database.read() as connection:
+            matches = self._matcher.match(connection, rows)
+            known = [(one, row) for one, row in zip(matches, rows, strict=True) if one]
+            changes = self._changes(connection, [(one.key, row.labels) for one, row in known])
+        new = [(self.rows + place, row) for place, row in enumerate(rows) if matches[place] is None]
+        by_person = self._source.annotator is not None
+        packed = [
+            imports.sentence_row(row, self._split_of(row), stable_hash(row.text, place), by_person)
+            for place, row in new
+        ]
+        with self._workspace.database.write() as connection:
+            keys = imports.add_sentences(connection, project, self._id, packed)
+            first = [
+                self._annotation(key, row.labels)
+                for key, (_, row) in zip(keys, new, strict=True)
+                if row.labels.covers
+            ]
+            annotations.add(connection, project, first + changes)
+            changed = [change.sentence_key for change in changes]
+            annotations.mark_stale(connection, project, changed, self._id)
+
+        self.rows += len(rows)
+        self.added += len(new)
+        self.relabelled += len(changes)
+        self.with_trees += sum(row.has_tree for _, row in new)
+        self.repeated += sum(one.key > project.last_sentence for one, _ in known)
+        if self._source.split is None:
+            self.in_test_file += sum(one.file_split == "test" for one, _ in known)
+
+    def _changes(
+        self, connection: Connection, labelled: Sequence[tuple[int, Labels]]
+    ) -> list[Annotation]:
+        """Return annotations for the labels that differ from what their author last said."""
+        labelled = [(key, labels) for key, labels in labelled if labels.covers]
+        with_hidden = replace(self._project, last_import=self._id)
+        histories = annotations.histories(connection, with_hidden, [key for key, _ in labelled])
+        changes = []
+        for key, labels in labelled:
+            new = self._annotation(key, labels)
+            earlier = [
+                replace(old, excluded=False)
+                for old in histories[key]
+                if (old.kind, old.person_id) == (new.kind, new.person_id)
+            ]
+            if resolve([*earlier, new]) != resolve(earlier):
+                changes.append(new)
+        return changes
+
+    def _annotation(self, key: int, labels: Labels) -> Annotation:
+        person = self._source.annotator
+        return Annotation(
+            key,
+            "person" if person else "import",
+            labels,
+            self._now,
+            person_id=person.id if person else None,
+            import_id=self._id,
+        )
+
+    def _split_of(self, row: Sentence) -> Split:
+        source = self._source
+        if source.split == "test":
+            return "test"
+        if not source.test_share:
+            return "train"
+        draw = stable_hash(source.seed, row.review_id or text_identity(row.text)) / HASH_RANGE
+        return "test" if draw < source.test_share else "train"
+
+
+def discard_unfinished(workspace: Workspace, project_id: int) -> None:
+    """Remove what failed or killed imports left behind. The caller holds the bulk lock."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        unfinished = imports.unfinished(connection, project)
+    for import_id in unfinished:
+        more = True
+        while more:
+            with workspace.database.write_part() as connection:
+                more = imports.discard_some(connection, project, import_id)
+
+
+def _chunks(rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    """A repeated row opens a new chunk, so that it finds its twin in the database."""
+    chunk: list[Sentence] = []
+    seen: set[tuple[str | None, str]] = set()
+    for row in rows:
+        if len(chunk) == ROWS_AT_ONCE or (row.id is not None and (row.id, row.text) in seen):
+            yield chunk
+            chunk, seen = [], set()
+        chunk.append(row)
+        seen.add((row.id, row.text))
+    if chunk:
+        yield chunk

@@ -1,0 +1,1 @@
+"""Handing out sentences, and saving what people mark."""

@@ -1,0 +1,105 @@
+"""Handing out sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from annotation.accounts.roles import require_annotator, require_researcher
+from annotation.labelling.tasks import Task, queued_tasks
+from annotation.workspace import Workspace
+from db import annotations, models, projects, queue, rankings, sentences
+from db.records import Counts, Person, QueueEntry, StoredSentence
+from rncrf.spans import Label
+
+LEASE_SECONDS = 600
+# A browser may already be showing a prefetched sentence that a new ranking has dropped.
+GRACE_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """How far the project and one person have got."""
+
+    counts: Counts
+    mine: int
+    skipped: int
+    ready: frozenset[Label]
+    """The labels that the active model has seen enough of to suggest and rank."""
+    model_version: int | None
+    parsing: bool
+    """Whether some sentences still await their trees, and so are not in the queue yet."""
+
+
+def next_tasks(
+    workspace: Workspace, project_id: int, person: Person, count: int, keep: Sequence[int] = ()
+) -> list[Task]:
+    """Lease and return the person's next sentences; asking again renews the leases.
+
+    The keys in `keep` (what is on screen) stay first while they are open. The rest follows the
+    latest ranking, so it may change between calls.
+    """
+    require_annotator(workspace, person)
+    with workspace.database.write() as connection:
+        now = workspace.clock()
+        project = projects.get(connection, project_id)
+        free = queue.FreeSentences(connection, project, person.id, now)
+        chosen = dict.fromkeys(free.still_free(keep) if keep else ())
+        for source in (
+            free.awaiting_another_annotator,
+            free.in_ranking,
+            partial(free.at_random, "train"),
+            partial(free.at_random, "test"),
+        ):
+            if len(chosen) < count:
+                chosen |= dict.fromkeys(source(count))
+        keys = list(chosen)[:count]
+        queue.hold(connection, project, person.id, keys, now + LEASE_SECONDS, now + GRACE_SECONDS)
+    with workspace.database.read() as connection:
+        return queued_tasks(connection, projects.get(connection, project_id), person.id, keys)
+
+
+def skip(workspace: Workspace, project_id: int, person: Person, key: int) -> None:
+    """Pass the sentence on to others. Repeating it does no harm."""
+    require_annotator(workspace, person)
+    with workspace.database.write() as connection:
+        project = projects.get(connection, project_id)
+        if sentences.by_keys(connection, project, [key]):
+            queue.skip(connection, project, person.id, key)
+            queue.release(connection, person.id, key)
+
+
+def bring_back_skipped(workspace: Workspace, project_id: int, person: Person) -> None:
+    require_annotator(workspace, person)
+    with workspace.database.write() as connection:
+        queue.unskip(connection, projects.get(connection, project_id), person.id)
+
+
+def standing(workspace: Workspace, project_id: int, person: Person) -> Standing:
+    require_annotator(workspace, person)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        model = models.active(connection, project)
+        return Standing(
+            counts=sentences.counts(connection, project),
+            mine=annotations.count_labelled_by(connection, project, person.id),
+            skipped=queue.count_skipped(connection, project, person.id),
+            ready=model.ready if model else frozenset(),
+            model_version=model.version if model else None,
+            parsing=project.last_parsed < project.last_sentence,
+        )
+
+
+def head(
+    workspace: Workspace, project_id: int, actor: Person | None, count: int
+) -> list[tuple[StoredSentence, QueueEntry]]:
+    """Return the training sentences at the head of the queue, taking no lease."""
+    require_researcher(workspace, actor)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        keys = queue.ranked_head(connection, project, count)
+        if len(keys) < count:
+            keys += queue.open_at_random(connection, project, "train", count)
+        keys = list(dict.fromkeys(keys))[:count]
+        found = sentences.by_keys(connection, project, keys)
+        entries = rankings.entries(connection, project, keys)
+    return [(found[key], entries.get(key, QueueEntry(key, "random"))) for key in keys]

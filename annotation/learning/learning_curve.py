@@ -1,0 +1,160 @@
+"""Where a project stands: its learning curve, its pace, its calibration, and whether to stop."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, Final
+
+from annotation.accounts.roles import require_researcher
+from annotation.workspace import Workspace
+from db import models, projects, sentences
+from db.progress import Pace, fixed_sample, pace
+from db.records import Counts, ModelVersion, Person
+from rncrf.active.bootstrap import f1_interval
+from rncrf.active.calibration import Bin, outcomes, reliability
+from rncrf.active.ranking import MAXIMUM_CANDIDATES
+from rncrf.active.stopping import (
+    SAMPLE_SIZE,
+    Snapshot,
+    Stability,
+    gain_from_curve,
+    snapshot_of,
+    stability,
+)
+from rncrf.scoring import score
+from rncrf.sentences import Sentence
+from rncrf.spans import LABELS, Label, Span
+
+if TYPE_CHECKING:
+    from rncrf.model.tagger import Model
+
+FIGURES_KEY: Final = "progress"
+FIGURES_VERSION: Final = 1
+LONGEST_SECONDS: Final = 180
+
+
+@dataclass(frozen=True, slots=True)
+class CurvePoint:
+    """One model's test F1 for one label, decoded from the text alone, with its 95% interval."""
+
+    version: int
+    label: Label
+    labelled: int
+    f1: float
+    low: float
+    high: float
+    test_sentences: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    train: Counts
+    test: Counts
+    pace: Pace
+    collecting: Sequence[Label]
+    """The labels that the advice is about: those that training sentences still lack."""
+    curve: Sequence[CurvePoint]
+    stabilities: Sequence[Stability]
+    """One for each model that had an earlier one to be compared with."""
+    stability: Stability | None
+    """The latest model's."""
+    expected_gain: float | None
+    """The F1 that the next labels should add, by the trend of the test curve."""
+    reliability: Sequence[Bin]
+    temperature: float | None
+    """The active model's, if there is one."""
+
+
+def figures_for(
+    workspace: Workspace,
+    project_id: int,
+    model: Model,
+    *,
+    labelled: Sequence[Sentence],
+    test: Sequence[Sentence],
+    predicted: Sequence[Sequence[Span]],
+) -> dict[str, Any]:
+    """Measure a new model. The result is stored under `FIGURES_KEY`, and outlives the model."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        sample = fixed_sample(connection, project, SAMPLE_SIZE, of=MAXIMUM_CANDIDATES)
+    gold = [sentence.labels for sentence in test]
+    scores = {}
+    for label, counts in score(gold, predicted).items():
+        low, high = f1_interval(gold, predicted, label)
+        covering = sum(label in labels.covers for labels in gold)
+        scores[label] = {"f1": counts.f1, "low": low, "high": high, "test_sentences": covering}
+    return {
+        "version": FIGURES_VERSION,
+        "scores": scores,
+        "reliability": [asdict(each) for each in reliability(outcomes(test, predicted))],
+        "temperature": model.record.temperature,
+        "snapshot": asdict(snapshot_of(model, sample, labelled)),
+    }
+
+
+def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Standing:
+    require_researcher(workspace, actor)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        train = sentences.counts(connection, project, "train")
+        test = sentences.counts(connection, project, "test")
+        work = pace(connection, project, LONGEST_SECONDS)
+        versions = [one for one in models.listed(connection, project) if FIGURES_KEY in one.figures]
+    active = next((one for one in versions if one.id == project.model_id), None)
+    figures = active.figures[FIGURES_KEY] if active else {}
+
+    # Models of another preset or other trees would differ for reasons other than new labels.
+    line = [one for one in versions if active and _lineage(one) == _lineage(active)]
+    history = [Snapshot(**one.figures[FIGURES_KEY]["snapshot"]) for one in line]
+    collecting = _collecting(train, active)
+    stabilities = [stability(history[: end + 1], collecting) for end in range(len(history))]
+    curve = [point for one in line for point in _curve_points(one, collecting)]
+    return Standing(
+        train,
+        test,
+        work,
+        collecting,
+        curve,
+        stabilities=[found for found in stabilities if found],
+        stability=stabilities[-1] if stabilities else None,
+        expected_gain=_expected_gain(curve, collecting),
+        reliability=[Bin(**each) for each in figures.get("reliability", ())],
+        temperature=figures.get("temperature"),
+    )
+
+
+def _lineage(model: ModelVersion) -> tuple[str, int]:
+    return model.preset, model.parse_revision
+
+
+def _collecting(train: Counts, model: ModelVersion | None) -> list[Label]:
+    """Leave out a label that is given, and one that the project has no use for."""
+    lacking = [label for label in LABELS if train.labelled[label] < train.sentences] or LABELS
+    return [label for label in lacking if model and label in model.ready] or list(lacking)
+
+
+def _curve_points(model: ModelVersion, collecting: Sequence[Label]) -> list[CurvePoint]:
+    figures: Mapping[str, Any] = model.figures[FIGURES_KEY]
+    # A given label never grows, so its own count would stack every version on one spot.
+    labelled = min(figures["snapshot"]["labelled"][label] for label in collecting)
+    return [
+        CurvePoint(model.version, label, labelled, **values)
+        for label, values in figures["scores"].items()
+        if label in model.ready
+    ]
+
+
+def _expected_gain(curve: Sequence[CurvePoint], labels: Sequence[Label]) -> float | None:
+    gains = []
+    for label in labels:
+        points = [point for point in curve if point.label == label]
+        # A score from when the test split was much smaller is mostly noise.
+        points = [one for one in points if 2 * one.test_sentences >= points[-1].test_sentences]
+        gain = gain_from_curve([(point.labelled, point.f1) for point in points])
+        if gain is None:
+            return None
+        gains.append(gain)
+    return fmean(gains)

@@ -1,0 +1,71 @@
+"""Putting the active model to use, outside the web process."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+from annotation.current_labels import settle
+from annotation.learning import model_versions
+from annotation.workspace import Workspace
+from db import projects, sentences
+from db.records import Job, ModelVersion, Project
+from rncrf.errors import RncrfError
+from rncrf.parsers.loading import load_parser
+from rncrf.progress import Progress, silent
+from rncrf.scoring import Score, score
+from rncrf.sentences import Sentence, Token
+from rncrf.spans import Label, Span
+
+if TYPE_CHECKING:
+    from rncrf.model.tagger import Model
+
+
+def active_model(workspace: Workspace, project_id: int) -> Model:
+    return model_versions.load(workspace, model_versions.active_version(workspace, project_id))
+
+
+def with_its_trees(
+    model: Model, version: ModelVersion, project: Project, stored: Sequence[Sentence]
+) -> Sequence[Sentence]:
+    """Return stored sentences as the model's own parser sees them."""
+    if version.parse_revision == project.parse_revision and all(one.tokens for one in stored):
+        return stored
+    return load_parser(model.record.parser).parse([replace(one, tokens=()) for one in stored])
+
+
+def evaluate(
+    workspace: Workspace, project_id: int, progress: Progress = silent
+) -> tuple[ModelVersion, int, dict[Label, Score]]:
+    """Score the active model on the labelled test sentences, and say how many those are."""
+    settle(workspace, project_id)
+    version = model_versions.active_version(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        test = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
+    if not test:
+        raise RncrfError(
+            f'The project "{project.name}" has no labelled test sentences. '
+            "Import some with `--split test`."
+        )
+    model = model_versions.load(workspace, version)
+    predicted = model.predict(with_its_trees(model, version, project, test), progress=progress)
+    return version, len(test), score([sentence.labels for sentence in test], predicted)
+
+
+def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    """Tag one typed sentence."""
+    model = active_model(workspace, job.project_id)
+    parsed = load_parser(model.record.parser, progress).parse([Sentence(job.arguments["text"])])
+    return {
+        "tokens": [list(token) for token in parsed[0].tokens],
+        "spans": [asdict(span) for span in model.predict(parsed)[0]],
+    }
+
+
+def tried(job: Job) -> tuple[Sentence, tuple[Span, ...]]:
+    """Read the result of a finished `run_try`."""
+    tokens = tuple(Token(*token) for token in job.result["tokens"])
+    spans = tuple(Span(**span) for span in job.result["spans"])
+    return Sentence(job.arguments["text"], tokens=tokens), spans

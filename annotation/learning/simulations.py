@@ -1,0 +1,70 @@
+"""Simulating active learning on a project's labels, or on a labelled file."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.current_labels import settle
+from annotation.learning.training_options import live_settings
+from annotation.workspace import Workspace
+from db import projects, sentences
+from db.records import Job, Person
+from rncrf.active.simulation import gold_corpus
+from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
+from rncrf.model.settings import Settings
+from rncrf.progress import Progress, silent
+
+JOB_KIND = "simulate"
+FOLDER = "simulations"
+
+
+def request_simulation(
+    workspace: Workspace, project_id: int, actor: Person | None, plan: Plan
+) -> Job:
+    return jobs.request(workspace, project_id, actor, JOB_KIND, asdict(plan))
+
+
+def run_simulation(workspace: Workspace, job: Job, progress: Progress) -> dict[str, str]:
+    plan = Plan(**job.arguments)
+    study = simulate_project(workspace, job.project_id, OPERATOR, plan, progress=progress)
+    return {"study": study.folder.name, "mode": plan.mode}
+
+
+def simulate_project(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    plan: Plan,
+    *,
+    settings: Settings | None = None,
+    batch: int = DEFAULT_BATCH,
+    progress: Progress = silent,
+) -> Study:
+    """Replay the project's current labels. Its models, queue and labels are left as they are."""
+    require_researcher(workspace, actor)
+    progress("Reading the labels", None)
+    settle(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        train = [stored.sentence for stored in sentences.trainable(connection, project)]
+        test = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
+    return run_study(
+        gold_corpus(train, test, project.parser or "none"),
+        settings or live_settings(workspace, project_id),
+        plan,
+        _root(workspace, project_id),
+        batch=batch,
+        cache=workspace.cache,
+        progress=progress,
+    )
+
+
+def studies(workspace: Workspace, project_id: int, actor: Person | None) -> list[Study]:
+    """Return one study for each state of the labels that was simulated, the latest first."""
+    require_researcher(workspace, actor)
+    return [read_study(folder) for folder in study_folders(_root(workspace, project_id))]
+
+
+def _root(workspace: Workspace, project_id: int) -> Path:
+    return workspace.project_folder(project_id, FOLDER)

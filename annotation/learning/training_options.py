@@ -1,0 +1,69 @@
+"""What a training run is asked to do."""
+
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from annotation import jobs
+from annotation.projects.catalogue import LIVE_PRESETS
+from annotation.workspace import Workspace
+from db import models, projects
+from db.records import Job, Person, Project
+from rncrf.errors import RncrfError
+from rncrf.model.settings import Settings, preset_settings
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class TrainOptions:
+    """What was asked for. Whatever is `None` comes from the project's settings."""
+
+    preset: str | None = None
+    encoder: str | None = None
+    vectors: str | None = None
+    lexicon: str | None = None
+    seed: int = 0
+    warm: bool = False
+    """Carry on from the active model, if it can serve."""
+    automatic: bool = False
+
+
+def request_training(
+    workspace: Workspace, project_id: int, actor: Person | None, options: TrainOptions
+) -> Job:
+    """Queue a run: in the live lane, or for a slow preset in the long one."""
+    encoder = options.encoder
+    if encoder and (not _HUB_NAME.fullmatch(encoder) or Path(encoder).exists()):
+        raise RncrfError(
+            f'"{encoder}" is not the name of a Hugging Face model. To use a folder, run '
+            "`rncrf train --preset accurate --encoder FOLDER` on the server."
+        )
+    kind = "retrain" if options.preset in (None, *LIVE_PRESETS) else "train"
+    return jobs.request(workspace, project_id, actor, kind, asdict(options))
+
+
+def settings_for(
+    workspace: Workspace, project: Project, preset: str, options: TrainOptions
+) -> Settings:
+    chosen = {
+        "encoder": options.encoder,
+        "vectors": options.vectors or _located(workspace, project.settings.vectors),
+        "lexicon": options.lexicon or _located(workspace, project.settings.lexicon),
+    }
+    return preset_settings(preset, **{name: value for name, value in chosen.items() if value})
+
+
+def live_settings(workspace: Workspace, project_id: int) -> Settings:
+    """Return what the next automatic retrain will use."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        active = models.active(connection, project)
+    in_use = "offline" if active and active.preset == "offline" else "default"
+    return settings_for(workspace, project, project.settings.preset or in_use, TrainOptions())
+
+
+def _located(workspace: Workspace, source: str | None) -> str | None:
+    """A file inside the workspace is stored by its relative path, so that the folder can move."""
+    inside = source and (workspace.folder / source).exists()
+    return str(workspace.folder / source) if source and inside else source

@@ -1,0 +1,1 @@
+"""Making, deleting, backing up and restoring projects."""

@@ -1,0 +1,146 @@
+"""Making, finding and setting up projects."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from annotation.accounts.roles import require_researcher
+from annotation.current_labels import settle
+from annotation.names import clean_name
+from annotation.workspace import Workspace
+from db import imports, models, projects, sentences
+from db.database import Connection
+from db.records import Counts, ImportedFile, ModelVersion, Person, Project, ProjectSettings
+from rncrf.active.strategies import STRATEGIES
+from rncrf.errors import RncrfError
+from rncrf.progress import Progress, silent
+
+LIVE_PRESETS = ("default", "offline")
+"""The presets that are quick enough to retrain while people label."""
+MOST_ANNOTATORS = 10
+LONGEST_GUIDELINES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    project: Project
+    total: Counts
+    train: Counts
+    test: Counts
+    files: tuple[ImportedFile, ...]
+    model: ModelVersion | None
+
+
+def list_projects(workspace: Workspace) -> list[Project]:
+    with workspace.database.read() as connection:
+        return projects.listed(connection)
+
+
+def get_project(workspace: Workspace, project_id: int) -> Project:
+    with workspace.database.read() as connection:
+        return projects.get(connection, project_id)
+
+
+def find_project(workspace: Workspace, name: str) -> Project | None:
+    with workspace.database.read() as connection:
+        return projects.named(connection, clean_name(name, "The project's name"))
+
+
+def project_named(workspace: Workspace, name: str) -> Project:
+    if project := find_project(workspace, name):
+        return project
+    names = ", ".join(f'"{project.name}"' for project in list_projects(workspace))
+    remedy = f"It has {names}." if names else "`rncrf import` makes one."
+    raise RncrfError(f'There is no project "{name}" in {workspace.folder}. {remedy}')
+
+
+def create_project(workspace: Workspace, actor: Person | None, name: str) -> Project:
+    require_researcher(workspace, actor)
+    with workspace.database.write() as connection:
+        return projects.add(connection, _free_name(connection, name), workspace.clock())
+
+
+def unused_name(workspace: Workspace, wanted: str) -> str:
+    taken = {project.name for project in list_projects(workspace)}
+    numbered = (f"{wanted} {number}" for number in range(2, len(taken) + 3))
+    return next(name for name in (wanted, *numbered) if name not in taken)
+
+
+def rename_project(workspace: Workspace, project_id: int, actor: Person | None, name: str) -> None:
+    require_researcher(workspace, actor)
+    with workspace.database.write() as connection:
+        projects.change(connection, project_id, name=_free_name(connection, name))
+
+
+def change_settings(
+    workspace: Workspace, project_id: int, actor: Person | None, **changes: Any
+) -> Project:
+    """Change the named fields of `ProjectSettings`."""
+    require_researcher(workspace, actor)
+    with workspace.database.write() as connection:
+        settings = replace(projects.get(connection, project_id).settings, **changes)
+        _check(settings)
+        projects.change(connection, project_id, settings=settings)
+        return projects.get(connection, project_id)
+
+
+def status(workspace: Workspace, project_id: int) -> Status:
+    settle(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        return Status(
+            project,
+            total=sentences.counts(connection, project),
+            train=sentences.counts(connection, project, "train"),
+            test=sentences.counts(connection, project, "test"),
+            files=tuple(imports.files(connection, project)),
+            model=models.active(connection, project),
+        )
+
+
+def bulk_lock(workspace: Workspace, project_id: int) -> FileLock:
+    """Held by whoever imports into the project or parses it. It dies with its process."""
+    return FileLock(workspace.subfolder("locks") / f"project-{project_id}.lock", is_singleton=True)
+
+
+@contextmanager
+def sole_writer(
+    workspace: Workspace, project_id: int, progress: Progress = silent
+) -> Iterator[None]:
+    """Wait for the project's `bulk_lock`, saying so."""
+    lock = bulk_lock(workspace, project_id)
+    while True:
+        try:
+            lock.acquire(timeout=0.5)
+            break
+        except Timeout:
+            progress("Waiting for another import or parse to finish", None)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _free_name(connection: Connection, name: str) -> str:
+    name = clean_name(name, "The project's name")
+    if projects.named(connection, name):
+        raise RncrfError(f'There is already a project "{name}". Choose another name.')
+    return name
+
+
+def _check(settings: ProjectSettings) -> None:
+    if settings.preset not in (None, *LIVE_PRESETS):
+        raise RncrfError(f"The preset for retraining must be {' or '.join(LIVE_PRESETS)}.")
+    if settings.strategy not in (None, *STRATEGIES):
+        raise RncrfError(f'"{settings.strategy}" is not one of {", ".join(STRATEGIES)}.')
+    if settings.retrain_every < 0:
+        raise RncrfError("The number of labels between retrains cannot be negative.")
+    if not 0 <= settings.overlap_share <= 1:
+        raise RncrfError("The share of sentences with several annotators must be from 0 to 1.")
+    if not 2 <= settings.overlap_annotators <= MOST_ANNOTATORS:
+        raise RncrfError(f"A shared sentence gets from 2 to {MOST_ANNOTATORS} annotators.")
+    if len(settings.guidelines or "") > LONGEST_GUIDELINES:
+        raise RncrfError(f"The guidelines may have at most {LONGEST_GUIDELINES:,} characters.")

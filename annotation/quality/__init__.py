@@ -1,0 +1,1 @@
+"""Finding and settling wrong or disputed labels."""

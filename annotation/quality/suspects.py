@@ -1,0 +1,104 @@
+"""Finding labels that are probably wrong, and keeping or fixing them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.current_labels import settle
+from annotation.labelling import saving
+from annotation.labelling.saving import Submission
+from annotation.learning.training_options import live_settings
+from annotation.workspace import Workspace
+from db import projects, review, sentences
+from db.records import Job, Person
+from rncrf.active.disagreement import find_disagreements
+from rncrf.progress import Progress, silent
+from rncrf.sentences import Sentence
+from rncrf.spans import Link, Span, joins
+
+JOB_KIND = "review"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A sentence with its current labels, and the spans that the model would give it."""
+
+    key: int
+    sentence: Sentence
+    proposal: tuple[Span, ...]
+    strength: float
+    """Minus the log probability that the model gives the labels at their least likely token."""
+
+    @property
+    def proposed_links(self) -> tuple[Link, ...]:
+        """The sentence's links whose two ends the proposal keeps."""
+        return tuple(link for link in self.sentence.labels.links if joins(link, self.proposal))
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    head: Sequence[Item]
+    waiting: int
+
+
+def request_check(workspace: Workspace, project_id: int, actor: Person | None) -> Job:
+    return jobs.request(workspace, project_id, actor, JOB_KIND)
+
+
+def run_review(workspace: Workspace, job: Job, progress: Progress) -> dict[str, int]:
+    return {"checked": check_labels(workspace, job.project_id, OPERATOR, progress=progress)}
+
+
+def check_labels(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    *,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> int:
+    """Build the queue anew from the training split, and return how many sentences were checked.
+
+    It leaves out sentences that were reviewed before, and disputes, which are adjudicated.
+    """
+    require_researcher(workspace, actor)
+    settle(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        labelled = list(sentences.trainable(connection, project))
+        reviewed = review.reviewed(connection, project)
+    disagreements = find_disagreements(
+        [stored.sentence for stored in labelled],
+        live_settings(workspace, project_id),
+        parser=project.parser or "none",
+        seed=seed,
+        cache=workspace.cache,
+        progress=progress,
+    )
+    suspects = [
+        review.Suspect(stored.key, stored.revision, found.strength, found.proposal)
+        for found in disagreements
+        if (stored := labelled[found.index]).key not in reviewed
+        and not stored.sentence.labels.disputed
+    ]
+    with workspace.database.write() as connection:
+        review.replace_all(connection, project, suspects)
+    return len(labelled)
+
+
+def queue(workspace: Workspace, project_id: int, actor: Person | None, count: int) -> Queue:
+    """Return the strongest disagreements whose labels have not changed since they were found."""
+    require_researcher(workspace, actor)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        worst = review.worst(connection, project, count)
+        stored = sentences.by_keys(connection, project, [suspect.key for suspect in worst])
+        waiting = review.count_waiting(connection, project)
+    head = [Item(one.key, stored[one.key].sentence, one.predicted, one.score) for one in worst]
+    return Queue(head, waiting)
+
+
+def decide(workspace: Workspace, project_id: int, person: Person, submission: Submission) -> None:
+    """Store the kept or fixed labels as the last word, which takes them out of the queue."""
+    saving.adjudicate(workspace, project_id, person, replace(submission, reason=review.REASON))

@@ -1,0 +1,152 @@
+"""The terms of a project, and where the same words were labelled differently."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from annotation.accounts.roles import require_researcher
+from annotation.labelling.corrections import append, overwritten, stored_sentence
+from annotation.labelling.saving import overrules_others
+from annotation.workspace import Workspace
+from db import annotations, projects, sentences
+from db.records import Person, StoredSentence
+from rncrf.errors import RncrfError
+from rncrf.sentences import Sentence, text_identity
+from rncrf.spans import OPINION, Label, Labels, Span, check_labels, in_text_order
+
+Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """Words, case-folded, with how often they were labelled and how often passed over."""
+
+    text: str
+    labelled: int
+    unlabelled: int
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """The words of a term at `span`, in a sentence that was labelled for that kind of term."""
+
+    key: int
+    sentence: Sentence
+    span: Span
+    standing: Standing
+
+    @property
+    def awaits_adjudication(self) -> bool:
+        """Whether a fix here would also decide a dispute."""
+        disputed = self.sentence.labels.disputed
+        return any(one.label == self.span.label or one.overlaps(self.span) for one in disputed)
+
+
+def list_terms(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    label: Label,
+    latest: int | None = None,
+) -> list[Term]:
+    """Return every term of this label, the most frequent first.
+
+    With `latest`, only that many of the labelled sentences are read: the last imported.
+    """
+    require_researcher(workspace, actor)
+    labelled = Counter(
+        text_identity(stored.sentence.text[span.start : span.end])
+        for stored in _labelled_for(workspace, project_id, label, latest)
+        for span in stored.sentence.labels.of(label)
+    )
+    found = _occurrences(_labelled_for(workspace, project_id, label, latest), label, labelled)
+    unlabelled = Counter(term for term, one in found if one.standing == "unlabelled")
+    terms = [Term(text, count, unlabelled[text]) for text, count in labelled.items()]
+    return sorted(terms, key=lambda term: (-term.labelled, term.text))
+
+
+def concordance(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    label: Label,
+    words: str,
+    latest: int | None = None,
+) -> list[Occurrence]:
+    """Return every place where the words stand as whole tokens, or were labelled."""
+    require_researcher(workspace, actor)
+    term = text_identity(words)
+    candidates = (
+        stored
+        for stored in _labelled_for(workspace, project_id, label, latest)
+        if term in text_identity(stored.sentence.text)
+    )
+    return [occurrence for _, occurrence in _occurrences(candidates, label, {term})]
+
+
+def set_labelled(
+    workspace: Workspace, project_id: int, actor: Person, key: int, span: Span, labelled: bool
+) -> None:
+    """Mark one span, in place of any that it overlaps, or unmark it."""
+    require_researcher(workspace, actor)
+    with workspace.database.write() as connection:
+        project = projects.get(connection, project_id)
+        sentence = stored_sentence(connection, project, key).sentence
+        current, label = sentence.labels, span.label
+        if label not in current.covers or current.only([label]).disputed:
+            raise RncrfError(
+                "This sentence's labels are not settled. Label or adjudicate it first."
+            )
+        if labelled == any(one.extent == span.extent for one in current.of(label)):
+            return
+        spans = [one for one in current.of(label) if not one.overlaps(span)]
+        spans += [Span(*span.identity)] if labelled else []
+        marked = Labels(in_text_order(spans), frozenset({label}))
+        check_labels(sentence.text, marked)
+        if label == OPINION:
+            left = {one.extent for one in spans}
+            links = tuple(link for link in current.links if link.opinion in left)
+            marked = Labels(marked.spans, marked.covers, links)
+        overrules = overrules_others(annotations.histories(connection, project, [key])[key], actor)
+        append(workspace, connection, project, actor, key, overwritten(current, marked), overrules)
+
+
+def _labelled_for(
+    workspace: Workspace, project_id: int, label: Label, latest: int | None
+) -> Iterator[StoredSentence]:
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        if latest is None:
+            yield from sentences.covering(connection, project, "train", [label])
+            yield from sentences.covering(connection, project, "test", [label])
+        else:
+            yield from sentences.latest_covering(connection, project, [label], latest)
+
+
+def _occurrences(
+    labelled: Iterable[StoredSentence], label: Label, terms: Collection[str]
+) -> Iterator[tuple[str, Occurrence]]:
+    prefixes = {term[:length] for term in terms for length in range(1, len(term) + 1)}
+    for stored in labelled:
+        text, tokens, labels = stored.sentence.text, stored.sentence.tokens, stored.sentence.labels
+        # A labelled span need not start or end where a token does.
+        extents = {span.extent for span in labels.of(label)}
+        for first, opening in enumerate(tokens):
+            for closing in tokens[first:]:
+                if text_identity(text[opening.start : closing.end]) not in prefixes:
+                    break
+                extents.add((opening.start, closing.end))
+        for start, end in sorted(extents):
+            if (term := text_identity(text[start:end])) in terms:
+                span = Span(start, end, label)
+                standing = _standing(labels, span)
+                yield term, Occurrence(stored.key, stored.sentence, span, standing)
+
+
+def _standing(labels: Labels, span: Span) -> Standing:
+    if any(one.identity == span.identity for one in labels.spans):
+        return "labelled"
+    if any(map(span.overlaps, labels.disputed)):
+        return "disputed"
+    return "in another span" if any(map(span.overlaps, labels.spans)) else "unlabelled"

@@ -1,1 +1,0 @@
-"""Working as a team: accounts, agreement, adjudication and consistency."""

@@ -1,0 +1,90 @@
+"""The four functions that `import rncrf` offers."""
+
+import warnings
+from collections.abc import Iterable
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
+from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.model.settings import preset_settings
+from rncrf.parsers.loading import choose_parser, load_parser
+from rncrf.progress import Progress, silent
+from rncrf.scoring import Score, score
+from rncrf.sentences import Sentence
+from rncrf.spans import Label, check_labels
+
+if TYPE_CHECKING:
+    from rncrf.model.tagger import Model
+
+File = str | PathLike[str]
+
+
+def read(path: File, **options: Any) -> list[Sentence]:
+    """Read a file in any format that can be imported. What had to be changed is a warning."""
+    report = Report()
+    sentences = list(read_sentences(path, ReadOptions(**options), report))
+    for message in report.messages():
+        warnings.warn(message, stacklevel=2)
+    return sentences
+
+
+def train(
+    data: File | Iterable[Sentence],
+    preset: str = "default",
+    *,
+    parser: str | None = None,
+    seed: int = 0,
+    cache: File | None = None,
+    progress: Progress = silent,
+    **changes: Any,
+) -> "Model":
+    """Parse a file or sentences, and train a preset on them. `changes` override its settings."""
+    from rncrf.model import training
+
+    paths = {name: fspath(value) for name, value in changes.items() if isinstance(value, PathLike)}
+    settings = preset_settings(preset, **changes | paths)
+    sentences = _labelled(data)
+    chosen, notice = (load_parser(parser, progress), None) if parser else choose_parser(progress)
+    if notice:
+        warnings.warn(notice, stacklevel=2)
+    progress("Parsing", None)
+    return training.train(
+        chosen.parse(sentences),
+        settings,
+        parser=chosen.name,
+        seed=seed,
+        cache=None if cache is None else Path(cache),
+        progress=progress,
+    )
+
+
+def load(folder: File, *, cache: File | None = None) -> "Model":
+    """Read a model folder."""
+    from rncrf.model.tagger import Model
+
+    return Model.load(folder, None if cache is None else Path(cache))
+
+
+def evaluate(
+    model: "Model", data: File | Iterable[Sentence], *, parser: str | None = None
+) -> dict[Label, Score]:
+    """Score a model by exact offsets, decoding from the text alone."""
+    sentences = model.parse(_labelled(data), parser)
+    return score([sentence.labels for sentence in sentences], model.predict(sentences))
+
+
+def _labelled(data: File | Iterable[Sentence]) -> list[Sentence]:
+    sentences = read(data) if isinstance(data, str | PathLike) else list(data)
+    for number, sentence in enumerate(sentences, 1):
+        if not isinstance(sentence, Sentence):
+            raise RncrfError(f"Item {number} is {sentence!r:.60}, which is not an rncrf.Sentence.")
+        try:
+            check_labels(sentence.text, sentence.labels)
+        except RncrfError as error:
+            raise RncrfError(f"Sentence {number}: {error}.") from None
+    if not (labelled := [sentence for sentence in sentences if sentence.labels.covers]):
+        raise RncrfError("None of these sentences is labelled.")
+    return labelled

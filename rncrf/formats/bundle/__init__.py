@@ -1,0 +1,1 @@
+"""A dataset as one archive, with its splits and its card."""

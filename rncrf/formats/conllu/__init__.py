@@ -1,0 +1,1 @@
+"""CoNLL-U, with labels in MISC."""

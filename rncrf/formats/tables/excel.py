@@ -1,0 +1,120 @@
+"""The cells of an Excel workbook, as they show on screen."""
+
+import datetime
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+from typing import Any, Final
+from xml.etree.ElementTree import ParseError
+
+from rncrf.formats.base.limits import WORKBOOK_MEGABYTES
+from rncrf.formats.base.source import Source, listed, quoted
+from rncrf.formats.tables.delimited import SAMPLE_ROWS, Line, named_header
+
+OTHER_SHEETS: Final = "Other sheets were not read; choose one with --sheet"
+
+_ZERO_PADDED: Final = re.compile("0+")
+_ESCAPED_CONTROL: Final = re.compile("_x(00[01][0-9A-Fa-f])_")
+_DAMAGE: Final = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ParseError,
+    LookupError,
+    ValueError,
+    TypeError,
+    EOFError,
+    OSError,
+)
+
+
+def sheet_names(source: Source) -> list[str]:
+    with _workbook(source, cached=False) as book:
+        return [sheet.title for sheet in book.worksheets]
+
+
+def workbook_lines(source: Source) -> Iterator[Line]:
+    """Yield the rows that are not empty, of the chosen sheet or the first with a text column."""
+    with _workbook(source, cached=False) as book:
+        chosen = _chosen_sheet(book, source)
+        yield from _lines(chosen, source)
+
+
+@contextmanager
+def _workbook(source: Source, *, cached: bool) -> Iterator[Any]:
+    import openpyxl  # Slow to import, and most files are not workbooks.
+
+    try:
+        with source.open() as file:
+            if (
+                sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+                > WORKBOOK_MEGABYTES * 2**20
+            ):
+                cause = f"it unpacks to over the limit of {WORKBOOK_MEGABYTES:,} MB. Save it as CSV"
+                raise source.refusal(None, cause)
+            with warnings.catch_warnings(action="ignore"):  # They are about styles.
+                book = openpyxl.load_workbook(file, read_only=True, data_only=cached)
+            with closing(book):
+                for sheet in book.worksheets:
+                    sheet.reset_dimensions()  # Some programs record too small a size.
+                yield book
+    except _DAMAGE as error:
+        cause = (
+            "this is not a readable .xlsx workbook. Save it as .xlsx with no password, or as CSV"
+        )
+        raise source.refusal(None, cause) from error
+
+
+def _chosen_sheet(book: Any, source: Source) -> Any:
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    wanted = source.options.sheet
+    if wanted is not None:
+        if wanted not in sheets:
+            cause = f"there is no sheet {quoted(wanted)}. Choose one with --sheet: {listed(sheets)}"
+            raise source.refusal(None, cause)
+        return sheets[wanted]
+    visible = [name for name, sheet in sheets.items() if sheet.sheet_state == "visible"]
+    samples = {name: list(islice(_lines(sheets[name], source), SAMPLE_ROWS)) for name in visible}
+    filled = [name for name in visible if samples[name]]
+    named = [name for name in filled if named_header(samples[name], source.options) is not None]
+    chosen = (named or filled or list(sheets))[0]
+    for name in filled:
+        source.report.warn(OTHER_SHEETS, quoted(name), name != chosen)
+    return sheets[chosen]
+
+
+def _lines(sheet: Any, source: Source) -> Iterator[Line]:
+    with ExitStack() as stack:
+        results = None
+        for number, row in enumerate(sheet.iter_rows(), start=1):
+            cells = [_shown(cell) for cell in row]
+            if any(cell.data_type == "f" for cell in row):
+                # A formula's last result is only in a second view of the workbook.
+                if results is None:
+                    book = stack.enter_context(_workbook(source, cached=True))
+                    results = enumerate(book[sheet.title].iter_rows(), start=1)
+                computed = next(cached for at, cached in results if at == number)
+                for index, cell in enumerate(computed):
+                    if cell.value is not None and cell.data_type != "e":
+                        cells[index] = _shown(cell)
+            if "".join(cells).strip():
+                yield number, cells
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value == int(value):
+        padded = _ZERO_PADDED.fullmatch(cell.number_format or "")
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)

@@ -1,0 +1,71 @@
+"""doccano's JSONL exports of sequence labelling, with or without relations."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Final
+
+from rncrf.errors import RncrfError
+from rncrf.formats.base import fields
+from rncrf.formats.base.json_records import Record, json_rows
+from rncrf.formats.base.marks import known_polarity
+from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie
+from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.jsonl import text_row
+
+SPAN_FIELDS: Final = ("entities", "label", "labels", "annotations")
+"""Where the spans are, depending on the version and the kind of project."""
+NO_SPANS: Final = (
+    "Texts with no spans were read as unlabelled, since doccano also exports those that nobody "
+    "opened; if all were finished, say which labels with --covers"
+)
+
+_OWN_FIELDS: Final = frozenset({*SPAN_FIELDS, "relations", "meta", "annotation_approver"})
+
+
+def read(source: Source) -> Iterator[Row]:
+    return json_rows(source, partial(_row, source))
+
+
+def _row(source: Source, place: str, record: Record) -> Row:
+    record = {name: value for name, value in record.items() if value != [] or name in _OWN_FIELDS}
+    if "text" not in record and "data" in record:
+        record["text"] = record.pop("data")
+    row = text_row(place, record, source.options, _OWN_FIELDS)
+    row.columns = {**fields.other_fields(fields.object_in(record, "meta"), ()), **row.columns}
+    if source.options.ignore_labels:
+        return row
+    name = next((name for name in SPAN_FIELDS if record.get(name)), "label")
+    by_user: dict[str, list[Mark]] = {}
+    by_id: dict[str, Mark] = {}
+    for entry in fields.list_in(record, name):
+        mark = _mark(entry)
+        details = entry if isinstance(entry, dict) else {}
+        by_user.setdefault(fields.as_text(details.get("user", ANYONE)), []).append(mark)
+        by_id[str(details.get("id"))] = mark
+    ties = [_tie(relation, by_id) for relation in fields.objects_in(record, "relations")]
+    row.annotations = {user: Annotation(marks, ties) for user, marks in by_user.items()}
+    if not by_user and source.options.covers:
+        row.annotations = {ANYONE: Annotation(())}
+    source.report.warn(NO_SPANS, place, not row.annotations)
+    return row
+
+
+def _mark(entry: Any) -> Mark:
+    if isinstance(entry, dict):
+        entry = [entry.get("start_offset"), entry.get("end_offset"), entry.get("label")]
+    if not isinstance(entry, list) or len(entry) != 3:
+        raise RncrfError(
+            f"a span must be [start, end, label], but is {quoted(fields.as_text(entry))}"
+        )
+    start, end, name = entry
+    return Mark(
+        fields.whole_number(start, "start_offset"),
+        fields.whole_number(end, "end_offset"),
+        fields.as_text(name),
+    )
+
+
+def _tie(relation: Record, by_id: dict[str, Mark]) -> Tie:
+    ends = [by_id.get(str(relation.get(end))) for end in ("from_id", "to_id")]
+    one, other = [mark[:2] if mark else (0, 0) for mark in ends]
+    return Tie(one, other, known_polarity(fields.as_text(relation.get("type"))))
