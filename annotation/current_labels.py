@@ -77,7 +77,7 @@ def refresh(connection: Connection, project: Project, keys: Collection[int]) -> 
     projects.change(connection, project.id, label_revision=revision)
 
 
-def settle(workspace: Workspace, project_id: int) -> None:
+def refresh_stale(workspace: Workspace, project_id: int) -> None:
     """Refresh the sentences marked stale, in short transactions. Safe to interrupt and repeat."""
     while True:
         with workspace.database.read() as connection:

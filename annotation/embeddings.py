@@ -11,7 +11,7 @@ from typing import Final
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.importing.files import FILE_TREES
 from annotation.projects.catalogue import change_settings, get_project
 from annotation.workspace import Workspace
@@ -153,7 +153,7 @@ def use_in_training(
 def term_counts(workspace: Workspace, project_id: int, actor: Person | None) -> list[TermCount]:
     """Return the training labels' terms, commonest first, each under its commoner label."""
     require_researcher(workspace, actor)
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         counts = Counter(
             (text_identity(stored.sentence.text[span.start : span.end]), span.label)

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects import catalogue
@@ -52,7 +52,7 @@ def prepare(workspace: Workspace, data: Path, preset: str) -> int:
     ]
     project = catalogue.create_project(workspace, OPERATOR, "Latency")
     catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset=preset)
-    source = Source("res14-train.jsonl")
+    source = ImportOrigin("res14-train.jsonl")
     import_sentences(workspace, project.id, OPERATOR, rows, source, "spacy:en_core_web_md")
     train_project(workspace, project.id, TrainOptions())
     return project.id

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.learning import model_versions
 from annotation.learning.ranking import switch_ranking, write_ranking
 from annotation.learning.training import train_project
@@ -35,14 +35,14 @@ def megabytes(folder: Path) -> float:
 def measure(workspace: Workspace, data: Path, sizes: list[int]) -> None:
     project = create_project(workspace, OPERATOR, "pool")
     gold = read_corpus(data, "res14", "train", opinions=True)[:LABELLED]
-    import_sentences(workspace, project.id, OPERATOR, gold, Source("gold"), "none")
+    import_sentences(workspace, project.id, OPERATOR, gold, ImportOrigin("gold"), "none")
     version, _ = train_project(workspace, project.id, TrainOptions(preset="default"))
     model = model_versions.load(workspace, version)
     lines = (data / "unlabelled" / "yelp.txt").read_text(encoding="utf-8").splitlines()
 
     for before, size in zip([0, *sizes], sizes, strict=False):
         rows = (Sentence(text, str(n)) for n, text in islice(enumerate(lines), before, size))
-        import_sentences(workspace, project.id, OPERATOR, rows, Source(f"pool-{size}"))
+        import_sentences(workspace, project.id, OPERATOR, rows, ImportOrigin(f"pool-{size}"))
         for turn in range(TURNS):
             project = get_project(workspace, project.id)
             cached, started = megabytes(workspace.cache), time.perf_counter()

@@ -5,7 +5,7 @@ import uuid
 
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.labelling import queue, saving
 from db import projects, sentences
 from rncrf.sentences import Sentence
@@ -31,7 +31,7 @@ def unlabelled(count, start=0):
 
 
 def add(workspace, project, rows, parser="none", **source):
-    source = Source(source.pop("file_name", "reviews.jsonl"), **source)
+    source = ImportOrigin(source.pop("file_name", "reviews.jsonl"), **source)
     return import_sentences(workspace, project.id, OPERATOR, rows, source, parser)
 
 

@@ -26,7 +26,9 @@ def command(name: str, count: int, seed: int, no_check: bool, folder: Path | Non
     with open_project(folder, name) as (workspace, project):
         if not no_check:
             with progress_bar() as progress:
-                suspects.check_labels(workspace, project.id, OPERATOR, seed=seed, progress=progress)
+                suspects.find_suspects(
+                    workspace, project.id, OPERATOR, seed=seed, progress=progress
+                )
         queue = suspects.queue(workspace, project.id, OPERATOR, count)
     for item in queue.head:
         row = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.exporting.provenance import provenance
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
@@ -75,7 +75,7 @@ def export(
         raise RncrfError("Choose at least one label to export.")
     if options.predictions and options.format == BUNDLE:
         raise RncrfError("A bundle holds people's labels only. Export predictions as JSONL.")
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     report = Report()
     writing = WriteOptions(
         paper_tags=options.paper_tags, predicted=options.predictions, seed=options.seed

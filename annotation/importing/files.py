@@ -7,9 +7,9 @@ from pathlib import Path
 from textwrap import shorten
 
 from annotation.accounts.roles import person_named, require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.importing.parsing import parse_new
-from annotation.importing.staging import Source, StagedImport, discard_unfinished
+from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
@@ -78,7 +78,7 @@ def import_file(
     """Import a file, with the opinion list that goes with it if there is one."""
     require_researcher(workspace, actor)
     annotator = None if options.annotator is None else person_named(workspace, options.annotator)
-    source = Source(file.name, options.split, options.test_share, options.seed, annotator)
+    source = ImportOrigin(file.name, options.split, options.test_share, options.seed, annotator)
     report = Report()
     rows = file_rows(workspace, project_id, file, options, opinions, report)
     return import_sentences(
@@ -118,7 +118,7 @@ def import_sentences(
     project_id: int,
     actor: Person | None,
     rows: Iterable[Sentence],
-    source: Source,
+    source: ImportOrigin,
     parser_name: str | None = None,
     report: Report | None = None,
     progress: Progress = silent,
@@ -152,7 +152,7 @@ def import_sentences(
         if notice and announce:
             announce(notice)
             notice = None
-        settle(workspace, project_id)
+        refresh_stale(workspace, project_id)
         if parser:
             parse_new(workspace, project_id, parser, progress)
     if parser:

@@ -6,7 +6,7 @@ from typing import Any
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import FILE_TREES, import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import create_project, unused_name
 from annotation.workspace import Workspace
 from db import projects
@@ -63,7 +63,7 @@ def fill_with_semeval(
     for split in splits:
         report = Report()
         rows = read_corpus(folder, name, split, opinions=split in with_opinions, report=report)
-        source = Source(corpus.splits[split].sentences, split, credit=corpus.credit)
+        source = ImportOrigin(corpus.splits[split].sentences, split, credit=corpus.credit)
         warnings += import_sentences(
             workspace, project_id, OPERATOR, rows, source, None, report, progress
         ).warnings
@@ -73,7 +73,7 @@ def fill_with_semeval(
 def fill_with_sample(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
     for number, (path, split) in enumerate(SAMPLE_FILES):
         credit = None if number else SAMPLE_DESCRIPTION
-        source = Source(f"sample/{path.name}", split, credit=credit)
+        source = ImportOrigin(f"sample/{path.name}", split, credit=credit)
         rows = read_sentences(path)
         import_sentences(workspace, project_id, OPERATOR, rows, source, FILE_TREES, None, progress)
     with workspace.database.write() as connection:

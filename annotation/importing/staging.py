@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ImportOrigin:
     """Where rows come from, and where they go."""
 
     file_name: str
@@ -33,7 +33,7 @@ class Source:
 class StagedImport:
     """An import in the making. The caller holds the project's bulk lock throughout."""
 
-    def __init__(self, workspace: Workspace, project_id: int, source: Source) -> None:
+    def __init__(self, workspace: Workspace, project_id: int, source: ImportOrigin) -> None:
         self._workspace = workspace
         self._source = source
         self._now = workspace.clock()

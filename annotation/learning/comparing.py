@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.workspace import Workspace
@@ -51,7 +51,7 @@ def compare_on_project(
     contest: Contest, workspace: Workspace, project_id: int, progress: Progress = silent
 ) -> Verdict:
     """Compare on the project's labelled test sentences."""
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         gold = [stored.sentence for stored in sentences.labelled(connection, project, "test")]

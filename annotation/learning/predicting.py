@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.workspace import Workspace
 from db import projects, sentences
@@ -39,7 +39,7 @@ def evaluate(
     workspace: Workspace, project_id: int, progress: Progress = silent
 ) -> tuple[ModelVersion, int, dict[Label, Score]]:
     """Score the active model on the labelled test sentences, and say how many those are."""
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     version = model_versions.active_version(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)

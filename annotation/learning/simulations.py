@@ -5,7 +5,7 @@ from pathlib import Path
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.learning.training_options import live_settings
 from annotation.workspace import Workspace
 from db import projects, sentences
@@ -44,7 +44,7 @@ def simulate_project(
     """Replay the project's current labels. Its models, queue and labels are left as they are."""
     require_researcher(workspace, actor)
     progress("Reading the labels", None)
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         train = [stored.sentence for stored in sentences.trainable(connection, project)]

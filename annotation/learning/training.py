@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.learning_curve import figures_for
 from annotation.learning.ranking import rerank, switch_ranking, write_ranking
@@ -126,7 +126,7 @@ def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> None:
 
 
 def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         trainable = list(sentences.trainable(connection, project))

@@ -8,7 +8,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.names import clean_name
 from annotation.workspace import Workspace
 from db import imports, models, projects, sentences
@@ -88,7 +88,7 @@ def change_settings(
 
 
 def status(workspace: Workspace, project_id: int) -> Status:
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         return Status(

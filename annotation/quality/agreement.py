@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import resolve, settle
+from annotation.current_labels import refresh_stale, resolve
 from annotation.workspace import Workspace
 from db import annotations, projects, sentences, team
 from db.database import Connection
@@ -32,7 +32,7 @@ def agreement_report(
 ) -> AgreementReport:
     """Compare each person's latest labels. Adjudications and excluded people play no part."""
     require_researcher(workspace, actor)
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         shared = list(_versions(connection, project, team.shared_keys(connection, project)))

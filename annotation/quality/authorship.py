@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from annotation import jobs
 from annotation.accounts.management import account_named, known_person
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.workspace import Workspace
 from db import annotations, people, projects, team
 from db.database import Connection
@@ -49,7 +49,7 @@ def set_excluded(
         if touched := _mark_stale(connection, project, person):
             # A warm retrain would go on knowing what it learnt from the excluded labels.
             projects.change(connection, project_id, reset_revision=project.label_revision + 1)
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     if touched and project.model_id is not None:
         jobs.request(workspace, project_id, actor, "retrain")
     return touched
@@ -74,7 +74,7 @@ def claim(workspace: Workspace, actor: Person | None, old_name: str, account_nam
                 )
         team.move_work(connection, old.id, account.id)
     for project in moved:
-        settle(workspace, project.id)
+        refresh_stale(workspace, project.id)
     return sum(moved.values())
 
 

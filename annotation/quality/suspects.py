@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.labelling import saving
 from annotation.labelling.saving import Submission
 from annotation.learning.training_options import live_settings
@@ -47,10 +47,10 @@ def request_check(workspace: Workspace, project_id: int, actor: Person | None) -
 
 
 def run_review(workspace: Workspace, job: Job, progress: Progress) -> dict[str, int]:
-    return {"checked": check_labels(workspace, job.project_id, OPERATOR, progress=progress)}
+    return {"checked": find_suspects(workspace, job.project_id, OPERATOR, progress=progress)}
 
 
-def check_labels(
+def find_suspects(
     workspace: Workspace,
     project_id: int,
     actor: Person | None,
@@ -63,7 +63,7 @@ def check_labels(
     It leaves out sentences that were reviewed before, and disputes, which are adjudicated.
     """
     require_researcher(workspace, actor)
-    settle(workspace, project_id)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         labelled = list(sentences.trainable(connection, project))

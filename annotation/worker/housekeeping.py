@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from annotation.current_labels import settle
+from annotation.current_labels import refresh_stale
 from annotation.importing.staging import discard_unfinished
 from annotation.projects.backups import back_up_daily
 from annotation.projects.catalogue import bulk_lock, list_projects
@@ -23,7 +23,7 @@ _LEFT_BY_A_KILL = ("backups/.partial-*", ".restoring-*")
 def tidy(workspace: Workspace) -> None:
     long_ago = workspace.clock() - ABANDONED_AFTER
     for project in list_projects(workspace):
-        settle(workspace, project.id)
+        refresh_stale(workspace, project.id)
         _tidy_project(workspace, project, long_ago)
     with workspace.database.write() as connection:
         queue.forget_lapsed(connection, workspace.clock())

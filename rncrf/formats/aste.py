@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, spaced
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, spaced
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.target import Target, place_of, spaceless_tokens, token_ranges
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import ASPECT, LABELS, OPINION, Extent
@@ -22,7 +22,7 @@ _AS_JSON: Final = str.maketrans("()'", '[]"')
 _SIGNS: Final[dict[str | None, str]] = {"positive": "POS", "negative": "NEG", "neutral": "NEU"}
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     for number, line in source.numbered_lines():
         if line.strip():
             try:
@@ -37,7 +37,7 @@ def _row(place: str, line: str) -> Row:
     text, tokens = spaced(words.split())
     try:
         ties = [
-            Tie(_extent(tokens, aspect), _extent(tokens, opinion), str(polarity))
+            RawLink(_extent(tokens, aspect), _extent(tokens, opinion), str(polarity))
             for aspect, opinion, polarity in json.loads(
                 triplets.translate(_AS_JSON) if separator else ""
             )
@@ -48,7 +48,7 @@ def _row(place: str, line: str) -> Row:
             f"but found {quoted(triplets)}"
         ) from None
     marks = [Mark(*tie.one, ASPECT) for tie in ties] + [Mark(*tie.other, OPINION) for tie in ties]
-    annotation = Annotation(marks, ties, LABELS, line.endswith(_PREDICTED))
+    annotation = RawLabels(marks, ties, LABELS, line.endswith(_PREDICTED))
     return Row(place, text, None, {ANYONE: annotation}, tokens)
 
 

@@ -9,8 +9,8 @@ from typing import Final, NamedTuple
 
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
 from rncrf.formats.base.marks import usual_label
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, spaced
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, spaced
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.tag_schemes import PAPER_TAGS, parse_tag, tagged_runs
 from rncrf.formats.base.target import Target, spaceless_tokens
 from rncrf.sentences import Sentence
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
     tag: int
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     sample = [line for _, line in islice(source.numbered_lines(), _SAMPLE_LINES)]
     layout = find_layout(sample) or Layout(0, -1)
     words: list[str] = []
@@ -103,7 +103,7 @@ def _row(line: int, words: list[str], tags: list[tuple[str, str]], predicted: bo
     marks = [
         Mark(tokens[first].start, tokens[last].end, name) for first, last, name in tagged_runs(tags)
     ]
-    return Row(f"line {line}", text, None, {ANYONE: Annotation(marks, predicted=predicted)}, tokens)
+    return Row(f"line {line}", text, None, {ANYONE: RawLabels(marks, predicted=predicted)}, tokens)
 
 
 def write(sentence: Sentence, number: int, target: Target) -> str:

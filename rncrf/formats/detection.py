@@ -11,7 +11,7 @@ from rncrf.formats import aste, bio
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_records, starts_as_json
 from rncrf.formats.base.marks import usual_label
-from rncrf.formats.base.source import Source
+from rncrf.formats.base.source import InputFile
 from rncrf.formats.base.tag_schemes import parse_tag
 from rncrf.formats.tools import doccano, label_studio, prodigy
 
@@ -41,7 +41,7 @@ _CONLLU_WORD: Final = re.compile(r"\d[\d.-]*(?:\t[^\t]+){9}\s*")
 _OPINION_LINE: Final = re.compile(r"NIL|.* [+-]1,?")
 
 
-def detect(source: Source) -> str:
+def detect(source: InputFile) -> str:
     suffix = PurePath(source.name).suffix.lower()
     if suffix in _REMEDIES:
         raise source.refusal(None, f"{suffix} files cannot be read. {_REMEDIES[suffix]}")
@@ -80,7 +80,7 @@ def _json_format(records: Sequence[Record]) -> str:
     return "doccano" if unopened else "jsonl"
 
 
-def _line_format(lines: Sequence[str], suffix: str, source: Source) -> str:
+def _line_format(lines: Sequence[str], suffix: str, source: InputFile) -> str:
     first = lines[0] if lines else ""
     if _LABEL_STUDIO_COLUMNS.issubset(re.findall(r"\w+", first)):
         return "label-studio"

@@ -10,8 +10,8 @@ from typing import Final
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie
-from rncrf.formats.base.source import ReadOptions, Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.base.source import InputFile, ReadOptions, quoted
 from rncrf.formats.base.target import Target, covered
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, LABELS, Extent, Link, Span
@@ -24,7 +24,7 @@ _ENCODER: Final = json.JSONEncoder(ensure_ascii=False)
 _LINE_BREAK: Final = re.compile(r"[\x85\u2028\u2029]")
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     return json_rows(source, partial(_row, source.options))
 
 
@@ -38,7 +38,7 @@ def _row(options: ReadOptions, place: str, record: Record) -> Row:
         marks = [_mark(span) for span in fields.objects_in(record, "spans")]
         ties = [_tie(link) for link in fields.objects_in(record, "links")]
         predicted = record.get("predicted") is True
-        row.annotations = {ANYONE: Annotation(marks, ties, [*map(str, covers)], predicted)}
+        row.annotations = {ANYONE: RawLabels(marks, ties, [*map(str, covers)], predicted)}
     return row
 
 
@@ -82,8 +82,8 @@ def _mark(span: Record) -> Mark:
     )
 
 
-def _tie(link: Record) -> Tie:
-    return Tie(
+def _tie(link: Record) -> RawLink:
+    return RawLink(
         _extent(link, "aspect"), _extent(link, "opinion"), fields.as_text(link.get("polarity"))
     )
 

@@ -9,7 +9,7 @@ from typing import Final
 
 from rncrf.formats.base.marks import OVERLAPPING
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import UTF_8, ReadOptions, Source
+from rncrf.formats.base.source import UTF_8, InputFile, ReadOptions
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, OPINION, Extent, Labels, Polarity, Span, in_text_order
 
@@ -47,7 +47,7 @@ def attach_opinions(
 
     The whole list is checked against the sentences before the first is yielded.
     """
-    source = Source(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), report)
+    source = InputFile(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), report)
     sentences = list(sentences)
     lines = _lines(source, len(sentences))
     _check_alignment(source, [sentence.text for sentence in sentences], lines)
@@ -57,7 +57,7 @@ def attach_opinions(
         yield sentence if index in passed_over else _with_terms(sentence, terms, index + 1, report)
 
 
-def _lines(source: Source, expected: int) -> list[list[Term]]:
+def _lines(source: InputFile, expected: int) -> list[list[Term]]:
     lines = [line.strip() for _, line in source.numbered_lines()]
     while len(lines) > expected and not lines[-1]:
         lines.pop()
@@ -102,7 +102,9 @@ def _with_terms(sentence: Sentence, terms: Sequence[Term], line: int, report: Re
     return replace(sentence, labels=labels)
 
 
-def _check_alignment(source: Source, texts: Sequence[str], lines: Sequence[Sequence[Term]]) -> None:
+def _check_alignment(
+    source: InputFile, texts: Sequence[str], lines: Sequence[Sequence[Term]]
+) -> None:
     """Refuse lines whose terms belong to neighbouring sentences, or to none."""
 
     def fits(index: int, shift: int = 0) -> bool:

@@ -12,10 +12,10 @@ from rncrf.errors import RncrfError
 from rncrf.formats import aste, bio, jsonl, plain_text, semeval
 from rncrf.formats.base.json_records import json_records, starts_as_json
 from rncrf.formats.base.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
-from rncrf.formats.base.marks import label_of, named_label, settle, usual_label
+from rncrf.formats.base.marks import label_of, named_label, to_labels, usual_label
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import ANYONE, Annotation, Row
-from rncrf.formats.base.source import UTF_8, ReadOptions, RefusalError, Source, listed, quoted
+from rncrf.formats.base.rows import ANYONE, RawLabels, Row
+from rncrf.formats.base.source import UTF_8, InputFile, ReadOptions, RefusalError, listed, quoted
 from rncrf.formats.conllu import reading as conllu_reading
 from rncrf.formats.detection import detect
 from rncrf.formats.tables import excel
@@ -49,7 +49,7 @@ _UNSTORABLE: Final = re.compile(r"[\0\ud800-\udfff]")
 class ReadFormat:
     description: str
     suffixes: tuple[str, ...]
-    rows: Callable[[Source], Iterable[Row]]
+    rows: Callable[[InputFile], Iterable[Row]]
     holds_reviews: bool = False
     """Whether its texts may be whole reviews, to be split into sentences."""
     from_browser: bool = False
@@ -58,7 +58,7 @@ class ReadFormat:
     """The labels to look for in a file that does not say which it covers."""
 
 
-def _needs_its_sentences(source: Source) -> Iterable[Row]:
+def _needs_its_sentences(source: InputFile) -> Iterable[Row]:
     cause = (
         "this is an opinion list, which has no sentences. Use it with the file that it was made for"
     )
@@ -133,7 +133,7 @@ def detect_format(
 ) -> str:
     """Return the key of `READ_FORMATS` that the file's name and first lines point to."""
     return detect(
-        Source(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), Report())
+        InputFile(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), Report())
     )
 
 
@@ -184,9 +184,9 @@ def _opened(
     options: ReadOptions,
     name: str | None,
     report: Report | None = None,
-) -> tuple[Source, ReadFormat]:
+) -> tuple[InputFile, ReadFormat]:
     covers = None if options.covers is None else tuple(map(named_label, options.covers))
-    source = Source(
+    source = InputFile(
         Path(path), name or Path(path).name, replace(options, covers=covers), report or Report()
     )
     key = options.format or detect(source)
@@ -197,7 +197,7 @@ def _opened(
     return replace(source, options=replace(source.options, format=key)), READ_FORMATS[key]
 
 
-def _labels_in_file(source: Source, format: ReadFormat) -> frozenset[Label]:
+def _labels_in_file(source: InputFile, format: ReadFormat) -> frozenset[Label]:
     """Return the labels that the file uses at all: it was not annotated for the others."""
     found: set[Label] = set()
     for row in format.rows(replace(source, report=Report())):
@@ -216,7 +216,7 @@ def _labels_in_file(source: Source, format: ReadFormat) -> frozenset[Label]:
 
 
 def _labels(
-    row: Row, source: Source, format: ReadFormat, file_covers: Callable[[], frozenset[Label]]
+    row: Row, source: InputFile, format: ReadFormat, file_covers: Callable[[], frozenset[Label]]
 ) -> Labels:
     options = source.options
     if not row.annotations or options.ignore_labels or len(row.text) > REVIEW_CHARACTERS:
@@ -232,7 +232,7 @@ def _labels(
             source.report.warn(PREDICTIONS, row.place)
             continue
         covers = _covers(annotation, options, file_covers)
-        versions.append(settle(row, annotation, covers, source, browser=format.from_browser))
+        versions.append(to_labels(row, annotation, covers, source, browser=format.from_browser))
     if any(version != versions[0] for version in versions[1:]):
         raise RncrfError(
             f"the annotators {listed(row.annotations)} labelled this text differently. Import the "
@@ -242,7 +242,7 @@ def _labels(
 
 
 def _covers(
-    annotation: Annotation, options: ReadOptions, file_covers: Callable[[], frozenset[Label]]
+    annotation: RawLabels, options: ReadOptions, file_covers: Callable[[], frozenset[Label]]
 ) -> frozenset[Label]:
     stated = None if annotation.covers is None else _named_labels(tuple(annotation.covers))
     if options.covers is not None:

@@ -12,8 +12,8 @@ from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, id_or_stand_in, own_id
-from rncrf.formats.base.source import ENCODING_REMEDY, UTF_8, Source
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
+from rncrf.formats.base.source import ENCODING_REMEDY, UTF_8, InputFile
 from rncrf.formats.base.target import Target, covered, place_of
 from rncrf.formats.jsonl import columns_json
 from rncrf.sentences import Sentence
@@ -32,7 +32,7 @@ _SPECIAL: Final = re.compile(r'[&<>"\t\n\r]')
 _ESCAPES: Final = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     parents: list[Element] = []
     review_id, position, count, in_sentence = None, 0, 0, False
     for event, element in _events(source):
@@ -63,7 +63,7 @@ def read(source: Source) -> Iterator[Row]:
         raise source.refusal(None, "this is not SemEval XML: it has no <sentence> element")
 
 
-def _events(source: Source) -> Iterator[tuple[str, Element]]:
+def _events(source: InputFile) -> Iterator[tuple[str, Element]]:
     try:
         encoding = codecs.lookup(source.options.encoding).name
         # Unless the user names an encoding, XML declares its own.
@@ -103,7 +103,7 @@ def _row(place: str, id: str | None, sentence: Element) -> Row:
             marks.append(_mark(given, "target", ASPECT))
         elif tag == "pair":
             ties.append(
-                Tie(
+                RawLink(
                     _extent(given, "aspectFrom", "aspectTo"),
                     _extent(given, "opinionFrom", "opinionTo"),
                     given.get("polarity"),
@@ -117,7 +117,7 @@ def _row(place: str, id: str | None, sentence: Element) -> Row:
     covers = sentence.get("covers")
     # SemEval's implicit aspects have no words to mark.
     marks = [mark for mark in marks if mark.term != "NULL" or mark.start != mark.end]
-    annotation = Annotation(
+    annotation = RawLabels(
         marks, ties, None if covers is None else covers.split(), sentence.get("predicted") == "true"
     )
     return Row(

@@ -15,7 +15,7 @@ from safetensors.torch import load, save
 from rncrf.errors import RncrfError
 from rncrf.model.devices import device_if_present
 from rncrf.model.encoders.frozen import FrozenEncoder, frozen_encoder
-from rncrf.model.encoders.source import Source, locate
+from rncrf.model.encoders.source import EncoderFiles, locate
 from rncrf.model.encoders.transformer import TunedEncoder
 from rncrf.model.examples import Vocabularies
 from rncrf.model.network import Network
@@ -121,7 +121,7 @@ def _read_encoder(folder: Path, record: ModelRecord, own: bool, progress: Progre
     settings = record.settings
     if own:
         place = (folder / _ENCODER_FOLDER).resolve()
-        source = Source(record.encoder, place, str(record.encoder_revision), on_hub=False)
+        source = EncoderFiles(record.encoder, place, str(record.encoder_revision), on_hub=False)
     else:
         source = locate(record.encoder, record.encoder_revision, progress)
     device = device_if_present(settings.device)

@@ -29,7 +29,7 @@ _MOST_SHRINKAGE: Final = 0.35
 _REPLAYS_OFFSET_BY_EACH_NEW: Final = 2
 
 
-def lesson_keys(tokens: PackedTokens, allowed: Masks) -> Keys:
+def example_keys(tokens: PackedTokens, allowed: Masks) -> Keys:
     """Return a key for each sentence that changes with its words, its tree or its labels."""
     words, relations = tokens.attribute("spelling"), tokens.attribute("relation")
     table = np.column_stack((words, relations, allowed)).astype("<i8")

@@ -95,9 +95,9 @@ def _fit(
         states = encoder.states(sentences, tokens, cache, progress)
 
     allowed = allowed_masks(sentences, record.labels)
-    lessons = schedule.lesson_keys(tokens, allowed)
-    new = known.lessons.rows(lessons) < 0
-    known = replace(known.grown(tokens, settings), lessons=Vocabulary().grown(lessons))
+    examples_seen = schedule.example_keys(tokens, allowed)
+    new = known.lessons.rows(examples_seen) < 0
+    known = replace(known.grown(tokens, settings), lessons=Vocabulary().grown(examples_seen))
     state_width = tuned.width if tuned else 0 if states is None else states.shape[1]
     network = _new_network(settings, known, vectors, state_width, parent)
     if parent is None and states is not None and isinstance(network.inputs, FeatureInputs):

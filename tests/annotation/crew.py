@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.labelling import saving
 from db import projects, sentences
 from rncrf.sentences import Sentence
@@ -42,7 +42,7 @@ class Crew:
         self.place = workspace, project.id
 
     def bring(self, *markups, covers=(), annotator=None):
-        source = Source("file.jsonl", annotator=annotator and self.person(annotator))
+        source = ImportOrigin("file.jsonl", annotator=annotator and self.person(annotator))
         rows = [from_markup(markup, covers) for markup in markups]
         import_sentences(*self.place, OPERATOR, rows, source, "none")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import change_settings
 from rncrf.spans import Labels
 from tests.rncrf.active.made_up import reviews
@@ -14,7 +14,7 @@ GOLD = reviews(220)
 
 def fill(workspace, project, rows, split="train"):
     change_settings(workspace, project.id, OPERATOR, preset="offline", retrain_every=0)
-    import_sentences(workspace, project.id, OPERATOR, rows, Source("a.jsonl", split), "none")
+    import_sentences(workspace, project.id, OPERATOR, rows, ImportOrigin("a.jsonl", split), "none")
 
 
 def unlabelled(rows):

@@ -9,7 +9,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
 from annotation.embeddings import TermCount
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.job_kinds import JOB_KINDS
 from annotation.learning.training_options import live_settings
 from annotation.projects.catalogue import change_settings
@@ -26,7 +26,7 @@ QUICK = ("--dimension", "8", "--epochs", "1")
 
 
 def add(workspace, project, sentences, split="train", parser=None):
-    source = Source(f"{split}.conllu", split)
+    source = ImportOrigin(f"{split}.conllu", split)
     import_sentences(workspace, project.id, OPERATOR, sentences, source, parser)
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import Locator, Page, expect
 class Labeller:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.root = page.locator(".labeller:not([data-mode=courier])")
+        self.root = page.locator(".labeller:not([data-mode=resender])")
         self.status = self.root.locator(".status")
 
     def ready(self) -> "Labeller":

@@ -7,14 +7,16 @@ from playwright.sync_api import expect
 from annotation import embeddings
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from tests.browser.navigation import press, settle
 from tests.rncrf.wdemb.reviews import DISHES, PEOPLE, reviews
 
 
 def test_embeddings_are_trained_asked_and_mapped(workspace, project, serve, open_page):
     def add(sentences, name):
-        import_sentences(workspace, project.id, OPERATOR, sentences, Source(name, "train"), None)
+        import_sentences(
+            workspace, project.id, OPERATOR, sentences, ImportOrigin(name, "train"), None
+        )
 
     def expect_among_answers(words):
         cells = page.get_by_role("tabpanel").locator("td")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.labelling import flags
 from annotation.projects import catalogue
 from db import annotations
@@ -28,7 +28,7 @@ def workspace(served):
 def project_of(workspace, rows, name=None):
     project = catalogue.create_project(workspace, OPERATOR, name or f"Project {next(NUMBERS)}")
     catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
-    import_sentences(workspace, project.id, OPERATOR, rows, Source("reviews.jsonl"), "none")
+    import_sentences(workspace, project.id, OPERATOR, rows, ImportOrigin("reviews.jsonl"), "none")
     return project
 
 

@@ -87,7 +87,7 @@ def review(
 
 def deliver_unsent() -> None:
     """Save labels that are still in the browser, whichever screen is open."""
-    mount("labelling-courier", {"mode": "courier"}, LABEL_CHANNEL, LABEL_HANDLERS)
+    mount("labelling-resender", {"mode": "resender"}, LABEL_CHANNEL, LABEL_HANDLERS)
 
 
 def _compare(

@@ -9,7 +9,7 @@ from typing import Any, Final
 from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import RECORD_CHARACTERS
 from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.source import InputFile, quoted
 
 Record = dict[str, Any]
 
@@ -21,11 +21,11 @@ _BETWEEN: Final = re.compile(r"[\s,\ufeff]*")
 _DECODER: Final = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
 
 
-def starts_as_json(source: Source) -> bool:
+def starts_as_json(source: InputFile) -> bool:
     return bool(_OPENING.match(next(source.lines(piece=_GLANCE), "")))
 
 
-def json_rows(source: Source, to_row: Callable[[str, Record], Row]) -> Iterator[Row]:
+def json_rows(source: InputFile, to_row: Callable[[str, Record], Row]) -> Iterator[Row]:
     """Yield a row for each record, adding the place to whatever `to_row` raises."""
     for place, record in json_records(source):
         try:
@@ -35,7 +35,7 @@ def json_rows(source: Source, to_row: Callable[[str, Record], Row]) -> Iterator[
         yield row
 
 
-def json_records(source: Source) -> Iterator[tuple[str, Record]]:
+def json_records(source: InputFile) -> Iterator[tuple[str, Record]]:
     """Yield each object with its place. Only a piece of the file is in memory at a time."""
     pieces = source.lines(piece=_PIECE)
     buffer, at, line, count = "", 0, 1, 0

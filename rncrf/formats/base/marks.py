@@ -11,8 +11,8 @@ from rncrf.formats.base.anchoring import anchor, from_browser
 from rncrf.formats.base.fields import plain_name
 from rncrf.formats.base.limits import SPANS_IN_A_ROW
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import Annotation, Row, Tie
-from rncrf.formats.base.source import ReadOptions, Source, quoted
+from rncrf.formats.base.rows import RawLabels, RawLink, Row
+from rncrf.formats.base.source import InputFile, ReadOptions, quoted
 from rncrf.spans import (
     ASPECT,
     OPINION,
@@ -71,8 +71,8 @@ def named_label(name: str) -> Label:
     raise RncrfError(f"{quoted(name)} is not a label: use ASPECT or OPINION")
 
 
-def settle(
-    row: Row, annotation: Annotation, covers: frozenset[Label], source: Source, *, browser: bool
+def to_labels(
+    row: Row, annotation: RawLabels, covers: frozenset[Label], source: InputFile, *, browser: bool
 ) -> Labels:
     """Return the annotation as valid labels, reporting whatever had to change."""
     text, place, options, report = row.text, row.place, source.options, source.report
@@ -130,7 +130,7 @@ def _polarity(name: str | None) -> Polarity | None:
 
 
 def _links(
-    ties: Iterable[Tie],
+    ties: Iterable[RawLink],
     placed: Iterable[tuple[Extent, Span]],
     spans: Iterable[Span],
     place: str,

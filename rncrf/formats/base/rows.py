@@ -24,7 +24,7 @@ class Mark(NamedTuple):
     term: str | None = None
 
 
-class Tie(NamedTuple):
+class RawLink(NamedTuple):
     """A relation between two marks, in either direction."""
 
     one: Extent
@@ -32,11 +32,11 @@ class Tie(NamedTuple):
     polarity: str | None = None
 
 
-class Annotation(NamedTuple):
+class RawLabels(NamedTuple):
     """One person's marks. Without `covers`, it covers the labels that the whole file uses."""
 
     marks: Sequence[Mark]
-    ties: Sequence[Tie] = ()
+    ties: Sequence[RawLink] = ()
     covers: Sequence[str] | None = None
     predicted: bool = False
 
@@ -48,7 +48,7 @@ class Row:
     place: str
     text: str
     id: str | None = None
-    annotations: Mapping[str, Annotation] = field(default_factory=dict)
+    annotations: Mapping[str, RawLabels] = field(default_factory=dict)
     tokens: tuple[Token, ...] = ()
     review_id: str | None = None
     position: int | None = None

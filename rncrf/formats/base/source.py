@@ -47,7 +47,7 @@ class RefusalError(RncrfError):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class InputFile:
     path: Path
     name: str
     options: ReadOptions

@@ -13,8 +13,8 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, own_id
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, own_id
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.tag_schemes import parse_tag, tagged_runs
 from rncrf.sentences import NO_HEAD, Token
 from rncrf.spans import Extent
@@ -48,7 +48,7 @@ class _Surface(NamedTuple):
     space_after: bool
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     document, position = None, 0
     for blank, group in groupby(source.numbered_lines(), lambda line: not line[1].strip()):
         if blank:
@@ -73,7 +73,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _parse(
-    lines: Sequence[tuple[int, str]], source: Source
+    lines: Sequence[tuple[int, str]], source: InputFile
 ) -> tuple[dict[str, str], list[_Word], list[_Surface]]:
     comments: dict[str, str] = {}
     words: list[_Word] = []
@@ -235,7 +235,7 @@ def _depth(words: Sequence[_Word], index: int) -> int:
 
 def _annotation(
     comments: dict[str, str], words: Sequence[_Word], extents: Sequence[Extent]
-) -> Annotation | None:
+) -> RawLabels | None:
     tags = [_tag(word.misc) for word in words]
     if not any(tags) and "covers" not in comments:
         return None
@@ -254,9 +254,9 @@ def _annotation(
         aspect = marks.get(fields.whole_number(word, "About") - 1)
         if aspect is None:
             raise RncrfError(f"word {opinion + 1} is about word {word}, where no span starts")
-        ties.append(Tie(aspect[:2], marks[opinion][:2], polarity))
+        ties.append(RawLink(aspect[:2], marks[opinion][:2], polarity))
     covers = comments["covers"].split() if "covers" in comments else None
-    return Annotation(list(marks.values()), ties, covers, comments.get("predicted") == "true")
+    return RawLabels(list(marks.values()), ties, covers, comments.get("predicted") == "true")
 
 
 @lru_cache(maxsize=1024)

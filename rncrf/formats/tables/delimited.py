@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.limits import RECORD_CHARACTERS
-from rncrf.formats.base.source import ReadOptions, Source
+from rncrf.formats.base.source import InputFile, ReadOptions
 
 Line = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
@@ -26,7 +26,7 @@ class _Dialect(NamedTuple):
     """Whether a space follows each delimiter, as in `id, text`."""
 
 
-def delimited_lines(source: Source, usual_delimiter: str) -> Iterator[Line]:
+def delimited_lines(source: InputFile, usual_delimiter: str) -> Iterator[Line]:
     """Yield the rows that are not empty, split at the delimiter that the header uses."""
     csv.field_size_limit(RECORD_CHARACTERS)
     dialect = _dialect(source, usual_delimiter)
@@ -40,7 +40,7 @@ def delimited_lines(source: Source, usual_delimiter: str) -> Iterator[Line]:
     return _lines(source, dialect)
 
 
-def _lines(source: Source, dialect: _Dialect, *, strict: bool = True) -> Iterator[Line]:
+def _lines(source: InputFile, dialect: _Dialect, *, strict: bool = True) -> Iterator[Line]:
     reader = csv.reader(
         source.lines(),
         delimiter=dialect.delimiter,
@@ -61,7 +61,7 @@ def _lines(source: Source, dialect: _Dialect, *, strict: bool = True) -> Iterato
         ) from error
 
 
-def _dialect(source: Source, usual: str) -> _Dialect:
+def _dialect(source: InputFile, usual: str) -> _Dialect:
     samples = {
         delimiter: list(islice(_lines(source, _Dialect(delimiter), strict=False), SAMPLE_ROWS))
         for delimiter in dict.fromkeys(usual + _DELIMITERS)

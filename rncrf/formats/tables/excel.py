@@ -12,7 +12,7 @@ from typing import Any, Final
 from xml.etree.ElementTree import ParseError
 
 from rncrf.formats.base.limits import WORKBOOK_MEGABYTES
-from rncrf.formats.base.source import Source, listed, quoted
+from rncrf.formats.base.source import InputFile, listed, quoted
 from rncrf.formats.tables.delimited import SAMPLE_ROWS, Line, named_header
 
 OTHER_SHEETS: Final = "Other sheets were not read; choose one with --sheet"
@@ -31,12 +31,12 @@ _DAMAGE: Final = (
 )
 
 
-def sheet_names(source: Source) -> list[str]:
+def sheet_names(source: InputFile) -> list[str]:
     with _workbook(source, cached=False) as book:
         return [sheet.title for sheet in book.worksheets]
 
 
-def workbook_lines(source: Source) -> Iterator[Line]:
+def workbook_lines(source: InputFile) -> Iterator[Line]:
     """Yield the rows that are not empty, of the chosen sheet or the first with a text column."""
     with _workbook(source, cached=False) as book:
         chosen = _chosen_sheet(book, source)
@@ -44,7 +44,7 @@ def workbook_lines(source: Source) -> Iterator[Line]:
 
 
 @contextmanager
-def _workbook(source: Source, *, cached: bool) -> Iterator[Any]:
+def _workbook(source: InputFile, *, cached: bool) -> Iterator[Any]:
     import openpyxl  # Slow to import, and most files are not workbooks.
 
     try:
@@ -68,7 +68,7 @@ def _workbook(source: Source, *, cached: bool) -> Iterator[Any]:
         raise source.refusal(None, cause) from error
 
 
-def _chosen_sheet(book: Any, source: Source) -> Any:
+def _chosen_sheet(book: Any, source: InputFile) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     wanted = source.options.sheet
     if wanted is not None:
@@ -86,7 +86,7 @@ def _chosen_sheet(book: Any, source: Source) -> Any:
     return sheets[chosen]
 
 
-def _lines(sheet: Any, source: Source) -> Iterator[Line]:
+def _lines(sheet: Any, source: InputFile) -> Iterator[Line]:
     with ExitStack() as stack:
         results = None
         for number, row in enumerate(sheet.iter_rows(), start=1):

@@ -7,7 +7,7 @@ from typing import Final
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.tables import span_rows
 from rncrf.formats.tables.delimited import (
     SAMPLE_ROWS,
@@ -21,7 +21,7 @@ from rncrf.formats.tables.excel import workbook_lines
 REPEATED_HEADERS: Final = "Rows that repeat the header were skipped"
 
 
-def header_and_lines(source: Source) -> tuple[Line, Iterator[Line]]:
+def header_and_lines(source: InputFile) -> tuple[Line, Iterator[Line]]:
     """Return the header, and the rows below it. Titles above it are passed over."""
     format = source.options.format
     lines = (
@@ -48,7 +48,7 @@ def column_names(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     (number, header), lines = header_and_lines(source)
     names = column_names(header)
     try:
@@ -70,7 +70,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _rows(
-    source: Source,
+    source: InputFile,
     header: list[str],
     lines: Iterator[Line],
     text: str,

@@ -7,8 +7,8 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie, id_or_stand_in, own_id
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.target import Target, covered
 from rncrf.formats.jsonl import columns_json
 from rncrf.sentences import Sentence
@@ -47,7 +47,7 @@ def holds_spans(names: Sequence[str]) -> bool:
     return {"start", "end"} <= found and bool({"term", "label"} & found)
 
 
-def gather(rows: Iterable[Row], names: Sequence[str], source: Source) -> Iterator[Row]:
+def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iterator[Row]:
     """Make one row of each run of rows with the same id and text."""
     roles = {
         name: role for role, wanted in _NAMES.items() if (name := fields.find_name(names, wanted))
@@ -60,7 +60,7 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: Source) -> Iterato
     )
     for _, group in groupby(rows, lambda row: (row.id, row.text)):
         marks: list[Mark] = []
-        ties: list[Tie] = []
+        ties: list[RawLink] = []
         same = list(group)
         for row in same:
             cells = {roles[name]: cell for name, cell in row.columns.items() if name in roles}
@@ -74,7 +74,7 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: Source) -> Iterato
                 raise source.refusal(row.place, str(error)) from error
         covers = cells.get("covers", "").split() if ours else None
         predicted = cells.get("predicted", "").lower() == "true"
-        whole.annotations = {ANYONE: Annotation(marks, ties, covers, predicted)}
+        whole.annotations = {ANYONE: RawLabels(marks, ties, covers, predicted)}
         yield whole
 
 
@@ -90,11 +90,11 @@ def _mark(cells: Mapping[str, str], label: str, *, guarded: bool) -> Mark:
     )
 
 
-def _ties(cell: str, opinion: Mark) -> Iterator[Tie]:
+def _ties(cell: str, opinion: Mark) -> Iterator[RawLink]:
     for entry in cell.split():
         if not (match := _ABOUT.fullmatch(entry)):
             raise RncrfError(f'"about" must be like [4:8] or [4:8]positive, but is {quoted(entry)}')
-        yield Tie((int(match[1]), int(match[2])), opinion[:2], match[3])
+        yield RawLink((int(match[1]), int(match[2])), opinion[:2], match[3])
 
 
 def _sentence_row(

@@ -8,8 +8,8 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows
 from rncrf.formats.base.marks import known_polarity
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie
-from rncrf.formats.base.source import Source, quoted
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.jsonl import text_row
 
 SPAN_FIELDS: Final = ("entities", "label", "labels", "annotations")
@@ -22,11 +22,11 @@ NO_SPANS: Final = (
 _OWN_FIELDS: Final = frozenset({*SPAN_FIELDS, "relations", "meta", "annotation_approver"})
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     return json_rows(source, partial(_row, source))
 
 
-def _row(source: Source, place: str, record: Record) -> Row:
+def _row(source: InputFile, place: str, record: Record) -> Row:
     record = {name: value for name, value in record.items() if value != [] or name in _OWN_FIELDS}
     if "text" not in record and "data" in record:
         record["text"] = record.pop("data")
@@ -43,9 +43,9 @@ def _row(source: Source, place: str, record: Record) -> Row:
         by_user.setdefault(fields.as_text(details.get("user", ANYONE)), []).append(mark)
         by_id[str(details.get("id"))] = mark
     ties = [_tie(relation, by_id) for relation in fields.objects_in(record, "relations")]
-    row.annotations = {user: Annotation(marks, ties) for user, marks in by_user.items()}
+    row.annotations = {user: RawLabels(marks, ties) for user, marks in by_user.items()}
     if not by_user and source.options.covers:
-        row.annotations = {ANYONE: Annotation(())}
+        row.annotations = {ANYONE: RawLabels(())}
     source.report.warn(NO_SPANS, place, not row.annotations)
     return row
 
@@ -65,7 +65,7 @@ def _mark(entry: Any) -> Mark:
     )
 
 
-def _tie(relation: Record, by_id: dict[str, Mark]) -> Tie:
+def _tie(relation: Record, by_id: dict[str, Mark]) -> RawLink:
     ends = [by_id.get(str(relation.get(end))) for end in ("from_id", "to_id")]
     one, other = [mark[:2] if mark else (0, 0) for mark in ends]
-    return Tie(one, other, known_polarity(fields.as_text(relation.get("type"))))
+    return RawLink(one, other, known_polarity(fields.as_text(relation.get("type"))))

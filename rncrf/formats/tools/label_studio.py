@@ -10,8 +10,8 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows, starts_as_json
 from rncrf.formats.base.marks import known_polarity
-from rncrf.formats.base.rows import ANYONE, Annotation, Mark, Row, Tie
-from rncrf.formats.base.source import Source
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.base.source import InputFile
 from rncrf.formats.jsonl import text_row
 from rncrf.formats.tables import reading as tables
 
@@ -26,7 +26,7 @@ _BOOKKEEPING: Final = frozenset(
 )
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     rows = (
         json_rows(source, partial(_row, source)) if starts_as_json(source) else _table_rows(source)
     )
@@ -46,7 +46,7 @@ def is_span_list(value: Any) -> bool:
     )
 
 
-def _table_rows(source: Source) -> Iterator[Row]:
+def _table_rows(source: InputFile) -> Iterator[Row]:
     """Read JSON-MIN's fields from columns, where a cell holds the spans as JSON."""
     for row in tables.read(source):
         try:
@@ -60,7 +60,7 @@ def _table_rows(source: Source) -> Iterator[Row]:
         yield row
 
 
-def _row(source: Source, place: str, task: Record) -> Row:
+def _row(source: InputFile, place: str, task: Record) -> Row:
     if not isinstance(task.get("data"), dict):
         row = text_row(place, task, source.options, frozenset())
         _annotate(row, task)
@@ -89,7 +89,7 @@ def _annotate(row: Row, task: Record) -> None:
     if controls or task.get("annotation_id"):
         values = [value for name in controls for value in fields.objects_in(task, name)]
         marks = [mark for value in values for mark in _marks(value)]
-        row.annotations = {_annotator(task.get("annotator")): Annotation(marks)}
+        row.annotations = {_annotator(task.get("annotator")): RawLabels(marks)}
 
 
 def _annotator(person: Any) -> str:
@@ -98,7 +98,7 @@ def _annotator(person: Any) -> str:
     return fields.as_text(person) or ANYONE
 
 
-def _annotation(annotation: Record, place: str, source: Source) -> Annotation:
+def _annotation(annotation: Record, place: str, source: InputFile) -> RawLabels:
     regions: dict[str, list[Mark]] = {}
     polarities: dict[str, str] = {}
     relations = []
@@ -114,7 +114,7 @@ def _annotation(annotation: Record, place: str, source: Source) -> Annotation:
             source.report.warn(OTHER_RESULTS, place)
     extents = {id: marks[0][:2] for id, marks in regions.items() if marks}
     ties = [
-        Tie(
+        RawLink(
             extents.get(str(relation.get("from_id")), (0, 0)),
             extents.get(str(relation.get("to_id")), (0, 0)),
             _polarity(fields.list_in(relation, "labels")),
@@ -124,7 +124,7 @@ def _annotation(annotation: Record, place: str, source: Source) -> Annotation:
     marks = [
         mark._replace(polarity=polarities.get(id)) for id, each in regions.items() for mark in each
     ]
-    return Annotation(marks, ties)
+    return RawLabels(marks, ties)
 
 
 def _marks(value: Record) -> list[Mark]:

@@ -11,8 +11,8 @@ from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows
 from rncrf.formats.base.marks import known_polarity
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import Annotation, Mark, Row, Tie
-from rncrf.formats.base.source import Source, listed, quoted
+from rncrf.formats.base.rows import Mark, RawLabels, RawLink, Row
+from rncrf.formats.base.source import InputFile, listed, quoted
 from rncrf.formats.jsonl import text_row
 from rncrf.spans import Extent
 
@@ -25,7 +25,7 @@ _OWN_FIELDS: Final = frozenset(
 )
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: InputFile) -> Iterator[Row]:
     """Yield each text once, when its last answer has been read."""
     first_pass = json_rows(source, partial(_row, replace(source, report=Report())))
     answers_left = Counter(hash((row.id, row.text)) for row in first_pass)
@@ -43,12 +43,12 @@ def _merged(earlier: Row, later: Row) -> Row:
     """Add up one person's answers, since teams often label one kind of span in each pass."""
     annotations = dict(earlier.annotations)
     for name, new in later.annotations.items():
-        old = annotations.get(name, Annotation(()))
-        annotations[name] = Annotation([*old.marks, *new.marks], [*old.ties, *new.ties])
+        old = annotations.get(name, RawLabels(()))
+        annotations[name] = RawLabels([*old.marks, *new.marks], [*old.ties, *new.ties])
     return replace(earlier, annotations=annotations)
 
 
-def _row(source: Source, place: str, task: Record) -> Row:
+def _row(source: InputFile, place: str, task: Record) -> Row:
     public = {name: value for name, value in task.items() if not name.startswith("_")}
     row = text_row(place, fields.object_in(task, "meta") | public, source.options, _OWN_FIELDS)
     answer = fields.as_text(task.get("answer")).strip().lower()
@@ -73,7 +73,7 @@ def _row(source: Source, place: str, task: Record) -> Row:
             for span in spans
         ]
         ties = [
-            Tie(
+            RawLink(
                 _extent(fields.object_in(relation, "head_span")),
                 _extent(fields.object_in(relation, "child_span")),
                 known_polarity(fields.as_text(relation.get("label"))),
@@ -81,7 +81,7 @@ def _row(source: Source, place: str, task: Record) -> Row:
             for relation in fields.objects_in(task, "relations")
         ]
         annotator = fields.as_text(task.get("_annotator_id") or task.get("_session_id"))
-        row.annotations = {annotator: Annotation(marks, ties)}
+        row.annotations = {annotator: RawLabels(marks, ties)}
     return row
 
 

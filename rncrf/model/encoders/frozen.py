@@ -15,7 +15,7 @@ from rncrf.model.devices import fastest_precision
 from rncrf.model.encoders.cache import KEY_BYTES, DiskCache, MemoryCache
 from rncrf.model.encoders.packed_bert import PackedBert, is_plain_bert
 from rncrf.model.encoders.pieces import Splitter
-from rncrf.model.encoders.source import Source
+from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.encoders.transformer import Transformer, layer_numbers
 from rncrf.model.tokens import PackedTokens, offsets_of
 from rncrf.progress import Progress, silent
@@ -33,7 +33,7 @@ _disk_cache: Final = lru_cache(maxsize=8)(DiskCache)
 class FrozenEncoder:
     """Its weights are loaded when the first sentence is missing from the caches."""
 
-    def __init__(self, source: Source, layers: Sequence[int], device: torch.device) -> None:
+    def __init__(self, source: EncoderFiles, layers: Sequence[int], device: torch.device) -> None:
         self.source, self._device = source, device
         self._layers = layer_numbers(source, layers)
         self._identity = blake2b(
@@ -109,7 +109,9 @@ class FrozenEncoder:
 
 
 @lru_cache(maxsize=2)
-def frozen_encoder(source: Source, layers: tuple[int, ...], device: torch.device) -> FrozenEncoder:
+def frozen_encoder(
+    source: EncoderFiles, layers: tuple[int, ...], device: torch.device
+) -> FrozenEncoder:
     """Return the one copy that all of a process's models share."""
     return FrozenEncoder(source, layers, device)
 

@@ -8,10 +8,10 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 from torch.nn import functional
 
-from rncrf.model.encoders.source import Source
+from rncrf.model.encoders.source import EncoderFiles
 
 
-def is_plain_bert(source: Source) -> bool:
+def is_plain_bert(source: EncoderFiles) -> bool:
     config, path = source.config(), source.folder / "model.safetensors"
     if not (
         path.exists()
@@ -33,7 +33,11 @@ class PackedBert:
     """Runs only as deep as the last layer wanted. Neighbours of one length share an attention."""
 
     def __init__(
-        self, source: Source, layers: Sequence[int], device: torch.device, precision: torch.dtype
+        self,
+        source: EncoderFiles,
+        layers: Sequence[int],
+        device: torch.device,
+        precision: torch.dtype,
     ) -> None:
         config = source.config()
         self._layers, self._device = layers, device

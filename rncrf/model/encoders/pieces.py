@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from rncrf.model.compiled import Indices
-from rncrf.model.encoders.source import Source
+from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.tokens import offsets_of
 from rncrf.sentences import Sentence
 
@@ -38,7 +38,7 @@ class Pieces:
 class Splitter:
     """Splits the text as the encoder was trained to, and matches pieces to tokens by offsets."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EncoderFiles) -> None:
         try:
             self.tokenizer = _load_tokenizer(source)
         except Exception as error:  # The tokenizers library raises nothing narrower.
@@ -94,7 +94,7 @@ class Splitter:
         ]
 
 
-def _load_tokenizer(source: Source) -> Tokenizer:
+def _load_tokenizer(source: EncoderFiles) -> Tokenizer:
     if (path := source.folder / "tokenizer.json").exists():
         return Tokenizer.from_file(str(path))
     from transformers import AutoTokenizer

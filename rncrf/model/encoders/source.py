@@ -22,7 +22,7 @@ _WEIGHTS: Final = ("model*.safetensors", "pytorch_model.bin")
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class EncoderFiles:
     """An encoder on disk. `revision` is the hub's commit, or a digest of a folder's files."""
 
     name: str
@@ -47,7 +47,7 @@ class Source:
         )
 
 
-def locate(name: str, revision: str | None = None, progress: Progress = silent) -> Source:
+def locate(name: str, revision: str | None = None, progress: Progress = silent) -> EncoderFiles:
     """Return the encoder, and use the network only if it is not on this machine yet."""
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -57,7 +57,7 @@ def locate(name: str, revision: str | None = None, progress: Progress = silent) 
                 "as save_pretrained() writes them."
             )
         stamps = tuple((p, p.stat().st_size, p.stat().st_mtime_ns) for p in _files_in(folder))
-        return Source(name, folder, _digest(stamps), on_hub=False)
+        return EncoderFiles(name, folder, _digest(stamps), on_hub=False)
 
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
@@ -72,7 +72,7 @@ def locate(name: str, revision: str | None = None, progress: Progress = silent) 
         folder = Path(config).parent
     else:
         folder = _download(name, revision, progress)
-    return Source(name, folder, folder.name, on_hub=True)
+    return EncoderFiles(name, folder, folder.name, on_hub=True)
 
 
 def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:

@@ -12,11 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rncrf.errors import RncrfError
 from rncrf.model.encoders.pieces import Splitter
-from rncrf.model.encoders.source import Source
+from rncrf.model.encoders.source import EncoderFiles
 from rncrf.sentences import Sentence
 
 
-def layer_numbers(source: Source, layers: Sequence[int]) -> tuple[int, ...]:
+def layer_numbers(source: EncoderFiles, layers: Sequence[int]) -> tuple[int, ...]:
     """Return the layers counted from the embeddings, which are 0."""
     config = source.config()
     depth = config.get("num_hidden_layers")
@@ -37,7 +37,7 @@ def layer_numbers(source: Source, layers: Sequence[int]) -> tuple[int, ...]:
 
 
 class Transformer:
-    def __init__(self, source: Source, layers: Sequence[int], device: torch.device) -> None:
+    def __init__(self, source: EncoderFiles, layers: Sequence[int], device: torch.device) -> None:
         from transformers import AutoModel
         from transformers.utils import logging
 
@@ -79,7 +79,7 @@ class Transformer:
 class TunedEncoder:
     """An encoder whose weights belong to one model."""
 
-    def __init__(self, source: Source, layers: Sequence[int], device: torch.device) -> None:
+    def __init__(self, source: EncoderFiles, layers: Sequence[int], device: torch.device) -> None:
         self._splitter = Splitter(source)
         self._transformer = Transformer(source, layer_numbers(source, layers), device)
         self.width = len(layers) * int(self.module.config.hidden_size)

@@ -5,7 +5,7 @@ from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR, NotAllowedError
 from annotation.exporting.dataset import ExportOptions, exported_bytes
 from annotation.importing import files as importing
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.labelling import corrections, flags
 from annotation.labelling.saving import Submission
 from annotation.learning import model_versions
@@ -30,7 +30,7 @@ ON_THE_WORKSPACE = [
     (authorship.claim, "plain", "one"),
 ]
 ON_A_PROJECT = [
-    (importing.import_sentences, [], Source("file.jsonl"), "none"),
+    (importing.import_sentences, [], ImportOrigin("file.jsonl"), "none"),
     (request_training, TrainOptions()),
     (exported_bytes, ExportOptions()),
     (model_versions.pin, 1, True),

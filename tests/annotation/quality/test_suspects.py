@@ -26,7 +26,7 @@ def checked(workspace, project, monkeypatch):
     rows[2] = replace(rows[2], labels=rows[2].labels.only([ASPECT]))
     fill(workspace, project, rows)
     fill(workspace, project, [without_first_span(GOLD[90])], "test")
-    assert suspects.check_labels(workspace, project.id, OPERATOR) == 90
+    assert suspects.find_suspects(workspace, project.id, OPERATOR) == 90
     return waiting(workspace, project)
 
 
@@ -52,7 +52,7 @@ def test_kept_and_fixed_sentences_leave_the_queue_for_good(workspace, project, c
     # Keeping its aspects does not declare that it has no opinions.
     assert labels_of(workspace, project, kept) == kept.sentence.labels
     assert set(waiting(workspace, project)) == {"1"}
-    suspects.check_labels(workspace, project.id, OPERATOR)
+    suspects.find_suspects(workspace, project.id, OPERATOR)
     assert set(waiting(workspace, project)) == {"1"}
 
 
@@ -69,7 +69,7 @@ def test_a_sentence_edited_elsewhere_leaves_the_queue(workspace, project, checke
 def test_review_progress_and_simulations_are_for_researchers(workspace, project):
     add_account(workspace, OPERATOR, "Ada", "a long enough password", "researcher")
     annotator = add_account(workspace, OPERATOR, "Bo", "a long enough password", "annotator")
-    for call in (suspects.check_labels, suspects.request_check, standing, studies):
+    for call in (suspects.find_suspects, suspects.request_check, standing, studies):
         with pytest.raises(NotAllowedError):
             call(workspace, project.id, annotator)
     with pytest.raises(NotAllowedError):

@@ -5,7 +5,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
 from annotation.importing.ready_made import fill_with_sample
-from annotation.importing.staging import Source
+from annotation.importing.staging import ImportOrigin
 from annotation.job_kinds import JOB_KINDS, JobKind
 from annotation.labelling.queue import head
 from annotation.projects.catalogue import bulk_lock, change_settings, status
@@ -79,7 +79,14 @@ def test_a_parse_that_an_import_abandoned_is_finished(workspace, project):
 
     with pytest.raises(KeyboardInterrupt):
         import_sentences(
-            workspace, project.id, OPERATOR, unlabelled(3), Source("a"), "none", None, stop_parsing
+            workspace,
+            project.id,
+            OPERATOR,
+            unlabelled(3),
+            ImportOrigin("a"),
+            "none",
+            None,
+            stop_parsing,
         )
     Scheduler(workspace).step()
     running.run(workspace, running.claim(workspace, ["parse"]))

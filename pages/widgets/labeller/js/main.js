@@ -1,6 +1,6 @@
 // The entry point. Streamlit calls it again with each new `data`, so listeners go on only once.
 
-import { Courier } from "./courier.js";
+import { Resender } from "./resender.js";
 import { Desk } from "./desk.js";
 import { handleKey } from "./keys.js";
 
@@ -52,8 +52,8 @@ function mountIn(root, data, identity) {
   const nobodyElseDelivers = () =>
     !editableDesks().some((desk) => desk.outbox.prefix === mount.view.outbox.prefix);
   const view =
-    data.mode === "courier"
-      ? new Courier(data, send, nobodyElseDelivers)
+    data.mode === "resender"
+      ? new Resender(data, send, nobodyElseDelivers)
       : new Desk(root.host, data, send);
   mount.view = view;
   mounts.set(root, mount);

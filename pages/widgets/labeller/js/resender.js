@@ -4,11 +4,11 @@ import { el, setChildren } from "./dom.js";
 import { isOverdue, refusals, saveStatus } from "./notices.js";
 import { Outbox } from "./outbox.js";
 
-export class Courier {
+export class Resender {
   /** `isNeeded` is false while a labeller on the same page delivers the same items. */
   constructor(data, send, isNeeded) {
     this.isNeeded = isNeeded;
-    this.element = el("div", { class: "labeller", "data-mode": "courier" });
+    this.element = el("div", { class: "labeller", "data-mode": "resender" });
     const post = (message) => send({ ...message, held: [] });
     this.outbox = new Outbox(data, post, () => this.paint());
   }
