@@ -8,8 +8,9 @@ from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import id_or_stand_in
 from rncrf.formats.writing import write_sentences
 from rncrf.progress import Progress, silent
+from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
-from rncrf.streaming.runners import open_runner, parse_with
+from rncrf.streaming.runners import parse_with
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
 
 

@@ -1,17 +1,13 @@
 """Where the chunks of a stream are worked on."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from rncrf.errors import UnavailableError
 from rncrf.parsers.loading import load_parser
-from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 
 CHUNK_SENTENCES = 256
@@ -35,20 +31,6 @@ class ThisProcess:
 
     def share(self, folder: Path) -> Callable[[], Path]:
         return folder.resolve
-
-
-@contextmanager
-def open_runner(scheduler: str | None, progress: Progress = silent) -> Iterator[Runner]:
-    """Connect to the Dask scheduler at the address, or work in this process without one."""
-    if scheduler is None:
-        yield ThisProcess()
-        return
-    if find_spec("distributed") is None:
-        raise UnavailableError('--scheduler needs Dask. Run `pip install "dask[distributed]"`.')
-    from rncrf.streaming.cluster import Cluster
-
-    with Cluster(scheduler, progress) as cluster:
-        yield cluster
 
 
 @dataclass(frozen=True, slots=True)

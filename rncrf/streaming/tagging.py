@@ -19,8 +19,8 @@ from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 from rncrf.spans import Labels
+from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
-from rncrf.streaming.runners import open_runner
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
 
 if TYPE_CHECKING:

@@ -11,8 +11,9 @@ from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences
 from rncrf.parsers.loading import load_parser
 from rncrf.streaming import runners
+from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.parsing import parse_file
-from rncrf.streaming.runners import RunnerParser, open_runner
+from rncrf.streaming.runners import RunnerParser
 from rncrf.streaming.stream import Stream
 from rncrf.streaming.tagging import tag_file
 from tests.rncrf.loopback import dead_address
