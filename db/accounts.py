@@ -9,7 +9,7 @@ from db.bulk import among
 from db.database import Connection
 from db.people import PERSON
 from db.records import Person
-from db.schema import people, sessions, setup_links, sign_in_failures
+from db.schema.accounts import people, sessions, setup_links, sign_in_failures
 
 
 def password_hash(connection: Connection, person_id: int) -> str | None:

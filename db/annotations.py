@@ -10,7 +10,9 @@ from db.bulk import among, among_keys, insert_rows, json_list, next_ids
 from db.database import Connection
 from db.packing import COVERS, covers_code, pack_labels, pack_links, unpack_links
 from db.records import Annotation, Project
-from db.schema import annotations, exclusions, imports, people, sentences, spans, stale
+from db.schema.accounts import people
+from db.schema.labels import annotations, exclusions, spans, stale
+from db.schema.sentences import imports, sentences
 from rncrf.spans import Labels, Span, in_text_order
 
 _PLAIN_FIELDS = (

@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete
 
-from db import schema
 from db.database import BUSY_SECONDS, Connection, StorageError, storage_errors
+from db.schema.accounts import sessions, setup_links
+from db.schema.jobs import jobs
+from db.schema.labels import leases
 
 _SPARE_BYTES = 2**24
 _SEQUENCES = "SELECT name, seq FROM sqlite_sequence"
@@ -59,7 +61,7 @@ def prepare_to_go_live(connection: Connection, used_ids: Sequence[tuple[str, int
 
     A browser's unsent label must not land on another sentence, nor a revoked session revive.
     """
-    for table in (schema.jobs, schema.leases, schema.sessions, schema.setup_links):
+    for table in (jobs, leases, sessions, setup_links):
         connection.execute(delete(table))
     highest = dict(last_ids(connection))
     for name, last in used_ids:

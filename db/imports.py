@@ -11,7 +11,8 @@ from db.bulk import among, delete_some, insert_rows, next_ids
 from db.database import Connection
 from db.packing import covers_code, pack_labels, pack_tokens, text_hash
 from db.records import ImportedFile, Project, Split
-from db.schema import annotations, imports, sentences, stale, tallies
+from db.schema.labels import annotations, stale
+from db.schema.sentences import imports, sentences, tallies
 from db.sentences import copied_in, visible
 from rncrf.sentences import Sentence
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from db.database import Connection
 from db.records import Job, JobState
-from db.schema import jobs
+from db.schema.jobs import jobs
 
 
 def add(

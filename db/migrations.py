@@ -59,7 +59,7 @@ def open_database(path: Path, before_migration: Callable[[], object]) -> Databas
 
 
 def workspace_uid(connection: Connection) -> str:
-    return str(connection.scalar(select(schema.workspace.c.uid)))
+    return str(connection.scalar(select(schema.projects.workspace.c.uid)))
 
 
 def _create(connection: Connection) -> None:
@@ -67,5 +67,5 @@ def _create(connection: Connection) -> None:
     with_sqlite_utils(connection).table("sentences").enable_fts(["text"], tokenize="porter")
     for trigger in schema.TRIGGERS:
         connection.exec_driver_sql(trigger)
-    connection.execute(insert(schema.workspace).values(uid=uuid.uuid4().hex))
+    connection.execute(insert(schema.projects.workspace).values(uid=uuid.uuid4().hex))
     connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -8,7 +8,7 @@ from sqlalchemy import Row, bindparam, func, insert, select, update
 from db.database import Connection
 from db.packing import COVERS, covers_code
 from db.records import ModelVersion, Project
-from db.schema import models
+from db.schema.learning import models
 
 _BY_ID = select(models).where(
     models.c.project_id == bindparam("project"), models.c.id == bindparam("model")

@@ -8,7 +8,7 @@ from db.bulk import among, insert_rows
 from db.database import Connection
 from db.packing import pack_tokens, unpack_tokens
 from db.records import Project
-from db.schema import parses, sentences
+from db.schema.sentences import parses, sentences
 from rncrf.sentences import Sentence
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, exists, insert, select
 
 from db.database import Connection
 from db.records import Person
-from db.schema import people
+from db.schema.accounts import people
 
 _HAS_ACCOUNT = people.c.password_hash.is_not(None)
 PERSON = select(people.c.id, people.c.name, people.c.role, _HAS_ACCOUNT, people.c.disabled)

@@ -7,7 +7,8 @@ from sqlalchemy import Integer, func, select, type_coerce
 from db import sentences as stored_sentences
 from db.database import Connection
 from db.records import Project
-from db.schema import annotations, sentences
+from db.schema.labels import annotations
+from db.schema.sentences import sentences
 from rncrf.sentences import Sentence
 
 

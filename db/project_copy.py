@@ -16,14 +16,16 @@ def copy_project(backup: Connection, live: Database, project: Project, name: str
     """Copy in short transactions. The project stays hidden until the last."""
     with live.write() as connection:
         _copy_missing_people(backup, connection)
-        row = backup.execute(select(schema.projects).where(schema.projects.c.id == project.id))
+        row = backup.execute(
+            select(schema.projects.projects).where(schema.projects.projects.c.id == project.id)
+        )
         hidden = {**row.one()._asdict(), "name": f"\n{project.id}", "deleted": True}
-        connection.execute(insert(schema.projects).values(hidden))
+        connection.execute(insert(schema.projects.projects).values(hidden))
     for table, query in _contents(project):
         for rows in backup.execute(query).mappings().partitions(COPIED_AT_ONCE):
             with live.write_part() as connection:
                 connection.execute(insert(table), [dict(row) for row in rows])
-                if table is schema.sentences:
+                if table is schema.sentences.sentences:
                     index_text(connection, project.id, rows[0]["id"], rows[-1]["id"])
     with live.write() as connection:
         projects.change(connection, project.id, name=name, deleted=False)
@@ -36,7 +38,7 @@ def _copy_missing_people(backup: Connection, live: Connection) -> None:
             taken = people.named(live, person.name)
             name = f"{person.name} (restored {person.id})" if taken else person.name
             values = {"id": person.id, "name": name, "folded_name": people.folded(name)}
-            live.execute(insert(schema.people).values(values))
+            live.execute(insert(schema.accounts.people).values(values))
 
 
 def _contents(project: Project) -> list[tuple[Table, Select[Any]]]:
@@ -50,13 +52,21 @@ def _contents(project: Project) -> list[tuple[Table, Select[Any]]]:
         return table, select(table).join(owner).where(owner.c.project_id == project.id)
 
     return [
-        own(schema.imports),
-        own(schema.sentences),
-        through(schema.parses, schema.sentences),
-        own(schema.annotations),
-        through(schema.spans, schema.annotations),
-        own(schema.rankings),
-        through(schema.ranked, schema.rankings),
-        *map(own, (schema.stale, schema.exclusions, schema.flags, schema.skips)),
-        *map(own, (schema.models, schema.suspects)),
+        own(schema.sentences.imports),
+        own(schema.sentences.sentences),
+        through(schema.sentences.parses, schema.sentences.sentences),
+        own(schema.labels.annotations),
+        through(schema.labels.spans, schema.labels.annotations),
+        own(schema.learning.rankings),
+        through(schema.learning.ranked, schema.learning.rankings),
+        *map(
+            own,
+            (
+                schema.labels.stale,
+                schema.labels.exclusions,
+                schema.labels.flags,
+                schema.labels.skips,
+            ),
+        ),
+        *map(own, (schema.learning.models, schema.labels.suspects)),
     ]

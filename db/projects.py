@@ -8,7 +8,8 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from db.bulk import delete_some
 from db.database import Connection
 from db.records import Project, ProjectSettings
-from db.schema import projects, sentences
+from db.schema.projects import projects
+from db.schema.sentences import sentences
 from rncrf.errors import RncrfError
 
 _LIVE = select(projects).where(~projects.c.deleted)

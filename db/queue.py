@@ -11,7 +11,9 @@ from db.database import Connection
 from db.imports import OVERLAP_LOTS
 from db.packing import HASH_RANGE
 from db.records import Project, Split
-from db.schema import annotations, leases, ranked, sentences, skips
+from db.schema.labels import annotations, leases, skips
+from db.schema.learning import ranked
+from db.schema.sentences import sentences
 from db.sentences import copied_in, parsed
 
 _PROJECT = bindparam("project", type_=sentences.c.project_id.type)

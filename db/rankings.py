@@ -10,7 +10,7 @@ from db.bulk import among_keys, insert_rows, json_list
 from db.database import Connection
 from db.packing import span_rows, spans_from
 from db.records import Project, QueueEntry, Ranking
-from db.schema import ranked, rankings
+from db.schema.learning import ranked, rankings
 
 _ENTRY = ("sentence_id", "reason", "uncertainty", "hints")
 _ENTRIES = select(*(ranked.c[name] for name in _ENTRY)).where(

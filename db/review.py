@@ -10,7 +10,8 @@ from db.bulk import insert_rows
 from db.database import Connection
 from db.packing import span_rows, spans_from
 from db.records import Project
-from db.schema import annotations, sentences, suspects
+from db.schema.labels import annotations, suspects
+from db.schema.sentences import sentences
 from rncrf.spans import Span
 
 REASON = "review"

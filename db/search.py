@@ -9,7 +9,8 @@ from sqlalchemy.dialects import sqlite
 from db.bulk import among
 from db.database import Connection, with_sqlite_utils
 from db.records import Project, Split
-from db.schema import annotations, flags, sentences
+from db.schema.labels import annotations, flags
+from db.schema.sentences import sentences
 
 State = Literal["unlabelled", "partly labelled", "labelled", "disputed", "flagged"]
 _CODES: dict[State, tuple[int, ...]] = {

@@ -13,7 +13,7 @@ from db.bulk import among, among_keys, json_list
 from db.database import Connection
 from db.packing import COVERS, codes_covering, unpack_labels, unpack_tokens
 from db.records import Counts, Project, Split, StoredSentence
-from db.schema import imports, parses, sentences, tallies
+from db.schema.sentences import imports, parses, sentences, tallies
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, LABELS, Label
 

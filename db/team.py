@@ -7,7 +7,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db.database import Connection
 from db.records import Project
-from db.schema import annotations, exclusions, flags, leases, people, sentences, skips
+from db.schema.accounts import people
+from db.schema.labels import annotations, exclusions, flags, leases, skips
+from db.schema.sentences import sentences
 from db.sentences import visible
 
 

@@ -1,0 +1,17 @@
+"""The tables. A change here needs a step in `db.migrations`."""
+
+from db.schema import accounts, jobs, labels, learning, projects, sentences
+from db.schema.columns import metadata
+
+__all__ = [
+    "TRIGGERS",
+    "accounts",
+    "jobs",
+    "labels",
+    "learning",
+    "metadata",
+    "projects",
+    "sentences",
+]
+
+TRIGGERS = (*sentences.TRIGGERS, *labels.TRIGGERS)

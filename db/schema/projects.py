@@ -1,0 +1,38 @@
+"""The tables of the workspace and its projects."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Float,
+    Integer,
+    Table,
+    Text,
+)
+
+from db.schema.columns import counter, metadata, numbered, required, switch
+
+workspace = Table("workspace", metadata, required("uid", Text, primary_key=True))
+
+projects = numbered(
+    "projects",
+    required("name", Text, unique=True),
+    required("settings", JSON),
+    required("created_at", Float),
+    switch("deleted"),
+    Column("parser", Text),
+    Column("parser_notice", Text),
+    counter("parse_revision"),
+    # Watermarks. An import writes beyond them, and one update makes all of it visible.
+    counter("last_import"),
+    counter("last_sentence"),
+    counter("last_parsed"),
+    # How far a re-parse that is not finished has got.
+    Column("next_parser", Text),
+    counter("last_reparsed"),
+    # Counts changes to sentences' labels. The other two are values that it once had.
+    counter("label_revision"),
+    counter("attempted_revision"),
+    counter("reset_revision"),
+    Column("model_id", Integer),
+    Column("ranking_id", Integer),
+)
