@@ -71,10 +71,9 @@ def refresh(connection: Connection, project: Project, keys: Collection[int]) -> 
         return
     project = projects.get(connection, project.id)
     histories = annotations.histories(connection, project, keys)
-    revision = project.label_revision + len(keys)
+    revision = projects.count_label_changes(connection, project.id, len(keys))
     states = [(key, resolve(histories[key]), _count_people(histories[key])) for key in keys]
     annotations.store_current(connection, revision, states)
-    projects.change(connection, project.id, label_revision=revision)
 
 
 def refresh_stale(workspace: Workspace, project_id: int) -> None:

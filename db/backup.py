@@ -63,6 +63,10 @@ def prepare_to_go_live(connection: Connection, used_ids: Sequence[tuple[str, int
     """
     for table in (jobs, leases, sessions, setup_links):
         connection.execute(delete(table))
+    never_reuse(connection, used_ids)
+
+
+def never_reuse(connection: Connection, used_ids: Sequence[tuple[str, int]]) -> None:
     highest = dict(last_ids(connection))
     for name, last in used_ids:
         highest[name] = max(last, highest.get(name, 0))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -97,6 +97,16 @@ class Database:
             yield connection
         time.sleep(time.monotonic() - started)
 
+    @contextmanager
+    def alter(self) -> Iterator[Connection]:
+        """A write with foreign keys off. With them on, dropping a table empties its children."""
+        with self._writing, storage_errors(self.path), self._engine.begin() as connection:
+            # Closed afterwards, so that no later transaction gets it from the pool.
+            connection.detach()
+            for statement in ("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"):
+                connection.connection.cursor().execute(statement)
+            yield connection
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -111,9 +121,8 @@ def with_sqlite_utils(connection: Connection) -> "sqlite_utils.Database":
     """Join the open transaction; a connection of its own would wait for it."""
     import sqlite_utils  # It imports pandas, which would double every command's start-up.
 
-    return sqlite_utils.Database(
-        connection.connection.driver_connection, execute_plugins=False, recursive_triggers=False
-    )
+    driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
+    return sqlite_utils.Database(driver, execute_plugins=False, recursive_triggers=False)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

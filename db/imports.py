@@ -101,12 +101,8 @@ def index_text(connection: Connection, project_id: int, first_key: int, last_key
 def show(connection: Connection, project: Project, import_id: int) -> None:
     """Make the whole import visible."""
     last = select(func.max(sentences.c.id)).where(sentences.c.import_id == import_id)
-    projects.change(
-        connection,
-        project.id,
-        last_import=import_id,
-        last_sentence=connection.scalar(last) or project.last_sentence,
-    )
+    last_key = connection.scalar(last) or project.last_sentence
+    projects.show_import(connection, project.id, import_id, last_key)
 
 
 def unfinished(connection: Connection, project: Project) -> list[int]:

@@ -28,7 +28,7 @@ def copy_project(backup: Connection, live: Database, project: Project, name: str
                 if table is schema.sentences.sentences:
                     index_text(connection, project.id, rows[0]["id"], rows[-1]["id"])
     with live.write() as connection:
-        projects.change(connection, project.id, name=name, deleted=False)
+        projects.reveal(connection, project.id, name)
 
 
 def _copy_missing_people(backup: Connection, live: Connection) -> None:

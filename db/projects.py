@@ -1,4 +1,4 @@
-"""Queries on projects."""
+"""Queries on projects, and every change of their state."""
 
 from dataclasses import asdict
 from typing import Any
@@ -39,10 +39,67 @@ def add(connection: Connection, name: str, now: float) -> Project:
     return _project(connection.execute(new.returning(projects)).one())
 
 
-def change(connection: Connection, project_id: int, **values: Any) -> None:
-    if "settings" in values:
-        values["settings"] = asdict(values["settings"])
-    connection.execute(_CHANGE, {"project": project_id, **values})
+def rename(connection: Connection, project_id: int, name: str) -> None:
+    _set(connection, project_id, name=name)
+
+
+def store_settings(connection: Connection, project_id: int, settings: ProjectSettings) -> None:
+    _set(connection, project_id, settings=asdict(settings))
+
+
+def show_import(connection: Connection, project_id: int, import_id: int, last_key: int) -> None:
+    """Bring the import, and the sentences up to a key, into sight."""
+    _set(connection, project_id, last_import=import_id, last_sentence=last_key)
+
+
+def pin_parser(connection: Connection, project_id: int, parser: str, stand_in: bool) -> None:
+    _set(connection, project_id, parser=parser, parser_stand_in=stand_in)
+
+
+def advance_parse(connection: Connection, project_id: int, last_key: int) -> None:
+    """Let the sentences up to a key, which now have trees, into the queue."""
+    _set(connection, project_id, last_parsed=last_key)
+
+
+def advance_reparse(connection: Connection, project_id: int, parser: str, last_key: int) -> None:
+    """Note where an interrupted change of parser can resume."""
+    _set(connection, project_id, next_parser=parser, last_reparsed=last_key)
+
+
+def switch_trees(connection: Connection, project: Project, parser: str, stand_in: bool) -> None:
+    """Put the trees of a finished re-parse in the place of the old ones."""
+    pin_parser(connection, project.id, parser, stand_in)
+    advance_parse(connection, project.id, project.last_sentence)
+    _set(connection, project.id, parse_revision=project.parse_revision + 1, next_parser=None)
+
+
+def count_label_changes(connection: Connection, project_id: int, sentences: int) -> int:
+    """Note that the labels of so many sentences changed, and return the new revision."""
+    raised = _CHANGE.values(label_revision=projects.c.label_revision + sentences)
+    returned = connection.execute(
+        raised.returning(projects.c.label_revision), {"project": project_id}
+    )
+    return int(returned.scalar_one())
+
+
+def note_attempt(connection: Connection, project_id: int, label_revision: int) -> None:
+    """Count the labels towards the next retrain from this revision on."""
+    _set(connection, project_id, attempted_revision=label_revision)
+
+
+def require_cold_fit(connection: Connection, project_id: int) -> None:
+    """Disown the models so far, which know something that they must not.
+
+    The next retrain is due at the next change of labels, which the caller makes or counts.
+    """
+    disowned = _CHANGE.values(reset_revision=projects.c.label_revision + 1)
+    connection.execute(disowned, {"project": project_id})
+
+
+def activate(
+    connection: Connection, project_id: int, model_id: int | None, ranking_id: int
+) -> None:
+    _set(connection, project_id, model_id=model_id, ranking_id=ranking_id)
 
 
 def awaiting_purge(connection: Connection) -> list[int]:
@@ -51,7 +108,11 @@ def awaiting_purge(connection: Connection) -> list[int]:
 
 def hide(connection: Connection, project_id: int) -> None:
     """Take the project out of sight and free its name. No user's name has a line break."""
-    change(connection, project_id, deleted=True, name=f"\n{project_id}")
+    _set(connection, project_id, deleted=True, name=f"\n{project_id}")
+
+
+def reveal(connection: Connection, project_id: int, name: str) -> None:
+    _set(connection, project_id, deleted=False, name=name)
 
 
 def purge_some(connection: Connection, project_id: int) -> bool:
@@ -62,6 +123,10 @@ def purge_some(connection: Connection, project_id: int) -> bool:
         return True
     connection.execute(delete(projects).where(projects.c.id == project_id))
     return False
+
+
+def _set(connection: Connection, project_id: int, **values: object) -> None:
+    connection.execute(_CHANGE, {"project": project_id, **values})
 
 
 def _project(row: Row[Any]) -> Project:

@@ -49,7 +49,7 @@ class Project:
     created_at: float
     deleted: bool
     parser: str | None
-    parser_notice: str | None
+    parser_stand_in: bool
     parse_revision: int
     last_import: int
     last_sentence: int
@@ -145,7 +145,7 @@ class ModelVersion:
 
     folder: str | None
     preset: str
-    notice: str | None
+    stand_in: bool
     label_revision: int
     parse_revision: int
     sentences: int

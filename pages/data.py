@@ -3,6 +3,8 @@
 import streamlit as st
 
 from annotation import jobs
+from annotation.notices import parser_notice
+from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from pages.widgets import screens, session
@@ -76,14 +78,14 @@ def _show_parser(state: Status) -> None:
     st.subheader("Trees", anchor=False)
     parser = project.parser or "none"
     st.write(plain(f"This project uses {_PARSERS.get(parser, parser)}."))
-    if project.parser_notice:
-        st.info(plain(project.parser_notice), icon=":material/info:")
+    if notice := parser_notice(project):
+        st.info(plain(notice), icon=":material/info:")
     job = jobs.latest(workspace, project.id, "parse", "import", "start")
     if job and job.kind == "parse":
         show_job(workspace, actor, job)
     if job and job.pending:
         return
-    if project.last_parsed < project.last_sentence:
+    if awaits_trees(project):
         st.warning("Some sentences have no tree yet, so they are not in the queue.")
         if st.button("Finish parsing", type="primary"):
             jobs.request(workspace, project.id, actor, "parse", {"finish": True})

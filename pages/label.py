@@ -8,6 +8,7 @@ from annotation.accounts.roles import is_researcher
 from annotation.labelling import queue
 from annotation.labelling.queue import Standing
 from annotation.labelling.tasks import Task
+from annotation.notices import parser_notice
 from pages.widgets import labeller, screens, session
 from pages.widgets.labeller.cards import Reason
 from pages.widgets.text import plain
@@ -52,8 +53,8 @@ def _queue() -> None:
             )
         if tasks == [] and is_researcher(workspace, person):
             screens.link("data", "Import sentences")
-        if project.parser_notice:
-            st.caption(plain(project.parser_notice))
+        if notice := parser_notice(project):
+            st.caption(plain(notice))
 
 
 def reason_for(task: Task, standing: Standing) -> Reason:

@@ -9,7 +9,9 @@ from annotation import jobs
 from annotation.learning import model_versions
 from annotation.learning.predicting import tried
 from annotation.learning.training_options import TrainOptions, request_training
-from annotation.projects.catalogue import LIVE_PRESETS, Status, change_settings, status
+from annotation.notices import notices
+from annotation.project_state import LIVE_PRESETS
+from annotation.projects.catalogue import Status, change_settings, status
 from db.records import ModelVersion, Project
 from pages.widgets import labeller, model_charts, screens, session
 from pages.widgets.job_status import rerun_when_started, show_job
@@ -46,7 +48,7 @@ def _show_training(state: Status) -> None:
     workspace, actor, project = session.workspace(), session.actor(), state.project
     in_use = "offline" if state.model and state.model.preset == "offline" else "default"
     current = project.settings.preset or (
-        "default" if state.model and state.model.notice else in_use
+        "default" if state.model and state.model.stand_in else in_use
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         presets = list(PRESET_HINTS)
@@ -97,7 +99,7 @@ def _show_active(model: ModelVersion, project: Project) -> None:
         for label in LABELS:
             figure = f"{scores[label].f1:.1f}" if label in scores else "–"
             st.metric(f"{label.capitalize()} F1", figure, border=True)
-    for notice in filter(None, [model.notice, project.parser_notice]):
+    for notice in notices(project, model):
         st.warning(plain(notice), icon=":material/info:")
     for label in sorted(BOTH - model.ready):
         st.caption(

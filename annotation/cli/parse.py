@@ -66,7 +66,9 @@ def _parse_project(
         with progress_bar() as progress, open_runner(scheduler, progress) as runner:
             spread = RunnerParser(parser.name, runner)
             at_once = LARGEST_CHUNK if scheduler is None else _AT_ONCE_ON_A_CLUSTER
-            count = reparse(workspace, project.id, OPERATOR, spread, progress, notice, at_once)
+            count = reparse(
+                workspace, project.id, OPERATOR, spread, progress, bool(notice), at_once
+            )
     parsed = counted(count, "sentence")
     click.echo(f"Parsed {parsed} with {parser.name}. Every label was kept.", err=True)
 

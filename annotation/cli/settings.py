@@ -9,7 +9,8 @@ import click
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, path_or_name, project_option, workspace_option
 from annotation.cli.terminal import print_json
-from annotation.projects.catalogue import LIVE_PRESETS, change_settings
+from annotation.project_state import LIVE_PRESETS
+from annotation.projects.catalogue import change_settings
 from rncrf.active.strategies import STRATEGIES
 
 

@@ -12,7 +12,8 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import EXISTING_FILE, json_option, workspace_option
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning import simulations
-from annotation.projects.catalogue import LIVE_PRESETS, project_named
+from annotation.project_state import LIVE_PRESETS
+from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import Corpus, gold_corpus

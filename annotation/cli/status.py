@@ -7,6 +7,7 @@ import click
 
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json, warn
+from annotation.notices import notices
 from annotation.projects.catalogue import status
 from rncrf.spans import ASPECT, OPINION
 
@@ -20,7 +21,6 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
     with open_project(folder, name) as (workspace, project):
         state = status(workspace, project.id)
     model = state.model
-    notices = [text for text in (project.parser_notice, model and model.notice) if text]
     splits = {"train": state.train, "test": state.test}
     if as_json:
         print_json(
@@ -30,7 +30,7 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
                 "splits": {split: asdict(counts) for split, counts in splits.items()},
                 "parser": project.parser,
                 "model": model and {"version": model.version, "preset": model.preset},
-                "notices": notices,
+                "notices": notices(project, model),
             }
         )
         return
@@ -40,4 +40,4 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
         click.echo(f"{split:6}" + "".join(f"{figure:>11,}" for figure in figures))
     click.echo(f"Parser: {project.parser or 'not chosen yet'}")
     click.echo(f"Model: version {model.version}, {model.preset}" if model else "Model: none yet")
-    warn(notices)
+    warn(notices(project, model))

@@ -10,6 +10,7 @@ from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import folder_of, scores_of
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
+from annotation.notices import model_notice
 from annotation.wording import counted
 from rncrf.model.settings import PRESETS
 
@@ -27,7 +28,7 @@ def command(name: str, folder: Path | None, **options: Any) -> None:
     """Train a model, make it the active one and rank the pool."""
     with open_project(folder, name) as (workspace, project), progress_bar() as progress:
         version, activated = train_project(workspace, project.id, TrainOptions(**options), progress)
-    warn(filter(None, [version.notice]))
+    warn(filter(None, [model_notice(version)]))
     if not activated:
         warn(["The project moved on during training, so this model did not become the active one."])
     click.echo(

@@ -11,6 +11,7 @@ from annotation.current_labels import refresh_stale
 from annotation.importing.parsing import parse_new
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
+from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
 from annotation.workspace import Workspace
@@ -140,9 +141,7 @@ def import_sentences(
             with workspace.database.write() as connection:
                 staged.show(connection)
                 if parser and project.parser is None:
-                    projects.change(
-                        connection, project_id, parser=parser.name, parser_notice=notice
-                    )
+                    projects.pin_parser(connection, project_id, parser.name, bool(notice))
         except RncrfError as error:
             raise RncrfError(f"{error} Nothing was imported.") from error
         finally:
@@ -197,7 +196,7 @@ def _parser_for(
     project: Project, staged: StagedImport, named: str | None, progress: Progress
 ) -> tuple[Parser | None, str | None]:
     """Return the parser, or `None` if there is nothing to parse, and a notice of any fallback."""
-    if not staged.added and project.last_parsed == project.last_sentence:
+    if not staged.added and not awaits_trees(project):
         return None, None
     own_trees = FILE_TREES if staged.with_trees * 2 > staged.added else None
     if name := project.parser or named or own_trees:

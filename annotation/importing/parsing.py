@@ -25,11 +25,10 @@ def parse_new(workspace: Workspace, project_id: int, parser: Parser, progress: P
         with workspace.database.write() as connection:
             parses.store(connection, rows, revision)
             last_key = rows[-1][0]
-            projects.change(connection, project_id, last_parsed=last_key)
+            projects.advance_parse(connection, project_id, last_key)
             if last_key == project.last_sentence:
                 # Only now can a model learn from the labels that came with these sentences.
-                so_far = projects.get(connection, project_id).label_revision
-                projects.change(connection, project_id, label_revision=so_far + labelled)
+                projects.count_label_changes(connection, project_id, labelled)
 
 
 def reparse(
@@ -38,7 +37,7 @@ def reparse(
     actor: Person | None,
     parser: Parser,
     progress: Progress = silent,
-    notice: str | None = None,
+    stand_in: bool = False,
     largest_chunk: int = LARGEST_CHUNK,
 ) -> int:
     """Give every sentence a new tree, switch to those at once, and return how many there are.
@@ -53,19 +52,9 @@ def reparse(
         for rows in _parsed(workspace, project, parser, revision, after, progress, largest_chunk):
             with workspace.database.write() as connection:
                 parses.store(connection, rows, project.parse_revision)
-                projects.change(
-                    connection, project_id, next_parser=parser.name, last_reparsed=rows[-1][0]
-                )
+                projects.advance_reparse(connection, project_id, parser.name, rows[-1][0])
         with workspace.database.write() as connection:
-            projects.change(
-                connection,
-                project_id,
-                parser=parser.name,
-                parser_notice=notice,
-                parse_revision=revision,
-                last_parsed=project.last_sentence,
-                next_parser=None,
-            )
+            projects.switch_trees(connection, project, parser.name, stand_in)
     rank_without_model(workspace, project_id)
     with workspace.database.read() as connection:
         return parses.count_after(connection, project, 0)[0]
@@ -79,7 +68,7 @@ def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
                 parse_new(workspace, job.project_id, load_parser(name, progress), progress)
         return
     parser, notice = parser_for_reparse(job.arguments.get("parser"), progress)
-    reparse(workspace, job.project_id, OPERATOR, parser, progress, notice)
+    reparse(workspace, job.project_id, OPERATOR, parser, progress, bool(notice))
 
 
 def _parsed(

@@ -17,11 +17,6 @@ from rncrf.formats.base.report import Report
 from rncrf.formats.reading import read_sentences
 from rncrf.progress import Progress, silent
 
-SAMPLE_TREES_NOTICE = (
-    "These are the sample's own trees, as no parser is installed yet. For your own sentences, "
-    "choose a parser on the Data screen."
-)
-
 
 def request_sample(workspace: Workspace, actor: Person | None) -> Job:
     project = create_project(workspace, actor, unused_name(workspace, "Sample"))
@@ -77,4 +72,4 @@ def fill_with_sample(workspace: Workspace, project_id: int, progress: Progress =
         rows = read_sentences(path)
         import_sentences(workspace, project_id, OPERATOR, rows, source, FILE_TREES, None, progress)
     with workspace.database.write() as connection:
-        projects.change(connection, project_id, parser_notice=SAMPLE_TREES_NOTICE)
+        projects.pin_parser(connection, project_id, FILE_TREES, stand_in=True)

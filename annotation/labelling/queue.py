@@ -6,6 +6,7 @@ from functools import partial
 
 from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.tasks import Task, queued_tasks
+from annotation.project_state import awaits_trees
 from annotation.workspace import Workspace
 from db import annotations, models, projects, queue, rankings, sentences
 from db.records import Counts, Person, QueueEntry, StoredSentence
@@ -85,7 +86,7 @@ def standing(workspace: Workspace, project_id: int, person: Person) -> Standing:
             skipped=queue.count_skipped(connection, project, person.id),
             ready=model.ready if model else frozenset(),
             model_version=model.version if model else None,
-            parsing=project.last_parsed < project.last_sentence,
+            parsing=awaits_trees(project),
         )
 
 

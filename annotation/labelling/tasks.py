@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
+from annotation.project_state import fits_trees
 from db import annotations, rankings, sentences
 from db.database import Connection
 from db.queue import overlap_limit
@@ -44,7 +45,7 @@ def queued_tasks(
     entries = rankings.entries(connection, project, keys)
     ranking = rankings.active(connection, project)
     # Suggestions were made for other tokens if the project has been parsed again since.
-    current = ranking if ranking and ranking.parse_revision == project.parse_revision else None
+    current = ranking if ranking and fits_trees(project, ranking) else None
     tasks = []
     for stored, task in _plain_tasks(connection, project, keys, person_id):
         entry = entries.get(task.key, QueueEntry(task.key, "random"))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
+from annotation.project_state import fits_trees
 from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Job, ModelVersion, Project
@@ -30,7 +31,7 @@ def with_its_trees(
     model: Model, version: ModelVersion, project: Project, stored: Sequence[Sentence]
 ) -> Sequence[Sentence]:
     """Return stored sentences as the model's own parser sees them."""
-    if version.parse_revision == project.parse_revision and all(one.tokens for one in stored):
+    if fits_trees(project, version) and all(one.tokens for one in stored):
         return stored
     return load_parser(model.record.parser).parse([replace(one, tokens=()) for one in stored])
 

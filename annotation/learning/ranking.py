@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from annotation.project_state import fits_trees
 from annotation.workspace import Workspace
 from db import models, projects, queue, rankings, sentences
 from db.database import Connection
@@ -67,7 +68,7 @@ def switch_ranking(
 ) -> None:
     """Make the model and its ranking active together."""
     rankings.set_model(connection, ranking_id, model_id)
-    projects.change(connection, project.id, model_id=model_id, ranking_id=ranking_id)
+    projects.activate(connection, project.id, model_id, ranking_id)
     if project.ranking_id is not None:
         rankings.remove(connection, project.ranking_id)
 
@@ -96,7 +97,7 @@ def rank_without_model(workspace: Workspace, project_id: int) -> None:
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         version = models.active(connection, project)
-    if version is None or version.parse_revision != project.parse_revision:
+    if version is None or not fits_trees(project, version):
         rerank(workspace, project, None)
 
 

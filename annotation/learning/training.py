@@ -13,7 +13,7 @@ from annotation.learning import model_versions
 from annotation.learning.learning_curve import figures_for
 from annotation.learning.ranking import rerank, switch_ranking, write_ranking
 from annotation.learning.training_options import TrainOptions, settings_for
-from annotation.projects.catalogue import LIVE_PRESETS
+from annotation.project_state import LIVE_PRESETS, fits_trees, may_become_active, may_start_warm
 from annotation.workspace import Workspace
 from db import annotations, models, projects, rankings, sentences
 from db.records import Job, ModelVersion, Project
@@ -55,7 +55,7 @@ def train_project(
     progress("Reading the labels", None)
     snapshot = _take_snapshot(workspace, project_id)
     project = snapshot.project
-    model, notice = _fit(workspace, snapshot, options, progress)
+    model, stand_in = _fit(workspace, snapshot, options, progress)
     ready = ready_labels(snapshot.labelled)
     figures = _figures(workspace, snapshot, model, progress)
     turn = snapshot.active.version + 1 if snapshot.active else 1
@@ -70,7 +70,7 @@ def train_project(
             "label_revision": project.label_revision,
             "last_annotation": snapshot.last_annotation,
             "parse_revision": project.parse_revision,
-            "notices": [text for text in (project.parser_notice, notice) if text],
+            "stand_ins": {"parser": project.parser_stand_in, "preset": stand_in},
         }
         model.save(folder, provenance=provenance)
         progress("Saving the model", None)
@@ -81,7 +81,7 @@ def train_project(
             ModelVersion(
                 folder=folder.relative_to(workspace.folder).as_posix(),
                 preset=preset,
-                notice=notice,
+                stand_in=stand_in,
                 label_revision=project.label_revision,
                 parse_revision=project.parse_revision,
                 sentences=len(snapshot.labelled),
@@ -120,7 +120,7 @@ def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> None:
         project = projects.get(connection, job.project_id)
         version = models.active(connection, project)
     model = None
-    if version and version.parse_revision == project.parse_revision:
+    if version and fits_trees(project, version):
         model = model_versions.load(workspace, version)
     rerank(workspace, project, model, progress)
 
@@ -140,7 +140,7 @@ def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
             [stored.sentence for stored in sentences.labelled(connection, project, "test")],
         )
     with workspace.database.write() as connection:
-        projects.change(connection, project_id, attempted_revision=project.label_revision)
+        projects.note_attempt(connection, project_id, project.label_revision)
     if not any(sentence.labels.spans for sentence in snapshot.labelled):
         raise NothingToLearnError(
             f'No training sentence in "{project.name}" has a span yet. Label or import some first.'
@@ -150,8 +150,8 @@ def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
 
 def _fit(
     workspace: Workspace, snapshot: _Snapshot, options: TrainOptions, progress: Progress
-) -> "tuple[Model, str | None]":
-    """Return the model, and a notice if it is `offline` for want of the encoder."""
+) -> "tuple[Model, bool]":
+    """Return the model, and whether it is `offline` for want of the encoder."""
     project, active = snapshot.project, snapshot.active
     parent = _parent(workspace, snapshot) if options.warm else None
 
@@ -168,30 +168,21 @@ def _fit(
         )
 
     if named := options.preset or project.settings.preset:
-        return fit(named), None
+        return fit(named), False
     if active and active.preset == "offline" and options.automatic:
-        return fit("offline"), active.notice
+        return fit("offline"), active.stand_in
     try:
-        return fit("default"), None
-    except UnavailableError as error:
+        return fit("default"), False
+    except UnavailableError:
         if options.encoder or (active and active.preset == "default"):
             raise
-        notice = (
-            f"Using the offline preset, which is less accurate: {error} "
-            "Retrain tries the default preset again."
-        )
-        return fit("offline"), notice
+        return fit("offline"), True
 
 
 def _parent(workspace: Workspace, snapshot: _Snapshot) -> "Model | None":
     """Return the active model, unless it learnt from other trees or from excluded work."""
     project, active = snapshot.project, snapshot.active
-    if (
-        active is None
-        or active.preset not in LIVE_PRESETS
-        or active.parse_revision != project.parse_revision
-        or active.label_revision < project.reset_revision
-    ):
+    if active is None or not may_start_warm(project, active):
         return None
     try:
         return model_versions.load(workspace, active)
@@ -226,13 +217,10 @@ def _record(
         project = projects.get(connection, project_id)
         active = models.active(connection, project)
         version = models.add(connection, project, new)
-        learnt = active.label_revision if active else 0
-        same_trees = new.parse_revision == project.parse_revision
-        # The upper bound matters when a backup was restored during the run.
-        activated = same_trees and learnt <= new.label_revision <= project.label_revision
-        if not same_trees:
+        activated = may_become_active(project, new, active)
+        if not fits_trees(project, new):
             # Its labels are still to be learnt, so they count towards the next retrain again.
-            projects.change(connection, project_id, attempted_revision=learnt)
+            projects.note_attempt(connection, project_id, active.label_revision if active else 0)
         if activated:
             switch_ranking(connection, project, ranking_id, version.id)
         else:

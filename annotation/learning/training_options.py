@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from annotation import jobs
-from annotation.projects.catalogue import LIVE_PRESETS
+from annotation.project_state import LIVE_PRESETS
 from annotation.workspace import Workspace
 from db import models, projects
 from db.records import Job, Person, Project

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.names import clean_name
+from annotation.project_state import LIVE_PRESETS
 from annotation.workspace import Workspace
 from db import imports, models, projects, sentences
 from db.database import Connection
@@ -18,8 +19,6 @@ from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
 
-LIVE_PRESETS = ("default", "offline")
-"""The presets that are quick enough to retrain while people label."""
 MOST_ANNOTATORS = 10
 LONGEST_GUIDELINES = 100_000
 
@@ -72,7 +71,7 @@ def unused_name(workspace: Workspace, wanted: str) -> str:
 def rename_project(workspace: Workspace, project_id: int, actor: Person | None, name: str) -> None:
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
-        projects.change(connection, project_id, name=_free_name(connection, name))
+        projects.rename(connection, project_id, _free_name(connection, name))
 
 
 def change_settings(
@@ -83,7 +82,7 @@ def change_settings(
     with workspace.database.write() as connection:
         settings = replace(projects.get(connection, project_id).settings, **changes)
         _check(settings)
-        projects.change(connection, project_id, settings=settings)
+        projects.store_settings(connection, project_id, settings)
         return projects.get(connection, project_id)
 
 

@@ -48,7 +48,7 @@ def set_excluded(
         team.set_excluded(connection, project, person.id, excluded)
         if touched := _mark_stale(connection, project, person):
             # A warm retrain would go on knowing what it learnt from the excluded labels.
-            projects.change(connection, project_id, reset_revision=project.label_revision + 1)
+            projects.require_cold_fit(connection, project_id)
     refresh_stale(workspace, project_id)
     if touched and project.model_id is not None:
         jobs.request(workspace, project_id, actor, "retrain")

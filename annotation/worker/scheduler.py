@@ -6,11 +6,16 @@ from filelock import Timeout
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
-from annotation.importing.ready_made import SAMPLE_TREES_NOTICE
+from annotation.project_state import (
+    awaits_trees,
+    has_sample_trees,
+    ranking_is_behind,
+    retrain_is_due,
+)
 from annotation.projects.catalogue import bulk_lock, get_project, list_projects
 from annotation.workspace import Workspace
 from db import models, rankings
-from db.records import ModelVersion, Project, Ranking
+from db.records import Project
 from rncrf.parsers.loading import local_parser_name
 
 
@@ -37,21 +42,20 @@ class Scheduler:
             if pending:
                 continue
             trees = (project.parse_revision, project.last_parsed)
-            if _retrain_is_due(project, model):
+            if retrain_is_due(project, model):
                 state = (project.label_revision, project.reset_revision, trees)
                 self._ask(project, "retrain", state, warm=True, automatic=True)
-            elif _ranking_is_behind(project, ranking):
+            elif ranking_is_behind(project, ranking):
                 self._ask(project, "rank", (trees, project.settings.strategy, project.ranking_id))
-            if project.parser_notice == SAMPLE_TREES_NOTICE and (name := local_parser_name()):
+            if has_sample_trees(project) and (name := local_parser_name()):
                 self._ask(project, "parse", name, parser=name)
 
     def _parse_was_abandoned(self, project: Project) -> bool:
         """An import holds the lock until it has parsed everything, or is killed."""
-        if project.last_parsed == project.last_sentence:
+        if not awaits_trees(project):
             return False
         with suppress(Timeout), bulk_lock(self._workspace, project.id).acquire(timeout=0):
-            now = get_project(self._workspace, project.id)
-            return now.last_parsed < now.last_sentence
+            return awaits_trees(get_project(self._workspace, project.id))
         return False
 
     def _ask(self, project: Project, kind: str, state: object, **arguments: object) -> None:
@@ -59,21 +63,3 @@ class Scheduler:
         if self._asked.get(request) != state:
             jobs.request(self._workspace, project.id, OPERATOR, kind, arguments)
             self._asked[request] = state
-
-
-def _retrain_is_due(project: Project, model: ModelVersion | None) -> bool:
-    every = project.settings.retrain_every
-    if not every:
-        return False
-    outdated = model is not None and (
-        model.parse_revision != project.parse_revision
-        or model.label_revision < project.reset_revision <= project.label_revision
-    )
-    return outdated or project.label_revision - project.attempted_revision >= every
-
-
-def _ranking_is_behind(project: Project, ranking: Ranking | None) -> bool:
-    if ranking is None:
-        return project.last_parsed > 0
-    made_for = (ranking.parse_revision, ranking.last_parsed, ranking.strategy)
-    return made_for != (project.parse_revision, project.last_parsed, project.settings.strategy)

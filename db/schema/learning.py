@@ -21,7 +21,8 @@ models = numbered(
     required("version", Integer),
     Column("folder", Text),
     required("preset", Text),
-    Column("notice", Text),
+    # The preset is `offline` only because the encoder was missing.
+    switch("stand_in"),
     required("label_revision", Integer),
     required("parse_revision", Integer),
     required("sentences", Integer),

@@ -20,7 +20,8 @@ projects = numbered(
     required("created_at", Float),
     switch("deleted"),
     Column("parser", Text),
-    Column("parser_notice", Text),
+    # The parser is not the one wanted, but the best that was there.
+    switch("parser_stand_in"),
     counter("parse_revision"),
     # Watermarks. An import writes beyond them, and one update makes all of it visible.
     counter("last_import"),
