@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete
 
@@ -13,6 +12,7 @@ from db.database import BUSY_SECONDS, Connection, StorageError, storage_errors
 from db.schema.accounts import sessions, setup_links
 from db.schema.jobs import jobs
 from db.schema.labels import leases
+from rncrf.atomic import written_whole
 
 _SPARE_BYTES = 2**24
 _SEQUENCES = "SELECT name, seq FROM sqlite_sequence"
@@ -23,16 +23,14 @@ def copy_database(source: Path, target: Path) -> None:
     # Filling the disk, even for a moment, would make other people's saves fail.
     if shutil.disk_usage(target.parent).free < source.stat().st_size + _SPARE_BYTES:
         raise StorageError("The disk is too full for a backup. Free some space, and try again.")
-    with TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
-        partial = Path(scratch, target.name)
-        with (
-            storage_errors(target),
-            closing(sqlite3.connect(source)) as live,
-            closing(sqlite3.connect(partial)) as copy,
-        ):
-            live.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
-        partial.replace(target)
+    with (
+        written_whole(target) as partial,
+        storage_errors(target),
+        closing(sqlite3.connect(source)) as live,
+        closing(sqlite3.connect(partial)) as copy,
+    ):
+        live.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def overwrite_database(source: Path, target: Path) -> None:

@@ -1,17 +1,16 @@
 """Download one file: checksummed, whole or not at all, and quick to give up."""
 
 import hashlib
-import os
 from collections.abc import Collection
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 from urllib.parse import urlsplit
 
 import requests
 
+from rncrf.atomic import written_whole
 from rncrf.errors import UnavailableError
 from rncrf.progress import Progress
 
@@ -50,12 +49,10 @@ def download(
             if not response.ok:
                 raise DownloadError(f"{host} answered with HTTP status {response.status_code}")
             path.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=path.parent, prefix=".download-") as folder:
-                partial = Path(folder, path.name)
+            with written_whole(path) as partial:
                 _receive(response, partial, stage, progress)
                 if checksum is not None and not checksum.matches(partial):
                     raise DownloadError(f"{path.name} from {host} has the wrong checksum")
-                partial.replace(path)
     except (requests.RequestException, TimeoutError) as error:
         raise DownloadError(f"the connection to {host} failed") from error
     except OSError as error:
@@ -85,5 +82,3 @@ def _receive(response: requests.Response, path: Path, stage: str, progress: Prog
             file.write(block)
             # The length counts bytes as sent, which may be compressed.
             progress(stage, min(response.raw.tell() / total, 1.0) if total else None)
-        file.flush()
-        os.fsync(file.fileno())

@@ -12,6 +12,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.parsers.plain import tokenize
 from rncrf.progress import Progress, silent
@@ -95,13 +96,11 @@ def vectors_file(source: str) -> Path | None:
 
 def save_vectors(vectors: Vectors, path: Path) -> None:
     """Write word2vec text, whole or not at all."""
-    partial = path.with_name(f"{path.name}.partial")
     numbers = " ".join(["%.6g"] * vectors.dimension)
-    with partial.open("w", encoding="utf-8", newline="\n") as out:
+    with written_whole(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as out:
         out.write(f"{len(vectors.words)} {vectors.dimension}\n")
         for word, vector in zip(vectors.words, vectors.matrix, strict=True):
             out.write(f"{word} {numbers % tuple(vector.tolist())}\n")
-    partial.replace(path)
 
 
 def _text_entries(path: Path, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:

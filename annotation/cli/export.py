@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import click
@@ -19,6 +18,7 @@ from annotation.cli.options import (
 )
 from annotation.cli.terminal import progress_bar, warn
 from annotation.exporting.dataset import BUNDLE, EXPORT_FORMATS, ExportOptions, export
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 
 
@@ -65,7 +65,5 @@ def _whole_file(output: str) -> Iterator[BinaryIO]:
     path = path.resolve()
     if not path.parent.is_dir():
         raise RncrfError(f"Cannot write {output}: there is no folder {path.parent}.")
-    with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-        with Path(scratch, path.name).open("wb") as out:
-            yield out
-        Path(scratch, path.name).replace(path)
+    with written_whole(path) as partial, partial.open("wb") as out:
+        yield out

@@ -1,10 +1,8 @@
 """Making backups, while the workspace is in use."""
 
-import os
 import zipfile
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from annotation.accounts.roles import require_researcher
 from annotation.projects.catalogue import list_projects
@@ -12,6 +10,7 @@ from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace
 from db.backup import copy_database
 from db.database import StorageError
 from db.records import Person
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 
 DAY = 24 * 3600
@@ -34,8 +33,8 @@ def back_up(
 
 
 def _write_zip(workspace: Workspace, target: Path) -> None:
-    with TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
-        snapshot, packed = Path(scratch, DATABASE_NAME), Path(scratch, "backup.zip")
+    with written_whole(target) as packed:
+        snapshot = packed.with_name(f"{packed.name}.sqlite3")
         copy_database(workspace.database.path, snapshot)
         with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
             archive.write(snapshot, DATABASE_NAME, zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -43,10 +42,6 @@ def _write_zip(workspace: Workspace, target: Path) -> None:
                 # The worker may prune an old model meanwhile.
                 with suppress(FileNotFoundError):
                     archive.write(path, path.relative_to(workspace.folder))
-        # A deletion or a restore counts on the backup being there after a power cut.
-        with packed.open("rb+") as file:
-            os.fsync(file.fileno())
-        packed.replace(target)
 
 
 def back_up_daily(workspace: Workspace) -> None:

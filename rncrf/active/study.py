@@ -11,6 +11,7 @@ from typing import Any, Final
 from rncrf.active.retraining import retrain
 from rncrf.active.simulation import CHECKPOINTS, GIVEN, Corpus, Mode, Point, Stop, evaluate, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, strategy_named
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 from rncrf.model.settings import Settings
 from rncrf.progress import Progress, silent
@@ -183,9 +184,8 @@ def _fingerprint(corpus: Corpus, settings: Settings, batch: int) -> str:
 
 
 def _write(path: Path, values: Mapping[str, Any]) -> None:
-    unfinished = path.with_suffix(".part")
-    unfinished.write_text(json.dumps({"version": FORMAT_VERSION, **values}), encoding="utf-8")
-    unfinished.replace(path)
+    with written_whole(path) as partial:
+        partial.write_text(json.dumps({"version": FORMAT_VERSION, **values}), encoding="utf-8")
 
 
 def _read(path: Path) -> dict[str, Any]:

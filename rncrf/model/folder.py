@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import os
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Final
 
@@ -12,6 +10,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 from rncrf.model.devices import device_if_present
 from rncrf.model.encoders.frozen import FrozenEncoder, frozen_encoder
@@ -49,20 +48,11 @@ def write_folder(
         _check_replaceable(folder)
         place = folder.resolve()
         place.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".saving-", dir=place.parent) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
+        with written_whole(place) as new:
             new.mkdir()
             (new / _WEIGHTS_FILE).write_bytes(save(tensors))
             _write_encoder(encoder, new / _ENCODER_FOLDER)
             _write_manifest(new, record)
-            if place.exists():
-                place.rename(old)
-            try:
-                new.rename(place)
-            except OSError:
-                if old.exists():
-                    old.rename(place)
-                raise
     except (OSError, SafetensorError) as error:
         cause = getattr(error, "strerror", None) or error
         raise RncrfError(
@@ -139,9 +129,6 @@ def _write_manifest(folder: Path, record: ModelRecord) -> None:
         "files": {path.relative_to(folder).as_posix(): _checksum(path) for path in paths},
     }
     (folder / RECORD_FILE).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-    for path in (*paths, folder / RECORD_FILE):
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
 
 
 def _checksum(path: Path) -> str:

@@ -14,6 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rncrf.atomic import put_in_place
+
 PIPELINE = "en_core_web_md"
 _SPACY = "spacy>=3.8,<3.9"
 _CONDA_PACKAGE = f"spacy-model-{PIPELINE}=3.8"
@@ -62,8 +64,7 @@ def _install_from_conda_forge(conda: str, site_packages: Path) -> bool:
             return False
         # The record goes last, since it is what says that the pipeline is installed.
         for folder in (record.with_name(PIPELINE), record):
-            shutil.rmtree(site_packages / folder.name, ignore_errors=True)
-            folder.rename(site_packages / folder.name)
+            put_in_place(folder, site_packages / folder.name)
     return True
 
 

@@ -11,6 +11,7 @@ from typing import Final, Literal
 
 from filelock import FileLock
 
+from rncrf.atomic import put_in_place
 from rncrf.datasets.semeval import read_corpus
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, load_parser
@@ -85,7 +86,7 @@ class Materials:
                 if not path.exists():
                     partial = path.with_name(f"partial-{name}")
                     build(partial)
-                    partial.replace(path)
+                    put_in_place(partial, path)
         return path
 
     def _required(self, name: Path, content: str) -> Path:

@@ -1,12 +1,12 @@
 """One system, trained once and scored, and its result on disk."""
 
 import json
-import os
 import time
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Final
 
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 from rncrf.reproduce.experiment import System, Trial
 from rncrf.reproduce.materials import Materials, Split
@@ -76,9 +76,8 @@ def perform(materials: Materials, run: Run) -> None:
         "predictions": [[span.identity for span in spans] for spans in predicted],
     }
     run.path.parent.mkdir(parents=True, exist_ok=True)
-    partial = run.path.with_suffix(f".{os.getpid()}.partial")
-    partial.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
-    partial.replace(run.path)
+    with written_whole(run.path) as partial:
+        partial.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
 
 
 def read_result(run: Run) -> Result | None:

@@ -16,6 +16,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
+from rncrf.atomic import put_in_place
 from rncrf.errors import RncrfError
 
 _FORMAT_VERSION = 1
@@ -67,11 +68,8 @@ class _CheckpointedOutput(Output):
             "bytes": self._file.tell(),
             "warnings": self.warnings,
         }
-        with (self._folder / _NEXT_CHECKPOINT).open("w", encoding="utf-8") as file:
-            json.dump(checkpoint, file)
-            file.flush()
-            os.fsync(file.fileno())
-        (self._folder / _NEXT_CHECKPOINT).replace(self._folder / _CHECKPOINT)
+        (self._folder / _NEXT_CHECKPOINT).write_text(json.dumps(checkpoint), encoding="utf-8")
+        put_in_place(self._folder / _NEXT_CHECKPOINT, self._folder / _CHECKPOINT)
 
     def resume(self) -> None:
         """Go back to the checkpoint, dropping whatever was written after it."""
@@ -135,7 +133,7 @@ def _resumable(path: Path, made_from: Mapping[str, str], restart: bool) -> Itera
             output = _CheckpointedOutput(file, folder, made_from)
             output.resume()
             yield output
-        (folder / _RESULTS).replace(path)
+        put_in_place(folder / _RESULTS, path)
         (folder / _CHECKPOINT).unlink(missing_ok=True)
 
 

@@ -1,6 +1,7 @@
 """Encoded sentences, kept in memory and on disk. Either may lose anything at any time."""
 
 import os
+import shutil
 import threading
 import uuid
 import zlib
@@ -14,6 +15,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from rncrf.atomic import written_whole
 from rncrf.model.compiled import Halves
 from rncrf.model.tokens import offsets_of
 
@@ -85,15 +87,13 @@ class DiskCache:
             "checksums": np.array([_checksum(*entry) for entry in entries.items()], np.int64),
             "states": np.concatenate(list(entries.values())),
         }
-        partial = self._folder / f"{uuid.uuid4().hex}.partial"
-        try:
+        path = self._folder / f"{uuid.uuid4().hex}.safetensors"
+        # A full or read-only disk costs only the time to encode again, and so does a power cut.
+        with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(save(tensors))
-            partial.rename(partial.with_suffix(".safetensors"))
+            with written_whole(path, durable=False) as partial:
+                partial.write_bytes(save(tensors))
             self._trim()
-        except OSError:
-            # A full or read-only disk costs only the time to encode again.
-            _remove(partial)
 
     def _index(self) -> None:
         names = {path.name for path in self._folder.glob("*.safetensors")}
@@ -142,5 +142,6 @@ def _checksum(key: bytes, states: Halves) -> int:
 
 
 def _remove(path: Path) -> None:
+    """A folder is what a killed writer left."""
     with suppress(OSError):
-        path.unlink()
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
