@@ -31,9 +31,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module("rncrf.model." + ("tagger" if name == "Model" else "library")), name
-    )
+    return getattr(import_module("rncrf.model.tagger" if name == "Model" else "rncrf.api"), name)
 
 
 def __dir__() -> list[str]:
