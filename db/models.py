@@ -1,6 +1,6 @@
 """The versions of a project's model."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from sqlalchemy import Row, bindparam, func, insert, select, update
@@ -48,6 +48,5 @@ def change(connection: Connection, model_id: int, **values: Any) -> None:
 
 
 def _version(row: Row[Any]) -> ModelVersion:
-    values = row._asdict()
-    del values["project_id"]
+    values = {field.name: getattr(row, field.name) for field in fields(ModelVersion)}
     return ModelVersion(**{**values, "ready": COVERS[row.ready]})

@@ -9,6 +9,10 @@ _STATEMENTS = (
     "ALTER TABLE models ADD COLUMN stand_in BOOLEAN DEFAULT 0 NOT NULL",
     "UPDATE models SET stand_in = notice NOTNULL",
     "ALTER TABLE models DROP COLUMN notice",
+    "ALTER TABLE rankings ADD COLUMN source_id INTEGER",
+    "ALTER TABLE rankings ADD COLUMN candidates INTEGER DEFAULT 0 NOT NULL",
+    "ALTER TABLE rankings ADD COLUMN partial BOOLEAN DEFAULT 0 NOT NULL",
+    "ALTER TABLE models ADD COLUMN base TEXT",
 )
 
 

@@ -13,7 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from db.schema.columns import metadata, numbered, owner, required, switch
+from db.schema.columns import counter, metadata, numbered, owner, required, switch
 
 models = numbered(
     "models",
@@ -23,6 +23,7 @@ models = numbered(
     required("preset", Text),
     # The preset is `offline` only because the encoder was missing.
     switch("stand_in"),
+    Column("base", Text),
     required("label_revision", Integer),
     required("parse_revision", Integer),
     required("sentences", Integer),
@@ -43,6 +44,9 @@ rankings = numbered(
     required("parse_revision", Integer),
     required("last_parsed", Integer),
     Column("strategy", Text),
+    Column("source_id", Integer),
+    counter("candidates"),
+    switch("partial"),
     required("created_at", Float),
 )
 
