@@ -25,6 +25,7 @@ _PLAIN_FIELDS = (
     "reason",
     "model_id",
     "accepted",
+    "source_id",
 )
 _WITH_AUTHOR = (
     select(

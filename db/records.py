@@ -1,16 +1,19 @@
 """What the queries return."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Final, Literal, get_args
 
 from rncrf.sentences import Sentence
-from rncrf.spans import Label, Labels, Span
+from rncrf.spans import Label, Labels, Part, Span
 
 Split = Literal["train", "test"]
 Role = Literal["annotator", "researcher"]
 AnnotationKind = Literal["import", "person", "adjudication"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+ProjectTask = Literal["terms", "triplets", "quads"]
+
+TASKS: Final[tuple[ProjectTask, ...]] = get_args(ProjectTask)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,15 @@ class Person:
     role: Role = "annotator"
     has_account: bool = False
     disabled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Category:
+    """`former_names` are other spellings that annotations may have, which now mean this one."""
+
+    name: str
+    description: str = ""
+    former_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +49,44 @@ class ProjectSettings:
     polarity: bool = False
     pairs: bool = False
     guidelines: str | None = None
+    start_from: str | None = None
+    suggestions_from: int | None = None
+    task: ProjectTask = "terms"
+    """Triplets and quads have both `polarity` and `pairs`; terms may have one of them."""
+    categories: tuple[Category, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Stored settings are JSON, and those from before there were tasks have only the switches.
+        object.__setattr__(self, "categories", tuple(map(_category, self.categories)))
+        if self.task != "terms":
+            object.__setattr__(self, "polarity", True)
+            object.__setattr__(self, "pairs", True)
+        elif self.polarity and self.pairs:
+            object.__setattr__(self, "task", "triplets")
+
+    @property
+    def parts(self) -> frozenset[Part]:
+        """What people are asked for beyond spans."""
+        asked: dict[Part, bool] = {
+            "links": self.pairs,
+            "polarities": self.polarity,
+            "categories": self.task == "quads",
+        }
+        return frozenset(part for part in asked if asked[part])
+
+    def changed(self, **changes: Any) -> "ProjectSettings":
+        """Like `replace`, but choosing terms turns both switches off, and either off is terms."""
+        if changes.get("task") == "terms" and self.task != "terms":
+            changes = {"polarity": False, "pairs": False, **changes}
+        elif False in (changes.get("polarity"), changes.get("pairs")):
+            changes = {"task": "terms", **changes}
+        return replace(self, **changes)
+
+
+def _category(stored: Category | Mapping[str, Any]) -> Category:
+    if isinstance(stored, Category):
+        return stored
+    return Category(stored["name"], stored["description"], tuple(stored["former_names"]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +141,8 @@ class Annotation:
     model_id: int | None = None
     accepted: bool | None = None
     """Whether the suggestions were saved unchanged; `None` if there were none to show."""
+    source_id: int | None = None
+    """The outside source whose suggestions were shown."""
     id: int = 0
     author: str = ""
     excluded: bool = False
@@ -158,6 +210,7 @@ class ModelVersion:
     pinned: bool = False
     id: int = 0
     version: int = 0
+    base: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,4 +4,4 @@ from db.database import Connection
 
 
 def upgrade(connection: Connection) -> None:
-    """Nothing has changed."""
+    connection.exec_driver_sql("ALTER TABLE annotations ADD COLUMN source_id INTEGER")

@@ -29,6 +29,7 @@ annotations = numbered(
     Column("seconds", Float),
     Column("reason", Text),
     Column("model_id", Integer),
+    Column("source_id", Integer),
     Column("accepted", Boolean),
     CheckConstraint("kind IN ('import', 'person', 'adjudication')"),
     CheckConstraint("covers BETWEEN 1 AND 3"),
