@@ -25,4 +25,8 @@ JOB_KINDS = {
     "simulate": JobKind("Simulating", "long", "annotation.learning.simulations:run_simulation"),
     "review": JobKind("Looking for wrong labels", "long", "annotation.quality.suspects:run_review"),
     "embed": JobKind("Training embeddings", "long", "annotation.embeddings:run_embedding"),
+    "remove": JobKind("Removing the file", "long", "annotation.importing.removal:run_removal"),
+    "return": JobKind("Bringing the file back", "long", "annotation.importing.removal:run_return"),
+    "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
+    "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
 }

@@ -1,9 +1,9 @@
 """The step from format 1 to 2. It spells out its own SQL, as `db.schema` moves on."""
 
 from db.database import Connection
-from db.format_2 import jobs, labels, learning, sentences
+from db.format_2 import jobs, labels, learning, sentences, suggestions
 
 
 def upgrade(connection: Connection) -> None:
-    for part in (learning, sentences, labels, jobs):
+    for part in (learning, sentences, labels, jobs, suggestions):
         part.upgrade(connection)

@@ -1,6 +1,6 @@
 """The tables. A change here needs a step in `db.migrations`."""
 
-from db.schema import accounts, jobs, labels, learning, projects, sentences
+from db.schema import accounts, jobs, labels, learning, projects, sentences, suggestions
 from db.schema.columns import metadata
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "metadata",
     "projects",
     "sentences",
+    "suggestions",
 ]
 
 TRIGGERS = (*sentences.TRIGGERS, *labels.TRIGGERS)
