@@ -49,7 +49,12 @@ _WITH_AUTHOR = (
     .order_by(annotations.c.id)
 )
 _IS_SHOWN = func.coalesce(annotations.c.import_id, 0) <= bindparam("last_import")
-_HISTORIES = _WITH_AUTHOR.where(among_keys(annotations.c.sentence_id), _IS_SHOWN)
+_HISTORIES = _WITH_AUTHOR.where(
+    among_keys(annotations.c.sentence_id),
+    _IS_SHOWN,
+    # The labels of a removed file belong to another, hidden project.
+    annotations.c.project_id + 0 == bindparam("project"),
+)
 _SPANS = select(
     spans.c.annotation_id, spans.c.start, spans.c.end, spans.c.label, spans.c.polarity
 ).where(among_keys(spans.c.annotation_id))
@@ -98,9 +103,8 @@ def histories(
     connection: Connection, project: Project, keys: Iterable[int]
 ) -> dict[int, list[Annotation]]:
     """Return each sentence's annotations, oldest first; an empty list if it has none."""
-    rows = connection.execute(
-        _HISTORIES, {"keys": json_list(keys), "last_import": project.last_import}
-    ).all()
+    values = {"keys": json_list(keys), "project": project.id, "last_import": project.last_import}
+    rows = connection.execute(_HISTORIES, values).all()
     spans_of = defaultdict(list)
     owned = connection.execute(_SPANS, {"keys": json_list(row.id for row in rows)})
     for annotation_id, *span in owned.all():

@@ -54,7 +54,8 @@ _KEYS = select(sentences.c.id)
 _RANKED = (
     select(ranked.c.sentence_id)
     .join(sentences, sentences.c.id == ranked.c.sentence_id)
-    .where(ranked.c.ranking_id == bindparam("ranking"))
+    # A ranking may still hold the sentences of a file that was removed.
+    .where(ranked.c.ranking_id == bindparam("ranking"), sentences.c.project_id + 0 == _PROJECT)
     .order_by(ranked.c.position)
     .limit(bindparam("limit"))
 )
@@ -127,7 +128,8 @@ class FreeSentences:
 def ranked_head(connection: Connection, project: Project, limit: int) -> list[int]:
     """Return the best training sentences that are still open, whoever holds them."""
     query = _RANKED.where(_IS_OPEN, sentences.c.split.concat("") == "train")
-    return list(connection.scalars(query, {"ranking": project.ranking_id, "limit": limit}))
+    values = {"project": project.id, "ranking": project.ranking_id, "limit": limit}
+    return list(connection.scalars(query, values))
 
 
 def open_at_random(

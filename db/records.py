@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, get_args
 
 from rncrf.sentences import Sentence
-from rncrf.spans import Label, Labels, Part, Span
+from rncrf.spans import Label, Labels, Part, Quad, Span
 
 Split = Literal["train", "test"]
 Role = Literal["annotator", "researcher"]
@@ -180,6 +180,7 @@ class QueueEntry:
     uncertainty: float | None = None
     suggestions: tuple[Span, ...] | None = None
     doubt: tuple[float, ...] = ()
+    quads: tuple[Quad, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,6 +190,11 @@ class Ranking:
     parse_revision: int
     last_parsed: int
     strategy: str | None
+    source_id: int | None = None
+    """The base that made it, before the project had a model."""
+    candidates: int = 0
+    """How many sentences a model assessed for it."""
+    partial: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,9 @@
 """Spans of text, and what is known about a sentence's labels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Final, Literal, get_args
+from typing import Final, Literal, NamedTuple, get_args
 
 from rncrf.errors import RncrfError
 
@@ -56,6 +56,14 @@ class Link:
     polarity: Polarity | None = None
 
 
+class QuadConfidence(NamedTuple):
+    """A model's probability for each part of a quad that it predicted."""
+
+    link: float | None = None
+    polarity: float | None = None
+    category: float | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Quad:
     """What was said about what.
@@ -68,6 +76,7 @@ class Quad:
     opinion: Extent | None
     category: str | None = None
     polarity: Polarity | None = None
+    confidence: QuadConfidence | None = field(default=None, compare=False)
 
     @property
     def ends(self) -> Ends:
@@ -125,7 +134,7 @@ class Labels:
             if identity in alone or (span.polarity and identity not in linked):
                 marked[identity] = replace(span, polarity=combined(alone.get(identity, ())))
         labels = cls(in_text_order(marked.values()), frozenset(covers), links_of(quads))
-        if labels.quads != quads:
+        if labels.quads != quads or any(quad.confidence for quad in quads):
             labels = replace(labels, stated_quads=quads)
         return labels.having_looked_for(parts)
 
