@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import PurePath
 from typing import Final
 
 from rncrf.errors import RncrfError
@@ -27,9 +26,7 @@ _BY_SUFFIX: Final = {
 _JSON_SUFFIXES: Final = (".json", ".jsonl", ".ndjson", ".json1")
 _REMEDIES: Final = {
     **dict.fromkeys((".xls", ".ods", ".numbers", ".parquet"), "Save it as .xlsx or CSV"),
-    **dict.fromkeys(
-        (".zip", ".gz", ".bz2", ".xz", ".tar", ".7z"), "Unpack it, and use the file inside"
-    ),
+    **dict.fromkeys((".zip", ".bz2", ".xz", ".tar", ".7z"), "Unpack it, and use the file inside"),
     **dict.fromkeys(
         (".pdf", ".doc", ".docx", ".rtf"), "Save it as plain text, a review on each line"
     ),
@@ -42,7 +39,7 @@ _OPINION_LINE: Final = re.compile(r"NIL|.* [+-]1,?")
 
 
 def detect(source: InputFile) -> str:
-    suffix = PurePath(source.name).suffix.lower()
+    suffix = source.file.suffix
     if suffix in _REMEDIES:
         raise source.refusal(None, f"{suffix} files cannot be read. {_REMEDIES[suffix]}")
     if suffix in _BY_SUFFIX:

@@ -9,7 +9,8 @@ from typing import Final
 
 from rncrf.formats.base.marks import OVERLAPPING
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import UTF_8, InputFile, ReadOptions
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row
+from rncrf.formats.base.source import UTF_8, InputFile, NamedFile, ReadOptions
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, OPINION, Extent, Labels, Polarity, Span, in_text_order
 
@@ -35,6 +36,24 @@ _ENOUGH_WITHOUT_ASPECTS: Final = 30
 _NEXT_TO_NONE: Final = 0.02
 
 
+def read(source: InputFile) -> Iterator[Row]:
+    """Yield the sentences imported before, each with the opinions on its line."""
+    if source.earlier is None:
+        raise source.refusal(
+            None,
+            "this is an opinion list, which has no sentences. "
+            "Use it with the file that it was made for",
+        )
+    given = (replace(each, labels=each.labels.only([ASPECT])) for each in source.earlier())
+    file, encoding = source.file, source.options.encoding
+    listed = attach_opinions(given, file.path, source.report, name=file.name, encoding=encoding)
+    for number, each in enumerate(listed, start=1):
+        marks = [Mark(*span.identity, span.polarity) for span in each.labels.of(OPINION)]
+        covers = [OPINION] if OPINION in each.labels.covers else []
+        annotations = {ANYONE: RawLabels(marks, covers=covers)}
+        yield Row(f"line {number}", each.text, each.id, annotations, each.tokens)
+
+
 def attach_opinions(
     sentences: Iterable[Sentence],
     path: Path,
@@ -47,7 +66,9 @@ def attach_opinions(
 
     The whole list is checked against the sentences before the first is yielded.
     """
-    source = InputFile(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), report)
+    source = InputFile(
+        NamedFile(Path(path), name or Path(path).name), ReadOptions(encoding=encoding), report
+    )
     sentences = list(sentences)
     lines = _lines(source, len(sentences))
     _check_alignment(source, [sentence.text for sentence in sentences], lines)

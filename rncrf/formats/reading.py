@@ -9,13 +9,21 @@ from pathlib import Path
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import aste, bio, jsonl, plain_text, semeval
+from rncrf.formats import aste, bio, jsonl, opinion_lists, plain_text, semeval
 from rncrf.formats.base.json_records import json_records, starts_as_json
 from rncrf.formats.base.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
 from rncrf.formats.base.marks import label_of, named_label, to_labels, usual_label
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import ANYONE, RawLabels, Row
-from rncrf.formats.base.source import UTF_8, InputFile, ReadOptions, RefusalError, listed, quoted
+from rncrf.formats.base.source import (
+    UTF_8,
+    InputFile,
+    NamedFile,
+    ReadOptions,
+    RefusalError,
+    listed,
+    quoted,
+)
 from rncrf.formats.conllu import reading as conllu_reading
 from rncrf.formats.detection import detect
 from rncrf.formats.tables import excel
@@ -58,17 +66,10 @@ class ReadFormat:
     """The labels to look for in a file that does not say which it covers."""
 
 
-def _needs_its_sentences(source: InputFile) -> Iterable[Row]:
-    cause = (
-        "this is an opinion list, which has no sentences. Use it with the file that it was made for"
-    )
-    raise source.refusal(None, cause)
-
-
 READ_FORMATS: Final = {
     "jsonl": ReadFormat("JSON Lines", (".jsonl", ".json", ".ndjson"), jsonl.read),
     "semeval": ReadFormat("SemEval XML", (".xml",), semeval.read, usual_labels=frozenset({ASPECT})),
-    "opinions": ReadFormat("Opinion list", (".txt",), _needs_its_sentences),
+    "opinions": ReadFormat("Opinion list", (".txt",), opinion_lists.read),
     "text": ReadFormat("Plain text", (".txt",), plain_text.read, holds_reviews=True),
     "csv": ReadFormat("CSV", (".csv",), tables.read, holds_reviews=True),
     "tsv": ReadFormat("TSV", (".tsv", ".tab"), tables.read, holds_reviews=True),
@@ -101,7 +102,33 @@ def read_sentences(
 
     `name` stands for the file in messages, and its suffix helps to tell the format.
     """
-    source, format = _opened(path, options, name, report)
+    file = NamedFile(Path(path), name or Path(path).name)
+    yield from Reader(file, options).sentences(report or Report())
+
+
+class Reader:
+    def __init__(
+        self,
+        file: NamedFile,
+        options: ReadOptions,
+        companion: NamedFile | None = None,
+        earlier: Callable[[], list[Sentence]] | None = None,
+    ) -> None:
+        source, self.format = _opened(file.path, options, file.name)
+        self._source = replace(source, file=file, companion=companion, earlier=earlier)
+
+    def sentences(self, report: Report) -> Iterator[Sentence]:
+        source = replace(self._source, report=report)
+        found = _read(source, self.format)
+        if listed := source.companion:
+            return opinion_lists.attach_opinions(
+                found, listed.path, report, name=listed.name, encoding=source.options.encoding
+            )
+        return found
+
+
+def _read(source: InputFile, format: ReadFormat) -> Iterator[Sentence]:
+    path, name, options = source.file.path, source.file.name, source.options
     file_covers = cache(partial(_labels_in_file, source, format))
     splits = format.holds_reviews and options.split_reviews
     last = None
@@ -133,7 +160,9 @@ def detect_format(
 ) -> str:
     """Return the key of `READ_FORMATS` that the file's name and first lines point to."""
     return detect(
-        InputFile(Path(path), name or Path(path).name, ReadOptions(encoding=encoding), Report())
+        InputFile(
+            NamedFile(Path(path), name or Path(path).name), ReadOptions(encoding=encoding), Report()
+        )
     )
 
 
@@ -187,7 +216,9 @@ def _opened(
 ) -> tuple[InputFile, ReadFormat]:
     covers = None if options.covers is None else tuple(map(named_label, options.covers))
     source = InputFile(
-        Path(path), name or Path(path).name, replace(options, covers=covers), report or Report()
+        NamedFile(Path(path), name or Path(path).name),
+        replace(options, covers=covers),
+        report or Report(),
     )
     key = options.format or detect(source)
     if key not in READ_FORMATS:

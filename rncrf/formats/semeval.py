@@ -13,7 +13,7 @@ from defusedxml.ElementTree import DefusedXMLParser, iterparse
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
-from rncrf.formats.base.source import ENCODING_REMEDY, UTF_8, InputFile
+from rncrf.formats.base.source import ENCODING, UTF_8, InputFile
 from rncrf.formats.base.target import Target, covered, place_of
 from rncrf.formats.jsonl import columns_json
 from rncrf.sentences import Sentence
@@ -78,13 +78,15 @@ def _events(source: InputFile) -> Iterator[tuple[str, Element]]:
     except ParseError as error:
         line, column = error.position
         cause = f"this is not well-formed XML ({expat.ErrorString(error.code)})"
+        remedy = None
         if error.code == expat.errors.codes[expat.errors.XML_ERROR_INVALID_TOKEN]:
-            cause += f". Write & as &amp; and < as &lt;. Or is it not UTF-8? {ENCODING_REMEDY}"
-        raise source.refusal(f"line {line}, column {column + 1}", cause) from error
+            cause, remedy = (
+                f"{cause}. Write & as &amp; and < as &lt;. Or is it not UTF-8?",
+                ENCODING,
+            )
+        raise source.refusal(f"line {line}, column {column + 1}", cause, remedy) from error
     except (LookupError, ValueError) as error:
-        raise source.refusal(
-            None, f"its encoding cannot be read ({error}). {ENCODING_REMEDY}"
-        ) from error
+        raise source.refusal(None, f"its encoding cannot be read ({error})", ENCODING) from error
 
 
 def _row(place: str, id: str | None, sentence: Element) -> Row:

@@ -31,7 +31,6 @@ _SENTENCES_IN_A_WRITE: Final = 500
 class WriteFormat:
     suffix: str
     description: str
-    media_type: str
     write: Callable[[Sentence, int, Target], str]
     """Takes a sentence and its number, and returns its text, or nothing to leave it out."""
     header: str = ""
@@ -40,22 +39,18 @@ class WriteFormat:
 
 
 WRITE_FORMATS: Final = {
-    "bio": WriteFormat(
-        ".bio", "BIO: a token and its tag on each line", "text/plain", bio.write, words_only=True
-    ),
+    "bio": WriteFormat(".bio", "BIO: a token and its tag on each line", bio.write, words_only=True),
     "jsonl": WriteFormat(
         ".jsonl",
         "JSON Lines: exact offsets, polarities and links",
-        "application/jsonl",
         jsonl.write,
     ),
     "conllu": WriteFormat(
-        ".conllu", "CoNLL-U: the trees, with the tags in MISC", "text/plain", conllu_writing.write
+        ".conllu", "CoNLL-U: the trees, with the tags in MISC", conllu_writing.write
     ),
     "semeval": WriteFormat(
         ".xml",
         "SemEval-2014 XML, with opinion terms added",
-        "application/xml",
         semeval.write,
         semeval.HEADER,
         semeval.FOOTER,
@@ -63,14 +58,12 @@ WRITE_FORMATS: Final = {
     "csv": WriteFormat(
         ".csv",
         "CSV: a span in each row, for spreadsheets",
-        "text/csv",
         span_rows.write,
         span_rows.HEADER,
     ),
     "aste": WriteFormat(
         ".txt",
         "ASTE triplets: aspect, opinion and polarity",
-        "text/plain",
         aste.write,
         words_only=True,
     ),

@@ -7,7 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, Final
 
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.base.source import ReadOptions, listed, quoted
 
 TEXT_NAMES: Final = (
@@ -47,21 +47,21 @@ def text_names(options: ReadOptions) -> Sequence[str]:
 def text_name(names: Sequence[str], options: ReadOptions) -> str:
     name = find_name(names, text_names(options))
     if name is None:
-        raise RncrfError(
-            f"there is no column {quoted(options.text_column or 'text')}. "
-            f"Choose the one that holds the text with --text-column: {listed(names) or 'none'}"
-        )
+        raise _no_column(options.text_column or "text", "text", names)
     return name
 
 
 def id_name(names: Sequence[str], options: ReadOptions) -> str | None:
     name = find_name(names, [options.id_column] if options.id_column else ID_NAMES)
     if name is None and options.id_column:
-        raise RncrfError(
-            f"there is no column {quoted(options.id_column)}. "
-            f"Choose the one that holds the id with --id-column: {listed(names)}"
-        )
+        raise _no_column(options.id_column, "id", names)
     return name
+
+
+def _no_column(wanted: str, role: str, names: Sequence[str]) -> RncrfError:
+    advice = f"Choose the one that holds the {role} with --{role}-column: {listed(names) or 'none'}"
+    remedy = Remedy(f"{role}_column", advice, tuple(names))
+    return RncrfError(f"there is no column {quoted(wanted)}. {advice}", remedy=remedy)
 
 
 def as_text(value: object) -> str:

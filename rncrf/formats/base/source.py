@@ -1,18 +1,22 @@
 """A file being read: how to read it, its text, and how to complain about it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
-from typing import BinaryIO, Final
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, Final
 
-from rncrf.errors import RncrfError
-from rncrf.formats.base.limits import RECORD_CHARACTERS
+from rncrf.errors import Remedy, RncrfError
+from rncrf.formats.base.limits import RECORD_CHARACTERS, check_upload_size
 from rncrf.formats.base.report import Report
+from rncrf.sentences import Sentence
 
 UTF_8: Final = "utf-8"
-ENCODING_REMEDY: Final = (
-    "Name its encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8"
+ENCODING: Final = Remedy(
+    "encoding", "Name its encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8"
 )
 _QUOTED_CHARACTERS: Final = 60
 _NAMES_LISTED: Final = 20
@@ -47,19 +51,44 @@ class RefusalError(RncrfError):
 
 
 @dataclass(frozen=True, slots=True)
-class InputFile:
+class NamedFile:
+    """A file on disk, and what its user calls it."""
+
     path: Path
     name: str
+    uploaded: bool = False
+    """Whether the limit on uploads holds for what it unpacks to."""
+
+    @property
+    def is_packed(self) -> bool:
+        return self.name.lower().endswith(".gz")
+
+    @property
+    def suffix(self) -> str:
+        """Return ".csv" for both "a.CSV" and "a.csv.gz"."""
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    file: NamedFile
     options: ReadOptions
     report: Report
+    companion: NamedFile | None = None
+    """The second file of a pair."""
+    earlier: Callable[[], Sequence[Sentence]] | None = None
+    """Gives the sentences that a file with none of its own is about."""
 
-    def refusal(self, place: str | None, cause: str) -> RncrfError:
-        where = f"{self.name}, {place}" if place else self.name
-        return RefusalError(f"{where}: {cause}.")
+    def refusal(self, place: str | None, cause: str, remedy: Remedy | None = None) -> RncrfError:
+        where = f"{self.file.name}, {place}" if place else self.file.name
+        advice = f"{'' if cause.endswith('?') else '.'} {remedy.advice}" if remedy else ""
+        return RefusalError(f"{where}: {cause}{advice}.", remedy=remedy)
 
     def open(self) -> BinaryIO:
         try:
-            return self.path.open("rb")
+            if self.file.is_packed:
+                return io.BufferedReader(_Unpacked(gzip.GzipFile(self.file.path), self), 1 << 16)
+            return self.file.path.open("rb")
         except OSError as error:
             raise self._unreadable(error) from error
 
@@ -68,7 +97,7 @@ class InputFile:
         encoding = self.options.encoding
         count = 0
         try:
-            with self.path.open(encoding=encoding, newline="") as file:
+            with self.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
                 read = file.read if piece else file.readline
                 while line := read(piece or RECORD_CHARACTERS + 1):
                     if len(line) > RECORD_CHARACTERS:
@@ -77,7 +106,7 @@ class InputFile:
                     if "\0" in line:
                         cause = f"it holds a NUL character, so it is not {encoding} text"
                         place = None if piece else f"line {count + 1}"
-                        raise self.refusal(place, f"{cause}. {ENCODING_REMEDY}")
+                        raise self.refusal(place, cause, ENCODING)
                     yield line if count else line.removeprefix("\ufeff")
                     count += 1
         except UnicodeError as error:
@@ -85,10 +114,10 @@ class InputFile:
             if isinstance(error, UnicodeDecodeError) and not piece:
                 number = count + 1 + error.object[: error.start].count(b"\n")
                 place = f"line {number}"
-            raise self.refusal(place, f"this is not {encoding} text. {ENCODING_REMEDY}") from error
+            raise self.refusal(place, f"this is not {encoding} text", ENCODING) from error
         except LookupError as error:
-            cause = f"there is no encoding called {quoted(encoding)}. {ENCODING_REMEDY}"
-            raise self.refusal(None, cause) from error
+            cause = f"there is no encoding called {quoted(encoding)}"
+            raise self.refusal(None, cause, ENCODING) from error
         except OSError as error:
             raise self._unreadable(error) from error
 
@@ -98,6 +127,30 @@ class InputFile:
 
     def _unreadable(self, error: OSError) -> RncrfError:
         return self.refusal(None, f"the file cannot be read ({error.strerror})")
+
+
+class _Unpacked(io.RawIOBase):
+    """The content of a .gz file, which is refused once it proves damaged or too large."""
+
+    def __init__(self, packed: gzip.GzipFile, source: InputFile) -> None:
+        self._packed, self._source = packed, source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._packed.readinto(buffer)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            cause = "this is not a whole gzip file. Download or compress it again"
+            raise self._source.refusal(None, cause) from error
+        if self._source.file.uploaded:
+            check_upload_size(f"{self._source.file.name}, once unpacked,", self._packed.tell())
+        return count
+
+    def close(self) -> None:
+        self._packed.close()
+        super().close()
 
 
 def quoted(value: object) -> str:

@@ -5,17 +5,19 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from typing import Any, Final
 from xml.etree.ElementTree import ParseError
 
+from rncrf.errors import Remedy
 from rncrf.formats.base.limits import WORKBOOK_MEGABYTES
 from rncrf.formats.base.source import InputFile, listed, quoted
 from rncrf.formats.tables.delimited import SAMPLE_ROWS, Line, named_header
 
-OTHER_SHEETS: Final = "Other sheets were not read; choose one with --sheet"
+_ANOTHER: Final = Remedy("sheet", "choose one with --sheet")
+OTHER_SHEETS: Final = f"Other sheets were not read; {_ANOTHER.advice}"
 
 _ZERO_PADDED: Final = re.compile("0+")
 _ESCAPED_CONTROL: Final = re.compile("_x(00[01][0-9A-Fa-f])_")
@@ -73,17 +75,22 @@ def _chosen_sheet(book: Any, source: InputFile) -> Any:
     wanted = source.options.sheet
     if wanted is not None:
         if wanted not in sheets:
-            cause = f"there is no sheet {quoted(wanted)}. Choose one with --sheet: {listed(sheets)}"
-            raise source.refusal(None, cause)
+            raise source.refusal(None, f"there is no sheet {quoted(wanted)}", _one_of(sheets))
         return sheets[wanted]
     visible = [name for name, sheet in sheets.items() if sheet.sheet_state == "visible"]
     samples = {name: list(islice(_lines(sheets[name], source), SAMPLE_ROWS)) for name in visible}
     filled = [name for name in visible if samples[name]]
     named = [name for name in filled if named_header(samples[name], source.options) is not None]
+    if not named and len(filled) > 1:
+        raise source.refusal(None, "it is not clear which sheet holds the texts", _one_of(filled))
     chosen = (named or filled or list(sheets))[0]
     for name in filled:
-        source.report.warn(OTHER_SHEETS, quoted(name), name != chosen)
+        source.report.warn(OTHER_SHEETS, quoted(name), name != chosen, _ANOTHER)
     return sheets[chosen]
+
+
+def _one_of(sheets: Collection[str]) -> Remedy:
+    return Remedy("sheet", f"Choose one with --sheet: {listed(sheets)}", tuple(sheets))
 
 
 def _lines(sheet: Any, source: InputFile) -> Iterator[Line]:
