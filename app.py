@@ -11,8 +11,10 @@ from streamlit import net_util
 from streamlit.navigation.page import Page
 
 from annotation.accounts.roles import is_researcher
+from annotation.accounts.teamwork import teamwork
+from annotation.wording import runnable
 from annotation.worker.supervisor import Supervisor
-from annotation.workspace import Workspace
+from annotation.workspace import Workspace, workspace_folder
 from pages import sign_in
 from pages.widgets import gate, labeller, screens, session
 from pages.widgets.account_menu import show_account
@@ -38,7 +40,7 @@ def main() -> None:
         if signed_out:
             sign_in.show()
             return
-        _sidebar()
+        _sidebar(page.url_path)
         if researcher or not page.url_path or screens.SCREENS[page.url_path].for_annotators:
             page.run()
         else:
@@ -46,7 +48,8 @@ def main() -> None:
 
 
 def _menu(researcher: bool) -> dict[str, list[Page]]:
-    has_project = session.current_project() is not None
+    project = session.current_project()
+    has_project, team = project is not None, teamwork(session.workspace(), project)
 
     def home() -> None:
         screens.go_to("start" if researcher and not has_project else "label")
@@ -54,13 +57,14 @@ def _menu(researcher: bool) -> dict[str, list[Page]]:
     menu = {"": [st.Page(home, title="Welcome", default=True, visibility="hidden")]}
     for name, screen in screens.SCREENS.items():
         listed = (researcher or screen.for_annotators) and (has_project or not screen.needs_project)
+        listed = listed and screen.is_useful(team)
         menu.setdefault(screen.section, []).append(screens.page(name, listed=listed))
     return menu
 
 
-def _sidebar() -> None:
+def _sidebar(screen: str) -> None:
     with st.sidebar.container(gap="xsmall"):
-        session.show_project_picker()
+        session.open_project(screen)
         if person := session.actor():
             if person.has_account:
                 show_account(person)
@@ -74,7 +78,7 @@ def _open_workspace() -> Workspace:
     try:
         return session.workspace()
     except RncrfError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(runnable(f"Error: {error}", workspace_folder()))
 
 
 @asynccontextmanager

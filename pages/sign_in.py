@@ -2,7 +2,7 @@
 
 from html import escape
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from annotation.accounts.passwords import SHORTEST_PASSWORD
 from annotation.accounts.roles import has_accounts
 from annotation.names import LONGEST_NAME
 from pages.widgets import session
-from pages.widgets.sign_in_routes import FIRST_ACCOUNT, PROBLEMS, SIGN_IN, app_path
+from pages.widgets.sign_in_routes import FIRST_ACCOUNT, PROBLEMS, SIGN_IN, TRIED_NAME, app_path
 
 STYLE = Path(__file__).parent / "widgets" / "sign_in.css"
 _NAME = f'name="username" autocomplete="username" maxlength="{LONGEST_NAME}"'
@@ -30,10 +30,11 @@ def show() -> None:
             st.title("No accounts yet", anchor=False)
             if token:
                 st.error("This link has expired, or a newer one has replaced it.")
+            # Anyone can read this page, so it names none of the server's folders.
             st.write(
                 "Other machines can reach this server, so everyone has to sign in. To make the "
-                "first account, run `rncrf user add NAME` on the server, or open the link in its "
-                "terminal if it printed one."
+                "first account, open the link in the server's terminal if it printed one. "
+                "Otherwise open the People screen on the server itself, which gives the command."
             )
 
 
@@ -42,10 +43,7 @@ def _ask_to_sign_in() -> None:
     screen = urlsplit(st.context.url or "").path.rpartition("/")[2]
     _form(
         SIGN_IN,
-        {
-            "Name": _NAME,
-            "Password": 'name="password" type="password" autocomplete="current-password"',
-        },
+        {"Password": 'name="password" type="password" autocomplete="current-password"'},
         hidden=("screen", screen),
         button="Sign in",
     )
@@ -60,7 +58,6 @@ def _ask_for_first_account(token: str) -> None:
     _form(
         FIRST_ACCOUNT,
         {
-            "Name": _NAME,
             f"Password, of {SHORTEST_PASSWORD} characters or more": (
                 f'name="password" {_NEW_PASSWORD}'
             ),
@@ -74,6 +71,8 @@ def _ask_for_first_account(token: str) -> None:
 def _form(route: str, fields: dict[str, str], hidden: tuple[str, str], button: str) -> None:
     if problem := PROBLEMS.get(st.query_params.get("problem", "")):
         st.error(problem, icon=":material/error:")
+    tried = unquote(st.context.cookies.get(TRIED_NAME, "")) if problem else ""
+    fields = {"Name": f'{_NAME} value="{escape(tried)}"'} | fields
     inputs = "".join(
         f"<label>{label}<input {attributes} required></label>"
         for label, attributes in fields.items()

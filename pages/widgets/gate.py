@@ -8,6 +8,7 @@ from starlette.routing import BaseRoute
 from annotation.accounts import management, sessions
 from annotation.accounts.roles import OPERATOR, has_accounts
 from annotation.serving import is_loopback
+from annotation.wording import command_line
 from annotation.workspace import Workspace
 from db.records import Person
 from pages.widgets.sign_in_routes import SignInRoutes, app_path, cookie_name
@@ -28,10 +29,11 @@ def announce(workspace: Workspace) -> None:
     host = f"[{host}]" if ":" in host else host
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     query = urlencode({"setup": management.issue_setup_token(workspace, OPERATOR)})
+    add = command_line("rncrf user add NAME", workspace.folder)
     print(
         "\n  Other machines can reach this server, so everyone has to sign in.\n"
-        "  Make the first account with `rncrf user add NAME`, or open this link. It works once,\n"
-        f"  within {management.SETUP_LINK_HOURS} hours:\n\n"
+        f"  Make the first account with `{add}`,\n"
+        f"  or open this link. It works once, within {management.SETUP_LINK_HOURS} hours:\n\n"
         f"  {scheme}://{host}:{st.get_option('server.port')}{app_path()}?{query}\n",
         flush=True,
     )

@@ -1,5 +1,6 @@
 """The list of screens, and the ways from one to another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -7,6 +8,8 @@ from typing import Final, NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import Page
+
+from annotation.accounts.teamwork import Teamwork
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +19,8 @@ class Screen:
     section: str
     for_annotators: bool = False
     needs_project: bool = True
+    is_useful: Callable[[Teamwork], bool] = lambda _team: True
+    """Whether the menu lists it. Its address works either way."""
 
 
 SCREENS: Final = {
@@ -27,10 +32,12 @@ SCREENS: Final = {
     "export": Screen("Export", "download", "Build"),
     "review": Screen("Review", "fact_check", "Check"),
     "terms": Screen("Terms", "sell", "Check"),
-    "agreement": Screen("Agreement", "handshake", "Check"),
-    "adjudicate": Screen("Adjudicate", "gavel", "Check"),
+    "agreement": Screen("Agreement", "handshake", "Check", is_useful=lambda team: team.is_shared),
+    "adjudicate": Screen("Adjudicate", "gavel", "Check", is_useful=lambda team: team.has_cases),
     "embeddings": Screen("Embeddings", "scatter_plot", "Set up"),
-    "people": Screen("People", "group", "Set up", needs_project=False),
+    "people": Screen(
+        "People", "group", "Set up", needs_project=False, is_useful=lambda team: team.has_people
+    ),
     "settings": Screen("Settings", "tune", "Set up"),
     "start": Screen("New project", "add_circle", "Set up", needs_project=False),
 }
@@ -46,6 +53,10 @@ def page(name: str, *, listed: bool = True) -> Page:
         url_path=name,
         visibility="visible" if listed else "hidden",
     )
+
+
+def needs_project(name: str) -> bool:
+    return name in SCREENS and SCREENS[name].needs_project
 
 
 def go_to(name: str) -> NoReturn:

@@ -1,6 +1,6 @@
 """Whose browser this is, and which project it has open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Final
@@ -13,11 +13,13 @@ from annotation.projects.catalogue import list_projects
 from annotation.workspace import Workspace
 from db.records import Person, Project
 from pages.widgets import gate, screens
-from pages.widgets.text import plain
+from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
 
 REMEMBERED: Final = ("name", "project")
 COOKIE_SECONDS: Final = 365 * 24 * 3600
+DRAWN: Final = "drawn-screen-and-project"
+PICKER: Final = "project-picker"
 
 
 @cache
@@ -47,21 +49,47 @@ def person() -> Person:
 
 
 def current_project() -> Project | None:
+    """Return the project that this browser has open, or else the first."""
     projects = list_projects(workspace())
-    chosen = (project for project in projects if str(project.id) == _recall("project"))
-    return next(chosen, projects[0] if projects else None)
+    return _chosen(projects) or next(iter(projects), None)
 
 
 def project() -> Project:
-    """Return the open project, or else say how to get one and stop the page."""
-    if current := current_project():
-        return current
-    if is_researcher(workspace(), actor()):
+    """Return the project that the screen was drawn for, or else say why not and stop the page."""
+    projects = list_projects(workspace())
+    if chosen := _chosen(projects):
+        return chosen
+    if _recall("project"):
+        st.warning(
+            "This screen's project has been deleted, so nothing was done."
+            + (" Choose another in the sidebar." if projects else ""),
+            icon=":material/folder_off:",
+        )
+    elif is_researcher(workspace(), actor()):
         st.info("There is no project yet.")
-        screens.link("start", "Start a project")
     else:
         st.info("There is no project yet. A researcher has to start one.")
+    if is_researcher(workspace(), actor()):
+        screens.link("start", "Start a project")
     st.stop()
+
+
+def open_project(screen: str) -> None:
+    """Show the project picker, and keep a click from acting on a project that nobody saw.
+
+    Streamlit runs a page again to act on a click. So a screen keeps its project, even a deleted
+    one, until the person leaves or picks another, and a pick drops any click that came with it.
+    """
+    projects = list_projects(workspace())
+    drawn_screen, drawn_project = st.session_state.get(DRAWN, (None, ""))
+    bound = screen == drawn_screen and drawn_project and screens.needs_project(screen)
+    if not bound and not _chosen(projects):
+        _remember("project", str(projects[0].id) if projects else "")
+    if projects:
+        _pick(projects, is_new_session=drawn_screen is None)
+    st.session_state[DRAWN] = (screen, _recall("project"))
+    if bound and drawn_project != _recall("project"):
+        st.rerun()
 
 
 def choose_project(project: Project) -> None:
@@ -74,23 +102,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except RncrfError as error:
-        st.error(plain(str(error)), icon=":material/error:")
-
-
-def show_project_picker() -> None:
-    current = current_project()
-    if current is None:
-        return
-    projects = {project.id: project for project in list_projects(workspace())}
-    st.session_state["project-picker"] = current.id
-    st.selectbox(
-        "Project",
-        projects,
-        format_func=lambda project_id: projects[project_id].name,
-        key="project-picker",
-        label_visibility="collapsed",
-        on_change=lambda: _remember("project", str(st.session_state["project-picker"])),
-    )
+        st.error(message(str(error)), icon=":material/error:")
 
 
 def show_name(person: Person) -> None:
@@ -113,6 +125,35 @@ def write_cookies() -> None:
         for what in REMEMBERED
     )
     st.html(f"<script>{lines}</script>", unsafe_allow_javascript=True)
+
+
+def _chosen(projects: Sequence[Project]) -> Project | None:
+    return next((one for one in projects if str(one.id) == _recall("project")), None)
+
+
+def _pick(projects: Sequence[Project], is_new_session: bool) -> None:
+    names = {str(one.id): one.name for one in projects}
+    chosen = _recall("project") if _chosen(projects) else None
+    # After a restart the picker still holds this tab's project, and the cookie any tab's.
+    if not is_new_session:
+        st.session_state[PICKER] = chosen
+    picked = st.selectbox(
+        "Project",
+        names,
+        index=list(names).index(chosen) if is_new_session and chosen else 0,
+        format_func=names.__getitem__,
+        key=PICKER,
+        placeholder="Choose a project",
+        label_visibility="collapsed",
+        on_change=_take_pick,
+    )
+    if is_new_session and picked:
+        _remember("project", picked)
+
+
+def _take_pick() -> None:
+    if picked := st.session_state[PICKER]:
+        _remember("project", picked)
 
 
 def _ask_for_name() -> None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Final
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
@@ -19,6 +19,7 @@ from annotation.accounts.passwords import (
     WrongPasswordError,
 )
 from annotation.accounts.roles import NotAllowedError
+from annotation.names import LONGEST_NAME
 from annotation.workspace import Workspace
 from db.database import StorageError
 from pages.widgets.screens import SCREENS
@@ -26,6 +27,8 @@ from rncrf.errors import RncrfError
 
 SIGN_IN: Final = "sign-in"
 FIRST_ACCOUNT: Final = "first-account"
+TRIED_NAME: Final = "rncrf-tried-name"
+"""A brief cookie that fills the name in again. In the address it would reach logs."""
 PROBLEMS: Final = {
     "wrong": str(WrongPasswordError()),
     "throttled": str(TooManyAttemptsError()),
@@ -65,9 +68,9 @@ class SignInRoutes:
         try:
             token = sessions.sign_in(self._workspace, name, password, address)
         except WrongPasswordError:
-            return _go_to(screen, problem="wrong")
+            return _ask_again(form, screen, problem="wrong")
         except TooManyAttemptsError:
-            return _go_to(screen, problem="throttled")
+            return _ask_again(form, screen, problem="throttled")
         sessions.sign_out(self._workspace, request.cookies.get(cookie_name(self._workspace), ""))
         response = _go_to(screen)
         response.set_cookie(
@@ -85,7 +88,7 @@ class SignInRoutes:
     def _first_account(self, request: Request, form: Form) -> Response:
         token, password = form.get("setup", ""), form.get("password", "")
         if password != form.get("again"):
-            return _go_to("", setup=token, problem="differ")
+            return _ask_again(form, "", setup=token, problem="differ")
         try:
             management.add_first_account(self._workspace, token, form.get("username", ""), password)
         except NotAllowedError:
@@ -93,7 +96,7 @@ class SignInRoutes:
         except StorageError:
             raise
         except RncrfError:
-            return _go_to("", setup=token, problem="invalid")
+            return _ask_again(form, "", setup=token, problem="invalid")
         return self._sign_in(request, form)
 
 
@@ -115,6 +118,13 @@ def _sent_by_our_page(request: Request) -> bool:
         return site == "same-origin"
     origin = request.headers.get("origin")
     return origin is None or urlsplit(origin).netloc == request.headers.get("host")
+
+
+def _ask_again(form: Form, screen: str, **query: str) -> Response:
+    response = _go_to(screen, **query)
+    name = quote(form.get("username", "")[:LONGEST_NAME], safe="")
+    response.set_cookie(TRIED_NAME, name, max_age=60, path=app_path(), httponly=True)
+    return response
 
 
 def _go_to(screen: str, **query: str) -> Response:

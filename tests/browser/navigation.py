@@ -1,13 +1,24 @@
 """Getting from screen to screen."""
 
+from urllib.parse import urljoin
+
 from playwright.sync_api import Page, expect
 
+from annotation.accounts.teamwork import Teamwork
 from pages.widgets.screens import SCREENS
+
+ALONE = Teamwork(has_people=False, is_shared=False, has_cases=False)
 
 
 def go_to(page: Page, name: str) -> None:
-    """Follow the sidebar's link, and wait until the screen is drawn without a fault."""
-    page.get_by_test_id("stSidebarNav").locator(f"a[href$='/{name}']").click()
+    """Follow the sidebar's link, or else the address, and wait for a screen with no fault."""
+    menu = page.get_by_test_id("stSidebarNav")
+    link = menu.locator(f"a[href$='/{name}']")
+    expect(menu).to_be_visible()
+    if SCREENS[name].is_useful(ALONE) or link.count():
+        link.click()
+    else:
+        page.goto(urljoin(page.url, name))
     expect(page.get_by_role("heading", name=SCREENS[name].title, level=1)).to_be_visible()
     settle(page)
 

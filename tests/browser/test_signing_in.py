@@ -50,6 +50,7 @@ def test_an_annotator_reaches_only_their_own_screens_by_direct_link(server, open
     page = open_page(server, "/export")
     sign_in(page, "one", "not the password")
     expect(page.get_by_text("do not match an account")).to_be_visible()
+    expect(page.get_by_label("Name")).to_have_value("one")
     sign_in(page, "one")
     locked = page.get_by_text("Only a researcher can open this screen.")
     expect(locked).to_be_visible()

@@ -32,11 +32,17 @@ def label_queue(
     progress: str,
     share: float,
     when_empty: Reason,
+    status: str = "",
+    waiting: bool = False,
 ) -> None:
-    """Show the tasks one by one, without waiting for the server. `None` keeps the last ones."""
+    """Show the tasks one by one, without waiting for the server. `None` keeps the last ones.
+
+    `status` says where the suggestions stand. While `waiting` for a model or a ranking, the
+    browser asks twice a second whether there is news.
+    """
     deck = None if tasks is None else [cards.task_card(task, reason) for task, reason in tasks]
     data = _data("label", project, deck, progress, share, when_empty)
-    mount(QUEUE_KEY, data, LABEL_CHANNEL, LABEL_HANDLERS)
+    mount(QUEUE_KEY, data | {"status": status, "waiting": waiting}, LABEL_CHANNEL, LABEL_HANDLERS)
 
 
 def needs_sentences(project: Project) -> bool:
