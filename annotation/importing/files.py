@@ -1,13 +1,13 @@
 """Importing: all of a file or none of it, and then its trees."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass
 from textwrap import shorten
 
-from annotation.accounts.roles import person_named, require_researcher
+from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
+from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
 from annotation.importing.parsing import parse_new
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
@@ -15,40 +15,33 @@ from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import imports, projects, sentences
+from db import imports, projects
 from db.database import StorageError
-from db.records import Person, Project, Split
+from db.records import Person, Project
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
-from rncrf.formats.opinion_lists import attach_opinions
-from rncrf.formats.reading import ReadOptions, detect_format, read_sentences
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION
+
+# Until uploads.py and cli/import_file.py call import_incoming; then these go with import_file.
+__all__ = ["ImportOptions", "NamedFile", "file_rows"]
+
+
+def file_rows(
+    workspace: Workspace,
+    project_id: int | None,
+    file: NamedFile,
+    options: ImportOptions,
+    opinions: NamedFile | None,
+    report: object,
+) -> Iterable[Sentence]:
+    return open_import(workspace, project_id, file, options, opinions).rows
+
 
 FILE_TREES = "conllu"
 
 Announce = Callable[[str], object]
 """Hears of a fallback parser before the long parse. Without one, that is among the warnings."""
-
-
-@dataclass(frozen=True, slots=True)
-class NamedFile:
-    """A file on disk, and what its user calls it."""
-
-    path: Path
-    name: str
-
-
-@dataclass(frozen=True, slots=True)
-class ImportOptions:
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    split: Split | None = None
-    test_share: float = 0.0
-    seed: int = 0
-    parser: str | None = None
-    annotator: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,41 +70,8 @@ def import_file(
     announce: Announce | None = None,
 ) -> ImportResult:
     """Import a file, with the opinion list that goes with it if there is one."""
-    require_researcher(workspace, actor)
-    annotator = None if options.annotator is None else person_named(workspace, options.annotator)
-    source = ImportOrigin(file.name, options.split, options.test_share, options.seed, annotator)
-    report = Report()
-    rows = file_rows(workspace, project_id, file, options, opinions, report)
-    return import_sentences(
-        workspace, project_id, actor, rows, source, options.parser, report, progress, announce
-    )
-
-
-def file_rows(
-    workspace: Workspace,
-    project_id: int | None,
-    file: NamedFile,
-    options: ImportOptions,
-    opinions: NamedFile | None,
-    report: Report,
-) -> Iterator[Sentence]:
-    """Stream what importing the file would bring in."""
-    reading = options.reading
-    if (
-        reading.format or detect_format(file.path, file.name, encoding=reading.encoding)
-    ) == "opinions":
-        rows: Iterable[Sentence] = _sentences_listed(workspace, project_id, file, options.split)
-        for row in attach_opinions(
-            rows, file.path, report, name=file.name, encoding=reading.encoding
-        ):
-            yield replace(row, labels=row.labels.only([OPINION]))
-        return
-    rows = read_sentences(file.path, reading, report, name=file.name)
-    if opinions:
-        rows = attach_opinions(
-            rows, opinions.path, report, name=opinions.name, encoding=reading.encoding
-        )
-    yield from rows
+    incoming = open_import(workspace, project_id, file, options, opinions)
+    return import_incoming(workspace, project_id, actor, incoming, progress, announce)
 
 
 def import_sentences(
@@ -119,13 +79,23 @@ def import_sentences(
     project_id: int,
     actor: Person | None,
     rows: Iterable[Sentence],
-    source: ImportOrigin,
-    parser_name: str | None = None,
-    report: Report | None = None,
+    origin: ImportOrigin,
+    parser: str | None = None,
+) -> ImportResult:
+    """Import sentences that come from no file."""
+    return import_incoming(workspace, project_id, actor, Incoming(rows, origin, parser))
+
+
+def import_incoming(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    incoming: Incoming,
     progress: Progress = silent,
     announce: Announce | None = None,
 ) -> ImportResult:
     """Add the rows in one step, then parse them. Repeating it only finishes the parse."""
+    source, parser_name = incoming.origin, incoming.parser
     require_researcher(workspace, actor)
     if not 0 <= source.test_share < 1:
         raise RncrfError(f"The test share is {source.test_share}; it must be from 0 to below 1.")
@@ -136,7 +106,7 @@ def import_sentences(
         _check_pinned(project, parser_name)
         staged = StagedImport(workspace, project_id, source)
         try:
-            staged.write(rows, progress)
+            staged.write(incoming.rows, progress)
             parser, notice = _parser_for(project, staged, parser_name, progress)
             with workspace.database.write() as connection:
                 staged.show(connection)
@@ -156,30 +126,11 @@ def import_sentences(
             parse_new(workspace, project_id, parser, progress)
     if parser:
         rank_without_model(workspace, project_id)
-    warnings = [*(report.messages() if report else ()), *filter(None, [notice])]
+    warnings = [*incoming.report.messages(), *filter(None, [notice])]
     warnings += _warnings(workspace, get_project(workspace, project_id), staged)
     return ImportResult(
         source.file_name, staged.rows, staged.added, staged.relabelled, tuple(warnings)
     )
-
-
-def _sentences_listed(
-    workspace: Workspace, project_id: int | None, file: NamedFile, split: Split | None
-) -> list[Sentence]:
-    """Return the sentences that an opinion list's lines stand for."""
-    found = {}
-    if project_id is not None:
-        with workspace.database.read() as connection:
-            project = projects.get(connection, project_id)
-            keys = imports.last_file_with_sentences(connection, project, split or "train")
-            found = sentences.by_keys(connection, project, keys)
-    if not found:
-        raise RncrfError(
-            f"{file.name} lists opinions but no sentences. Import the sentences into the "
-            f"{split or 'train'} split first."
-        )
-    listed = (stored.sentence for stored in found.values())
-    return [replace(sentence, labels=sentence.labels.only([ASPECT])) for sentence in listed]
 
 
 def _check_pinned(project: Project, named: str | None) -> None:

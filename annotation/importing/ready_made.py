@@ -5,7 +5,8 @@ from typing import Any
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
-from annotation.importing.files import FILE_TREES, import_sentences
+from annotation.importing.files import FILE_TREES, import_incoming
+from annotation.importing.opening import Incoming
 from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import create_project, unused_name
 from annotation.workspace import Workspace
@@ -59,9 +60,8 @@ def fill_with_semeval(
         report = Report()
         rows = read_corpus(folder, name, split, opinions=split in with_opinions, report=report)
         source = ImportOrigin(corpus.splits[split].sentences, split, credit=corpus.credit)
-        warnings += import_sentences(
-            workspace, project_id, OPERATOR, rows, source, None, report, progress
-        ).warnings
+        incoming = Incoming(rows, source, report=report)
+        warnings += import_incoming(workspace, project_id, OPERATOR, incoming, progress).warnings
     return warnings
 
 
@@ -69,7 +69,7 @@ def fill_with_sample(workspace: Workspace, project_id: int, progress: Progress =
     for number, (path, split) in enumerate(SAMPLE_FILES):
         credit = None if number else SAMPLE_DESCRIPTION
         source = ImportOrigin(f"sample/{path.name}", split, credit=credit)
-        rows = read_sentences(path)
-        import_sentences(workspace, project_id, OPERATOR, rows, source, FILE_TREES, None, progress)
+        incoming = Incoming(read_sentences(path), source, FILE_TREES)
+        import_incoming(workspace, project_id, OPERATOR, incoming, progress)
     with workspace.database.write() as connection:
         projects.pin_parser(connection, project_id, FILE_TREES, stand_in=True)

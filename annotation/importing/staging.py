@@ -28,6 +28,8 @@ class ImportOrigin:
     annotator: Person | None = None
     """Whose work the labels are. Otherwise the file is their author."""
     credit: str | None = None
+    job_id: int | None = None
+    """The job that imports them. If it fails or is cancelled, they are taken back."""
 
 
 class StagedImport:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -14,7 +14,7 @@ from annotation.project_state import LIVE_PRESETS
 from annotation.workspace import Workspace
 from db import imports, models, projects, sentences
 from db.database import Connection
-from db.records import Counts, ImportedFile, ModelVersion, Person, Project, ProjectSettings
+from db.records import TASKS, Counts, ImportedFile, ModelVersion, Person, Project, ProjectSettings
 from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
@@ -80,7 +80,7 @@ def change_settings(
     """Change the named fields of `ProjectSettings`."""
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
-        settings = replace(projects.get(connection, project_id).settings, **changes)
+        settings = projects.get(connection, project_id).settings.changed(**changes)
         _check(settings)
         projects.store_settings(connection, project_id, settings)
         return projects.get(connection, project_id)
@@ -135,6 +135,8 @@ def _check(settings: ProjectSettings) -> None:
         raise RncrfError(f"The preset for retraining must be {' or '.join(LIVE_PRESETS)}.")
     if settings.strategy not in (None, *STRATEGIES):
         raise RncrfError(f'"{settings.strategy}" is not one of {", ".join(STRATEGIES)}.')
+    if settings.task not in TASKS:
+        raise RncrfError(f'"{settings.task}" is not one of {", ".join(TASKS)}.')
     if settings.retrain_every < 0:
         raise RncrfError("The number of labels between retrains cannot be negative.")
     if not 0 <= settings.overlap_share <= 1:

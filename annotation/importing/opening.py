@@ -1,0 +1,75 @@
+"""Opening a file once, for both its preview and its import."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from annotation.accounts.roles import person_named
+from annotation.importing.staging import ImportOrigin
+from annotation.workspace import Workspace
+from db import imports, projects, sentences
+from db.records import Split
+from rncrf.errors import RncrfError
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.source import NamedFile
+from rncrf.formats.reading import Reader, ReadOptions
+from rncrf.sentences import Sentence
+
+__all__ = ["ImportOptions", "Incoming", "NamedFile", "open_import"]
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    split: Split | None = None
+    test_share: float = 0.0
+    seed: int = 0
+    parser: str | None = None
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """What an import brings in. The rows stream once, and the report fills as they do."""
+
+    rows: Iterable[Sentence]
+    origin: ImportOrigin
+    parser: str | None = None
+    report: Report = field(default_factory=Report)
+
+
+def open_import(
+    workspace: Workspace,
+    project_id: int | None,
+    file: NamedFile,
+    options: ImportOptions,
+    companion: NamedFile | None = None,
+    job_id: int | None = None,
+) -> Incoming:
+    """Open a file, with the one that goes with it: an opinion list, or the text of a brat file."""
+    annotator = None if options.annotator is None else person_named(workspace, options.annotator)
+    origin = ImportOrigin(
+        file.name, options.split, options.test_share, options.seed, annotator, job_id=job_id
+    )
+    earlier = partial(_last_imported, workspace, project_id, file, options.split or "train")
+    report = Report()
+    rows = Reader(file, options.reading, companion, earlier).sentences(report)
+    return Incoming(rows, origin, options.parser, report)
+
+
+def _last_imported(
+    workspace: Workspace, project_id: int | None, file: NamedFile, split: Split
+) -> list[Sentence]:
+    """Return the sentences that a file with none of its own is about."""
+    found = {}
+    if project_id is not None:
+        with workspace.database.read() as connection:
+            project = projects.get(connection, project_id)
+            keys = imports.last_file_with_sentences(connection, project, split)
+            found = sentences.by_keys(connection, project, keys)
+    if not found:
+        raise RncrfError(
+            f"{file.name} lists opinions but no sentences. Import the sentences into the "
+            f"{split} split first."
+        )
+    return [stored.sentence for stored in found.values()]
