@@ -1,17 +1,17 @@
 """A sentence as one person is to see it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
 from annotation.project_state import fits_trees
-from db import annotations, rankings, sentences
+from db import annotations, rankings, sentences, suggestions
 from db.database import Connection
 from db.queue import overlap_limit
-from db.records import Annotation, Project, QueueEntry, StoredSentence
+from db.records import Annotation, Project, ProjectSettings, QueueEntry, Ranking, StoredSentence
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, Labels, Span
+from rncrf.spans import BOTH, Labels, Quad, Span, end_identities, in_text_order
 
 CONTEXT_SENTENCES = 2
 REASONS = ("uncertain", "random", "diverse", "test", "agreement", "edit", "review")
@@ -36,6 +36,9 @@ class Task:
     """The model whose suggestions are shown, even if it suggests that there is nothing."""
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    source_id: int | None = None
+    """The base, file or language model whose suggestions are shown. See `db.suggestions`."""
+    suggested_quads: tuple[Quad, ...] = ()
 
 
 def queued_tasks(
@@ -46,6 +49,7 @@ def queued_tasks(
     ranking = rankings.active(connection, project)
     # Suggestions were made for other tokens if the project has been parsed again since.
     current = ranking if ranking and fits_trees(project, ranking) else None
+    from_source = suggestions.to_show(connection, project, keys)
     tasks = []
     for stored, task in _plain_tasks(connection, project, keys, person_id):
         entry = entries.get(task.key, QueueEntry(task.key, "random"))
@@ -56,8 +60,9 @@ def queued_tasks(
             task = replace(task, reason="test", blind=blind)
         else:
             task = replace(task, reason=entry.reason, blind=blind, uncertainty=entry.uncertainty)
-            if current and not blind and entry.suggestions is not None:
-                task = _with_suggestions(task, entry, current.model_id)
+            if not blind:
+                predicted = from_source.get(task.key, Labels())
+                task = _with_suggestions(task, project.settings, predicted, current, entry)
         tasks.append(task)
     return tasks
 
@@ -105,12 +110,58 @@ def _task(
     )
 
 
-def _with_suggestions(task: Task, entry: QueueEntry, model_id: int | None) -> Task:
-    # Labels may have been imported since the ranking was made.
-    labels = task.sentence.labels
-    fitting = tuple(
-        span
-        for span in entry.suggestions or ()
-        if span.label not in labels.covers and not any(map(span.overlaps, labels.spans))
+def _with_suggestions(
+    task: Task,
+    settings: ProjectSettings,
+    predicted: Labels,
+    ranking: Ranking | None,
+    entry: QueueEntry,
+) -> Task:
+    """Suggest what the chosen source predicted, and the model's spans for any other label."""
+    # Labels may have been imported since the suggestions were made.
+    wanted = BOTH - task.sentence.labels.covers
+    if wanted & predicted.covers:
+        predicted = _as_asked(predicted, settings)
+        spans = (span for span in predicted.spans if span.label in wanted)
+        task = _adding(task, spans, predicted.quads)
+        task = replace(task, source_id=settings.suggestions_from)
+        wanted -= predicted.covers
+    if ranking is None or entry.suggestions is None:
+        return task
+    task = replace(task, doubt=entry.doubt)
+    # An annotation records one source, so a base cannot add to another's suggestions.
+    if task.source_id and not (wanted and ranking.model_id):
+        return task
+    spans = (span for span in entry.suggestions if span.label in wanted)
+    task = _adding(task, spans, () if task.suggested_quads else entry.quads)
+    return replace(task, model_id=ranking.model_id, source_id=task.source_id or ranking.source_id)
+
+
+def _as_asked(predicted: Labels, settings: ProjectSettings) -> Labels:
+    """Leave out what the screen would not show, so that nobody accepts it unseen."""
+    predicted = predicted.only_parts(settings.parts)
+    if "categories" not in predicted.parts:
+        return predicted
+    names = {
+        spelling.casefold(): category.name
+        for category in settings.categories
+        for spelling in (*category.former_names, category.name)
+    }
+    quads = [
+        replace(quad, category=names.get((quad.category or "").casefold()))
+        for quad in predicted.quads
+    ]
+    return Labels.from_quads(quads, predicted.spans, predicted.covers)
+
+
+def _adding(task: Task, spans: Iterable[Span], quads: Iterable[Quad]) -> Task:
+    """Add the spans that overlap nothing on screen, and the quads whose ends are then there."""
+    there = (*task.sentence.labels.spans, *task.suggestions)
+    fitting = [span for span in spans if not any(map(span.overlaps, there))]
+    ends = {span.identity for span in (*there, *fitting)}
+    joining = [quad for quad in quads if ends.issuperset(end_identities(quad.ends))]
+    return replace(
+        task,
+        suggestions=in_text_order((*task.suggestions, *fitting)),
+        suggested_quads=(*task.suggested_quads, *joining),
     )
-    return replace(task, suggestions=fitting, doubt=entry.doubt, model_id=model_id)
