@@ -1,12 +1,10 @@
 """How the model's inner loops are compiled, and the array types that they take."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
+
+from rncrf.jit import Function, jit
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -18,16 +16,13 @@ Masks = NDArray[np.uint8]
 Halves = NDArray[np.int16]
 """The bits of bfloat16 numbers, which NumPy has no type for."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Sums may be reordered to vectorise, but NaN must still spread so that a failed run is noticed.
 _RELAXATIONS = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the machine code. A kernel does not check its indices."""
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_RELAXATIONS)
-    return cast(Function, jit(function))
+    return jit(nogil=True, error_model="numpy", fastmath=_RELAXATIONS)(function)
 
 
 def floats(tensor: Tensor) -> Floats:

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from rncrf.jit import jit
 from rncrf.wdemb.corpus import RARE
 from rncrf.wdemb.paths import Floats
 from rncrf.wdemb.settings import MAX_HOPS
@@ -100,7 +100,7 @@ class PathTable:
         return [(levels[hops - 1], levels[hops]) for hops in range(1, MAX_HOPS)]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@jit(nogil=True, fastmath=True)
 def _add_and_clip(
     from_prefixes: Floats, from_steps: Floats, prefixes: Integers, steps: Integers, out: Floats
 ) -> None:
@@ -113,7 +113,7 @@ def _add_and_clip(
             )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@jit(nogil=True, fastmath=True)
 def _share_unclipped(
     vectors: Floats,
     gradients: Floats,

@@ -3,9 +3,9 @@
 from typing import Final, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from rncrf.jit import jit
 from rncrf.wdemb.composition import PathTable
 from rncrf.wdemb.corpus import RARE, Corpus
 from rncrf.wdemb.settings import MAX_HOPS, EmbeddingSettings
@@ -83,7 +83,7 @@ class Examples:
         return Triples(sources[known], targets[known], paths, negatives)
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _fill_pairs(
     words: Integers,
     starts: NDArray[np.int64],
@@ -113,7 +113,7 @@ def _fill_pairs(
             pair += 1
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _draw_paths(
     paths: Integers,
     hops: Integers,

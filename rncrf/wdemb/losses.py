@@ -5,14 +5,14 @@ Rows are indexed, never sliced: a slice would touch a reference count that all t
 """
 
 import numpy as np
-from numba import njit
 
+from rncrf.jit import jit
 from rncrf.wdemb.examples import NO_NEGATIVE, Pairs, Triples
 from rncrf.wdemb.paths import Floats
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def descend_pairs(pairs: Pairs, words: Floats, contexts: Floats, rate: float) -> float:
+@jit(nogil=True, fastmath=True)
+def descend_pairs(pairs: Pairs, words: Floats, contexts: Floats, rate: np.float32) -> float:
     """Descend `max(0, 1 - w·c + w·c')` over the negatives `c'`, and return the summed loss."""
     centres, neighbours, negatives = pairs
     axes = range(words.shape[1])
@@ -47,9 +47,9 @@ def descend_pairs(pairs: Pairs, words: Floats, contexts: Floats, rate: float) ->
     return loss
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@jit(nogil=True, fastmath=True)
 def descend_triples(
-    triples: Triples, words: Floats, paths: Floats, path_gradients: Floats, rate: float
+    triples: Triples, words: Floats, paths: Floats, path_gradients: Floats, rate: np.float32
 ) -> float:
     """Descend `max(0, 1 - (w2 - w1)·r + (w2 - w1)·r')` over the negatives `r'`.
 

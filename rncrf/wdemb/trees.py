@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from rncrf.jit import jit
 from rncrf.sentences import NO_HEAD, Sentence
 from rncrf.wdemb.settings import MAX_HOPS
 
@@ -70,7 +70,7 @@ def walk(forest: Forest) -> Walks:
     return Walks(table[:, 0], table[:, 1], table[:, 2:])
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _fill_walks(
     first_edges: NDArray[np.int64], ends: Integers, steps: Integers, table: Integers
 ) -> None:

@@ -3,9 +3,9 @@
 from collections import Counter
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from rncrf.jit import jit
 from rncrf.progress import Progress, silent
 from rncrf.sentences import NO_HEAD
 from rncrf.vectors import Vectors
@@ -70,8 +70,8 @@ def contexts_in(forest: Forest, corpus: Corpus) -> tuple[Integers, NDArray[np.in
     return np.column_stack([below, above]).ravel(), np.column_stack([up, down]).ravel()
 
 
-@njit(cache=True, fastmath=True)
-def descend_logistic(pairs: Pairs, words: Floats, contexts: Floats, rate: float) -> None:
+@jit(fastmath=True)
+def descend_logistic(pairs: Pairs, words: Floats, contexts: Floats, rate: np.float32) -> None:
     """Descend `-log sigmoid(w·c) - sum log sigmoid(-w·c')`."""
     centres, positives, negatives = pairs
     axes = range(words.shape[1])
