@@ -2,9 +2,8 @@
 
 import ipaddress
 import os
-import sys
 from pathlib import Path
-from typing import Final, NoReturn
+from typing import Final
 
 APP: Final = Path(__file__).resolve().parent.parent / "app.py"
 EVERY_INTERFACE: Final = ("0.0.0.0", "::")
@@ -18,13 +17,16 @@ def is_loopback(host: str | None) -> bool:
         return host == "localhost"
 
 
-def serve(workspace: Path, host: str | None = None, port: int | None = None) -> NoReturn:
-    """Become `streamlit run app.py`, so that both ways to start share settings and signals."""
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP)]
+def serve(workspace: Path, host: str | None = None, port: int | None = None) -> None:
+    """Do `streamlit run app.py` in this process, so both ways share settings and signals."""
+    from streamlit.web.cli import main
+
+    arguments = ["run", str(APP)]
     if host is not None:
-        command += ["--server.address", host]
+        arguments += ["--server.address", host]
     if host not in (None, *EVERY_INTERFACE):
-        command += ["--browser.serverAddress", str(host)]
+        arguments += ["--browser.serverAddress", str(host)]
     if port is not None:
-        command += ["--server.port", str(port)]
-    os.execve(sys.executable, command, {**os.environ, "RNCRF_WORKSPACE": str(workspace.resolve())})
+        arguments += ["--server.port", str(port)]
+    os.environ["RNCRF_WORKSPACE"] = str(workspace.resolve())
+    main(arguments, prog_name="streamlit")

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 _IMPORT_ROOT = Path(__file__).resolve().parents[2]
@@ -24,6 +26,7 @@ def spawn(module: str, *arguments: object) -> subprocess.Popen[bytes]:
         # Ctrl-C is for the parent, which then ends the child without a traceback. Not a session
         # of its own: Linux shares the CPU equally between sessions, whatever their priority.
         process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same on Windows.
     )
 
 
@@ -39,11 +42,25 @@ def exit_with_parent() -> None:
     """Exit when the pipe from `spawn` closes."""
 
     def watch() -> None:
-        while os.read(sys.stdin.fileno(), 1):
-            pass
+        _wait_until_closed(sys.stdin.fileno())
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_until_closed(pipe: int) -> None:
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # There, a read that blocks on stdin can deadlock the loading of OpenBLAS (numpy#24290).
+        with suppress(BrokenPipeError):
+            while True:
+                _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe))
+                time.sleep(0.2)
+    else:
+        while os.read(pipe, 1):
+            pass
 
 
 def lower_priority() -> None:
