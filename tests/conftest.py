@@ -11,6 +11,7 @@ import pytest
 from annotation.accounts.roles import OPERATOR
 from annotation.projects.catalogue import create_project
 from annotation.workspace import Workspace
+from rncrf import downloads
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -47,6 +48,12 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the reference data is not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture
+def quick_downloads(monkeypatch):
+    """As many tries as ever, with no pause between them."""
+    monkeypatch.setattr(downloads, "RETRY_PAUSES", [0] * len(downloads.RETRY_PAUSES))
 
 
 @pytest.fixture

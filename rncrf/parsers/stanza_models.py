@@ -15,6 +15,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from rncrf.atomic import written_whole
 from rncrf.downloads import Checksum, DownloadError, download
 from rncrf.errors import UnavailableError
 from rncrf.progress import Progress
@@ -25,7 +26,9 @@ _SMALL_PACKAGE = "default_fast"
 _PACKAGES = (_SMALL_PACKAGE, "default")
 _INDEX = "resources.json"
 _INDEX_URL = "https://raw.githubusercontent.com/stanfordnlp/stanza-resources/main"
-_BAD_INDEX = (ValueError, LookupError, TypeError)
+_STANFORD_URL = "https://nlp.stanford.edu/software/stanza/stanza-resources"
+_HUB_URL = "https://huggingface.co/"
+_BAD_INDEX = (ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ def find_models(folder: Path) -> StanzaModels | None:
 def download_models(folder: Path, progress: Progress) -> StanzaModels:
     """Download the files of the small package that the folder lacks."""
     version = os.environ.get("STANZA_RESOURCES_VERSION") or _installed_version()
-    index_url = f"{os.environ.get('STANZA_RESOURCES_URL', _INDEX_URL)}/resources_{version}.json"
+    index_url = f"{_index_host()}/resources_{version}.json"
     with TemporaryDirectory() as scratch:
         # Checked before it replaces the user's own, since a hotel's login page is also "200 OK".
         download(index_url, Path(scratch, _INDEX), None, "Looking for Stanza's models", progress)
@@ -69,6 +72,8 @@ def download_models(folder: Path, progress: Progress) -> StanzaModels:
         files = _package_files(index, _SMALL_PACKAGE)
         template = os.environ.get("STANZA_MODEL_URL", "default")
         template = index["url"] if template.lower() == "default" else template
+        if (mirror := os.environ.get("HF_ENDPOINT")) and template.startswith(_HUB_URL):
+            template = f"{mirror.rstrip('/')}/{template.removeprefix(_HUB_URL)}"
         urls = {
             name: template.format(resources_version=version, lang=LANGUAGE, filename=name)
             for name in files
@@ -80,10 +85,14 @@ def download_models(folder: Path, progress: Progress) -> StanzaModels:
     for number, name in enumerate(missing, 1):
         stage = f"Downloading Stanza's models, file {number} of {len(missing)}"
         download(urls[name], folder / LANGUAGE / name, files[name], stage, progress)
-    with TemporaryDirectory(dir=folder) as scratch:
-        Path(scratch, _INDEX).write_bytes(index_bytes)
-        Path(scratch, _INDEX).replace(folder / _INDEX)
+    with written_whole(folder / _INDEX) as partial:
+        partial.write_bytes(index_bytes)
     return StanzaModels(folder, _SMALL_PACKAGE)
+
+
+def _index_host() -> str:
+    named = os.environ.get("STANZA_RESOURCES_URL") or _INDEX_URL
+    return _STANFORD_URL if named.lower() in ("stanford", "stanfordnlp") else named.rstrip("/")
 
 
 def _package_files(index: dict[str, Any], package: str) -> dict[str, Checksum]:

@@ -1,4 +1,5 @@
 import hashlib
+from itertools import repeat
 
 import pytest
 
@@ -12,9 +13,9 @@ CHECKSUM = Checksum("sha256", [hashlib.sha256(BODY).hexdigest()])
 
 
 @pytest.fixture
-def host():
+def host(quick_downloads):
     with serving({"good": BODY, "other": b"something else", "cut": BODY}) as host:
-        host.cut_short.add("cut")
+        host.faults["cut"] = repeat("drop")
         yield host
 
 
@@ -34,6 +35,30 @@ def test_a_failed_download_leaves_the_old_file_and_nothing_else(host, tmp_path, 
     with pytest.raises(DownloadError, match=cause):
         download(f"{host.url}/{name}", tmp_path / "file", CHECKSUM, "x", silent)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("fault", ["drop", "stall"])
+def test_a_broken_off_download_asks_only_for_the_rest(host, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(downloads, "STALL_SECONDS", 1.0)
+    host.faults["good"], shares = [fault, 503, "drop", 503], []
+    download(f"{host.url}/good", tmp_path / "a", CHECKSUM, "x", lambda _, s: shares.append(s))
+    assert (tmp_path / "a").read_bytes() == BODY
+    assert [start / len(BODY) for start in host.starts] == [0, 0.5, 0.5, 0.75, 0.75]
+    assert list(filter(None, shares)) == [0.25, 0.5, 0.75, 1.0]
+
+
+def test_a_host_without_ranges_sends_it_all_again(host, tmp_path):
+    host.faults["good"], host.takes_ranges = ["drop"], False
+    download(f"{host.url}/good", tmp_path / "a", None, "x", silent)
+    assert (tmp_path / "a").read_bytes() == BODY
+
+
+@pytest.mark.parametrize(("fault", "tries"), [(503, 3), (429, 3), (403, 1), ("drop", 3)])
+def test_only_a_passing_fault_is_tried_again_and_not_for_ever(host, tmp_path, fault, tries):
+    host.faults["good"], host.takes_ranges = repeat(fault), False
+    with pytest.raises(DownloadError, match="connection" if fault == "drop" else str(fault)):
+        download(f"{host.url}/good", tmp_path / "a", None, "x", silent)
+    assert len(host.asked) == tries
 
 
 def test_a_cancelled_download_leaves_nothing(host, tmp_path):

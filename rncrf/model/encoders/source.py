@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import lru_cache
@@ -58,7 +60,12 @@ def locate(name: str, revision: str | None = None, progress: Progress = silent) 
             )
         stamps = tuple((p, p.stat().st_size, p.stat().st_mtime_ns) for p in _files_in(folder))
         return EncoderFiles(name, folder, _digest(stamps), on_hub=False)
+    folder = cached_folder(name, revision) or _download(name, revision, progress)
+    return EncoderFiles(name, folder, folder.name, on_hub=True)
 
+
+def cached_folder(name: str, revision: str | None = None) -> Path | None:
+    """Return a hub model's folder in Hugging Face's cache, if all of it is there."""
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
@@ -69,10 +76,8 @@ def locate(name: str, revision: str | None = None, progress: Progress = silent) 
             f'The encoder "{name}" is neither a folder nor a Hugging Face name such as owner/model.'
         ) from None
     if isinstance(config, str) and _is_complete(Path(config).parent):
-        folder = Path(config).parent
-    else:
-        folder = _download(name, revision, progress)
-    return EncoderFiles(name, folder, folder.name, on_hub=True)
+        return Path(config).parent
+    return None
 
 
 def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:
@@ -108,9 +113,27 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
     return digest.hexdigest()[:40]
 
 
+@contextmanager
+def _without_xet() -> Iterator[None]:
+    """Download by plain HTTP, which resumes and times out. Xet can wait without end."""
+    from huggingface_hub import constants
+
+    before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_DISABLE_XET = before
+
+
 def _download(name: str, revision: str | None, progress: Progress) -> Path:
     import httpx2
-    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub import (
+        constants,
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        model_info,
+    )
     from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
     from tqdm import tqdm
 
@@ -133,15 +156,21 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
         names = _needed([file.rfilename for file in siblings if "/" not in file.rfilename])
         if not _has_all_parts(names):
             raise RncrfError(f'"{name}" is not a text encoder: it lacks weights or a tokenizer.')
-        paths = [
-            hf_hub_download(name, file, revision=revision, tqdm_class=Reporter) for file in names
-        ]
+        with _without_xet():
+            # Asked once, since a download would go on asking a silent host for six minutes.
+            weights = hf_hub_url(name, names[-1], revision=revision)
+            get_hf_file_metadata(weights, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            paths = [
+                hf_hub_download(name, file, revision=revision, tqdm_class=Reporter)
+                for file in names
+            ]
     except (RepositoryNotFoundError, RevisionNotFoundError) as error:
         raise UnavailableError(
             f'The encoder "{name}" is not a folder, and Hugging Face has no such public model. '
             "Check its spelling."
         ) from error
-    except (httpx2.HTTPError, OSError) as error:
+    # The last three come from a page that is not the hub's, such as a hotel's login.
+    except (httpx2.HTTPError, OSError, ValueError, LookupError, TypeError) as error:
         cause = getattr(error, "strerror", None) or "Hugging Face cannot be reached or refuses it"
         raise UnavailableError(
             f'The encoder "{name}" cannot be downloaded: {cause}. {remedy}'

@@ -3,9 +3,11 @@ import json
 import os
 import subprocess
 import sys
+from itertools import repeat
 
 import pytest
 
+from rncrf import downloads
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.parsers import loading, stanza_models
 from rncrf.parsers.loading import choose_parser, load_parser, local_parser_name
@@ -30,7 +32,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def host(monkeypatch):
+def host(monkeypatch, quick_downloads):
     with serving({}) as host:
         monkeypatch.setenv("STANZA_RESOURCES_URL", host.url)
         yield host
@@ -109,6 +111,42 @@ def test_the_defaults_are_stanzas_own(monkeypatch):
     assert common.STANZA_RESOURCES_GITHUB + "main" == stanza_models._INDEX_URL
 
 
+@pytest.mark.parametrize("name", ["stanford", "StanfordNLP"])
+def test_stanzas_short_name_for_its_own_host_is_understood(monkeypatch, name):
+    from stanza.resources import common
+
+    monkeypatch.setenv("STANZA_RESOURCES_URL", name)
+    assert stanza_models._index_host() + "/" == common.STANFORDNLP_RESOURCES_URL
+
+
+def test_the_models_come_from_a_mirror_of_the_hub(host, folder, monkeypatch):
+    publish(host)
+    # In the hub's place stands an address that refuses.
+    with dead_address() as hub:
+        monkeypatch.setattr(stanza_models, "_HUB_URL", f"{hub}/")
+        monkeypatch.setenv("HF_ENDPOINT", f"{host.url}/")
+        host.files[INDEX] = host.files[INDEX].replace(host.url.encode(), hub.encode())
+        assert download_models(folder, silent) == find_models(folder)
+
+
+def test_a_host_that_is_busy_and_drops_still_gives_the_models(host, folder):
+    publish(host)
+    host.faults = {INDEX: [503], "en/9.9/pos/small.pt": ["drop", 502]}
+    assert download_models(folder, silent) == find_models(folder)
+
+
+@pytest.mark.parametrize("path", [INDEX, "en/9.9/pos/small.pt"])
+@pytest.mark.parametrize("fault", [403, 503, "drop", "hang", "stall"])
+def test_a_host_that_keeps_failing_leads_to_the_fallback(host, monkeypatch, path, fault):
+    monkeypatch.setattr(loading, "installed_pipelines", list)
+    monkeypatch.setattr(downloads, "STALL_SECONDS", 0.2)
+    publish(host)
+    host.faults[path] = repeat(fault)
+    parser, notice = choose_parser()
+    assert parser.name == "none"
+    assert "could not be downloaded" in notice
+
+
 def test_the_larger_models_are_used_where_they_are_already_there(host, folder):
     publish(host)
     stanzas_own_download(host, folder, "default")
@@ -117,12 +155,12 @@ def test_the_larger_models_are_used_where_they_are_already_there(host, folder):
 
 def test_a_broken_download_goes_on_from_the_files_it_has(host, folder):
     publish(host)
-    host.cut_short.add("en/9.9/lemma/small.pt")
+    host.faults["en/9.9/lemma/small.pt"] = repeat("drop")
     with pytest.raises(UnavailableError, match="could not be downloaded"):
         load_parser("stanza")
     assert find_models(folder) is None
 
-    host.cut_short.clear()
+    host.faults.clear()
     host.asked.clear()
     assert download_models(folder, silent) == find_models(folder)
     assert host.asked == [INDEX, "en/9.9/lemma/small.pt", "en/9.9/depparse/small.pt"]
