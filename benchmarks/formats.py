@@ -13,6 +13,7 @@ from functools import partial
 from itertools import accumulate, cycle, groupby, islice
 from pathlib import Path
 
+from benchmarks.workloads import gold_sentences
 from rncrf.formats.reading import read_sentences
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.pairs import propose_links
@@ -23,9 +24,7 @@ from rncrf.sentences import Sentence
 
 
 def labelled_pool(data: Path) -> list[Sentence]:
-    pool = [
-        replace(s, tokens=tokenize(s.text)) for s in read_sentences(data / "gold/res14-train.jsonl")
-    ]
+    pool = [replace(s, tokens=tokenize(s.text)) for s in gold_sentences(data)]
     return [replace(s, labels=replace(s.labels, links=propose_links(s))) for s in pool]
 
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.labelling_latency DATA
 
-It needs Chromium and `make spacy`, and reads `gold/res14-train.jsonl` from the folder.
+It needs Chromium and `make spacy`, and the folder that `rncrf fetch` filled.
 """
 
 import shutil
@@ -24,7 +24,7 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects import catalogue
 from annotation.workspace import Workspace
-from rncrf.formats.reading import read_sentences
+from benchmarks.workloads import gold_sentences
 from rncrf.spans import ASPECT
 from tests.browser.labeller import Labeller
 from tests.browser.server import Server
@@ -46,7 +46,7 @@ STOPWATCH = """() => window.addEventListener("keydown", (event) => {
 
 def prepare(workspace: Workspace, data: Path, preset: str) -> int:
     """Make a project with given aspects and a model, so that sentences come with suggestions."""
-    rows = list(read_sentences(data / "gold" / "res14-train.jsonl"))[: FULLY_LABELLED + POOL]
+    rows = gold_sentences(data)[: FULLY_LABELLED + POOL]
     rows[FULLY_LABELLED:] = [
         replace(row, labels=row.labels.only([ASPECT])) for row in rows[FULLY_LABELLED:]
     ]

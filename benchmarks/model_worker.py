@@ -18,7 +18,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.projects import catalogue
 from annotation.worker.processes import end, spawn
 from annotation.workspace import Workspace
-from benchmarks.workloads import SAMPLED_EVERY, run
+from benchmarks.workloads import SAMPLED_EVERY, gold_lines, run
 
 FIRST_LABELS, NEW_LABELS, ROUNDS = 150, 20, 3
 
@@ -26,7 +26,9 @@ FIRST_LABELS, NEW_LABELS, ROUNDS = 150, 20, 3
 def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: str) -> None:
     options = ("--workspace", workspace.folder, "--project", "res14", "--parser", parser)
     run("import", data / "semeval14/restaurants-train.xml", *options)
-    run("import", data / "gold/res14-test.jsonl", "--split", "test", *options)
+    test = workspace.folder / "test.jsonl"
+    test.write_bytes(b"".join(gold_lines(data, "test")))
+    run("import", test, "--split", "test", *options)
     project = catalogue.project_named(workspace, "res14")
     catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
 
@@ -43,7 +45,7 @@ def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: st
             f"{sum(worker.cpu_times()[:2]) - cpu_before:.1f} s of CPU, peak {peak / 2**20:,.0f} MB"
         )
 
-    rows = (data / "gold/res14-train.jsonl").read_bytes().splitlines(keepends=True)
+    rows = gold_lines(data)
     labelled = workspace.folder / "labelled.jsonl"
     for turn in range(ROUNDS + 1):
         labelled.write_bytes(b"".join(rows[: FIRST_LABELS + turn * NEW_LABELS]))
@@ -55,7 +57,7 @@ def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: st
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="a folder with semeval14/ and gold/")
+    options.add_argument("data", type=Path, help="the folder that `rncrf fetch` filled")
     options.add_argument("--parser", default="spacy:en_core_web_md")
     arguments = options.parse_args()
     with TemporaryDirectory() as folder, closing(Workspace(Path(folder))) as workspace:

@@ -7,11 +7,16 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import psutil
+
+from rncrf.datasets.semeval import read_corpus
+from rncrf.formats.writing import write_sentences
+from rncrf.sentences import Sentence
 
 RNCRF = Path(sys.executable).with_name("rncrf")
 SAMPLED_EVERY = 0.02
@@ -46,12 +51,24 @@ def _children_cpu() -> float:
     return times.children_user + times.children_system
 
 
+def gold_sentences(data: Path, split: str = "train") -> list[Sentence]:
+    """Return SemEval-2014's restaurants with both labels, from what `rncrf fetch` downloads."""
+    return read_corpus(data, "res14", split, opinions=True)
+
+
+def gold_lines(data: Path, split: str = "train") -> list[bytes]:
+    """Return the same as lines of JSONL."""
+    out = BytesIO()
+    write_sentences(gold_sentences(data, split), out, "jsonl")
+    return out.getvalue().splitlines(keepends=True)
+
+
 def write_corpus(data: Path, count: int, path: Path, *, open_every: int, first: int = 0) -> None:
     """Write SemEval-2014's restaurant sentences round and round, each with a word of its own.
 
     One in `open_every` has only its aspects, and so is left to label.
     """
-    lines = (data / "gold/res14-train.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = gold_lines(data)
     with path.open("w", encoding="utf-8") as file:
         for number, gold in islice(enumerate(cycle(map(json.loads, lines))), first, first + count):
             row = {**gold, "id": str(number), "text": f"{gold['text']} visit{number}"}
