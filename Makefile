@@ -1,13 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 
-.PHONY: run test lint spacy
+# pip compiles nothing here, as most files are never imported. Python must then keep what it
+# compiles, or each process reads all of torch from source again.
+unexport PYTHONDONTWRITEBYTECODE
 
-run: .venv/.installed
+.PHONY: run setup test quick lint spacy
+
+run: .venv/.set-up
 	$(BIN)/rncrf serve $(ARGS)
 
+setup: .venv/.installed
+	$(BIN)/rncrf setup $(ARGS)
+
 test: .venv/.installed-dev spacy
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+quick: .venv/.installed-dev
+	$(PYTEST) --quick $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -23,9 +34,14 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python scripts/install_cpu_torch.py
 	$(BIN)/pip install --no-compile -e .
 	touch $@
 
 .venv/.installed-dev: .venv/.installed
 	$(BIN)/pip install --no-compile -e '.[dev]'
 	touch $@
+
+.venv/.set-up: .venv/.installed
+	@$(BIN)/rncrf setup || echo 'Starting without what is missing. `make setup` tries again.'
+	@touch $@

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Final
 
@@ -103,6 +104,15 @@ def save_vectors(vectors: Vectors, path: Path) -> None:
             out.write(f"{word} {numbers % tuple(vector.tolist())}\n")
 
 
+def require_gensim() -> None:
+    """gensim has no wheels from Python 3.14 on, and is not installed there."""
+    if find_spec("gensim") is None:
+        raise UnavailableError(
+            "Training word2vec vectors and reading .bin vectors need gensim, which needs "
+            "Python 3.13 or earlier. Vectors in text files work without it."
+        )
+
+
 def _text_entries(path: Path, is_wanted: Callable[[str], bool]) -> Iterator[_Entry]:
     """Stream word2vec or GloVe text, which differ only in a first line of two counts.
 
@@ -150,6 +160,7 @@ def _lines(path: Path) -> Iterator[str]:
 
 
 def _binary_entries(path: Path) -> Iterator[_Entry]:
+    require_gensim()
     from gensim.models import KeyedVectors
 
     try:
@@ -194,6 +205,7 @@ def train_vectors(
 
     With `epochs=None`, less text gets more of them. The seed fixes the result with one thread.
     """
+    require_gensim()
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
@@ -229,6 +241,7 @@ def train_on_sentences(
     sentences: Iterable[Sentence], *, progress: Progress = silent, **options: Any
 ) -> Vectors:
     """Train on lower-cased words, with `train_vectors`' options. The text is read once, to disk."""
+    require_gensim()
     from gensim.models.word2vec import LineSentence
 
     with tempfile.TemporaryDirectory() as folder:

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from rncrf.downloads import DownloadError
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.parsers.install_spacy import PIPELINE, install_command, installed_pipelines
+from rncrf.parsers.install_spacy import PIPELINE, install, install_command, installed_pipelines
 from rncrf.parsers.plain import GivenTrees, PlainParser
 from rncrf.parsers.stanza_models import (
     PROCESSORS,
@@ -73,6 +73,23 @@ def parser_for_reparse(name: str | None, progress: Progress = silent) -> tuple[P
         ) from error
 
 
+def install_parser(progress: Progress = silent) -> tuple[Parser, str | None]:
+    """Choose as for a new project, and install spaCy if there is no other way to get trees."""
+    fallback = f"spacy:{PIPELINE}"
+    if named := os.environ.get("RNCRF_PARSER"):
+        if named in ("spacy", fallback):
+            install(progress)
+        return load_parser(named, progress), None
+    try:
+        return _best_with_trees(progress, download=True)
+    except UnavailableError as stanza_error:
+        try:
+            install(progress)
+        except UnavailableError as error:
+            raise UnavailableError(f"{stanza_error}. {error}") from error
+        return load_parser(fallback, progress), _stand_in_notice(stanza_error, PIPELINE)
+
+
 def local_parser_name() -> str | None:
     """Return the name of a parser that gives trees with no download. Nothing is loaded."""
     if named := os.environ.get("RNCRF_PARSER"):
@@ -88,11 +105,16 @@ def _best_with_trees(progress: Progress, *, download: bool) -> tuple[Parser, str
     except UnavailableError as error:
         for pipeline in _english_pipelines():
             with suppress(UnavailableError):
-                return _load(f"spacy:{pipeline}", progress, download=False), (
-                    f"{error}, so spacy:{pipeline} parses instead; "
-                    "`rncrf parse --parser stanza` tries Stanza again."
-                )
+                parser = _load(f"spacy:{pipeline}", progress, download=False)
+                return parser, _stand_in_notice(error, pipeline)
         raise
+
+
+def _stand_in_notice(error: UnavailableError, pipeline: str) -> str:
+    return (
+        f"{error}, so spacy:{pipeline} parses instead; "
+        "`rncrf parse --parser stanza` tries Stanza again."
+    )
 
 
 def _load(name: str, progress: Progress, *, download: bool) -> Parser:

@@ -7,7 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from rncrf.errors import UnavailableError
 from rncrf.parsers import install_spacy
+from tests.rncrf.loopback import serving
+
+WHEEL = "en_core_web_md-3.8.0/en_core_web_md-3.8.0-py3-none-any.whl"
 
 
 @pytest.fixture
@@ -31,7 +35,9 @@ def computer(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: name if name in state.programs else None)
     monkeypatch.setattr("sysconfig.get_path", lambda name: str(tmp_path))
     monkeypatch.delenv("CONDA_EXE", raising=False)
-    return state
+    with serving({WHEEL: b"wheel"}) as state.releases:
+        monkeypatch.setattr(install_spacy, "_RELEASES_URL", state.releases.url)
+        yield state
 
 
 def test_nothing_is_run_when_all_is_there(computer):
@@ -57,10 +63,20 @@ def test_the_pipeline_comes_from_conda_forge_where_it_can(computer, tmp_path, co
 
 
 @pytest.mark.parametrize("programs", [[], ["conda"]])
-def test_otherwise_spacy_downloads_it(computer, programs):
+def test_otherwise_it_comes_from_spacys_releases(computer, programs):
     computer.programs, computer.failing = programs, ["create"]
     install_spacy.install()
-    assert computer.ran[-1] == (sys.executable, "-m", "spacy", "download", "en_core_web_md")
+    assert computer.ran[-1][:4] == (sys.executable, "-m", "pip", "install")
+    assert Path(computer.ran[-1][-1]).name == Path(WHEEL).name
+
+
+def test_the_release_is_the_one_that_spacy_would_download():
+    pytest.importorskip("spacy")
+    from spacy.about import __download_url__
+    from spacy.cli.download import get_model_filename
+
+    assert __download_url__ == install_spacy._RELEASES_URL
+    assert get_model_filename("en_core_web_md", "3.8.0") == WHEEL
 
 
 def test_an_environment_without_pip_uses_uv(computer):
@@ -70,6 +86,6 @@ def test_an_environment_without_pip_uses_uv(computer):
 
 
 def test_a_failure_says_what_to_do_by_hand(computer):
-    computer.failing = ["download"]
-    with pytest.raises(SystemExit, match="--parser spacy:FOLDER"):
+    computer.releases.files.clear()
+    with pytest.raises(UnavailableError, match=r"status 404.*--parser spacy:FOLDER"):
         install_spacy.install()

@@ -1,0 +1,103 @@
+"""What `rncrf setup` gets ready, so that the first import and the first suggestion do not wait."""
+
+import platform
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from importlib.metadata import version
+from typing import Final
+
+from db.sqlite_support import usable_sqlite
+from rncrf.datasets.sample import SAMPLE_FILES
+from rncrf.errors import UnavailableError
+from rncrf.formats.reading import read_sentences
+from rncrf.model.encoders.source import cached_folder, locate
+from rncrf.model.settings import MINILM, preset_settings
+from rncrf.parsers.loading import install_parser, local_parser_name
+from rncrf.parsers.plain import GivenTrees
+from rncrf.progress import Progress
+from rncrf.sentences import Sentence
+from rncrf.vectors import require_gensim
+
+_SCREEN_LIBRARIES: Final = ("streamlit.web.cli", "pandas", "altair")
+_NOT_YET: Final = "Run `rncrf setup`."
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Both functions describe what is there, or raise an `RncrfError` with the remedy."""
+
+    name: str
+    find: Callable[[], str]
+    """Downloads nothing and changes nothing."""
+    get: Callable[[Progress], str] | None = None
+    """Keeps what is there already. Without it, set-up only reports."""
+    optional: bool = False
+
+
+def _find_parser() -> str:
+    if (name := local_parser_name()) is None:
+        raise UnavailableError(f"Imported sentences get no trees. {_NOT_YET}")
+    return name
+
+
+def _get_parser(progress: Progress) -> str:
+    parser, notice = install_parser(progress)
+    parser.parse([Sentence("The soup was good.")])
+    return f"{parser.name}. {notice}" if notice else parser.name
+
+
+def _find_encoder() -> str:
+    if cached_folder(MINILM) is None:
+        raise UnavailableError(f"Models use the less accurate offline preset. {_NOT_YET}")
+    return MINILM
+
+
+def _get_encoder(progress: Progress) -> str:
+    return locate(MINILM, progress=progress).name
+
+
+def _find_kernels() -> str:
+    from rncrf.jit import count_stored
+
+    import_module("rncrf.model.training")
+    if not (count := count_stored()):
+        raise UnavailableError(
+            f"The model's loops are compiled anew, which delays the first retrain. {_NOT_YET} "
+            "If they are still missing, set NUMBA_CACHE_DIR to a folder that can be written."
+        )
+    return f"{count} compiled"
+
+
+def _get_kernels(progress: Progress) -> str:
+    """Go once through what a project does first, so that Python and numba keep their code."""
+    from rncrf.model.training import train
+
+    progress("Compiling the model's loops", None)
+    preset = "default" if cached_folder(MINILM) else "offline"
+    settings = replace(preset_settings(preset), epochs=1, minimum_steps=0)
+    sentences = list(read_sentences(SAMPLE_FILES[0][0]))
+    model = train(sentences, settings, parser=GivenTrees.name)
+    model.assess(sentences)
+    model.predict(sentences)
+    progress("Compiling the screens' libraries", None)
+    for library in _SCREEN_LIBRARIES:
+        import_module(library)
+    return _find_kernels()
+
+
+def _find_gensim() -> str:
+    require_gensim()
+    return version("gensim")
+
+
+STEPS: Final = (
+    Step("Python", platform.python_version),
+    Step("SQLite", usable_sqlite),
+    Step("PyTorch", lambda: version("torch")),
+    Step("gensim", _find_gensim, optional=True),
+    Step("Parser", _find_parser, _get_parser),
+    Step("Encoder", _find_encoder, _get_encoder),
+    Step("Kernels", _find_kernels, _get_kernels),
+)
+"""Done in this order. One that fails does not stop the others."""
