@@ -12,6 +12,9 @@ from rncrf.errors import UnavailableError
 from rncrf.model.encoders import source
 from rncrf.model.encoders.source import cached_folder, locate
 from tests.rncrf.loopback import serving
+from tests.rncrf.model.conftest import tiny_bert
+
+__all__ = ["tiny_bert"]
 
 NAME, COMMIT = "owner/tiny", "c" * 40
 LISTING = f"api/models/{NAME}"
