@@ -15,7 +15,8 @@ from rncrf.atomic import put_in_place
 from rncrf.datasets.semeval import read_corpus
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, load_parser
-from rncrf.sentences import Sentence, Token, text_identity
+from rncrf.partition import group_names
+from rncrf.sentences import Sentence, Token
 
 Split = Literal["test", "development"]
 
@@ -48,16 +49,15 @@ class Materials:
     def split(self, dataset: str, split: Split) -> tuple[list[Sentence], list[Sentence]]:
         """Return what to train on and what to score on.
 
-        The development split is a fifth of the training set, by a hash of the text, so that
-        copies of a text fall on the same side.
+        The development split is a fifth of the training set, by a hash of each group's name.
         """
         train = self.corpus(dataset, "train")
         if split == "test":
             return train, self.corpus(dataset, "test")
         kept: list[Sentence] = []
         held_out: list[Sentence] = []
-        for sentence in train:
-            lot = int(digest(text_identity(sentence.text)), 16) % _DEVELOPMENT_ONE_IN
+        for sentence, group in zip(train, group_names(train), strict=True):
+            lot = int(digest(group), 16) % _DEVELOPMENT_ONE_IN
             (kept if lot else held_out).append(sentence)
         return kept, held_out
 

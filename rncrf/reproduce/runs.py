@@ -1,20 +1,16 @@
 """One system, trained once and scored, and its result on disk."""
 
-import json
 import time
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import Final
+from typing import Any
 
-from rncrf.atomic import written_whole
-from rncrf.errors import RncrfError
 from rncrf.reproduce.experiment import System, Trial
 from rncrf.reproduce.materials import Materials, Split
 from rncrf.reproduce.vector_choices import short_name, vectors_for
+from rncrf.results import load_result, store_result
 from rncrf.scoring import Score, score_sentence
 from rncrf.spans import LABELS, Label, Labels
-
-_VERSION: Final = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +55,6 @@ def perform(materials: Materials, run: Run) -> None:
     predicted = system.tag(trial)
     pairs = list(zip(test, predicted, strict=True))
     stored = {
-        "version": _VERSION,
         "system": system.name,
         "recipe": system.recipe,
         "dataset": run.dataset,
@@ -75,17 +70,14 @@ def perform(materials: Materials, run: Run) -> None:
         },
         "predictions": [[span.identity for span in spans] for spans in predicted],
     }
-    run.path.parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(run.path) as partial:
-        partial.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
+    store_result(run.path, stored)
 
 
 def read_result(run: Run) -> Result | None:
     """Return the stored result, or None if the run has not been done."""
-    if not run.path.exists():
-        return None
-    try:
-        scores = json.loads(run.path.read_bytes())["scores"]
-        return Result({label: [Score(*counts) for counts in scores[label]] for label in scores})
-    except (ValueError, KeyError, TypeError) as error:
-        raise RncrfError(f"{run.path} is damaged. Delete it, and it is run again.") from error
+    return load_result(run.path, _result) if run.path.exists() else None
+
+
+def _result(stored: dict[str, Any]) -> Result:
+    scores = stored["scores"]
+    return Result({label: [Score(*counts) for counts in scores[label]] for label in scores})
