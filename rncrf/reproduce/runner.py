@@ -54,6 +54,9 @@ def plan(
         for choice in dict.fromkeys(choices):
             vectors_digest = choice and identify(materials, dataset, choice)
             key = digest(system.name, system.recipe, data_digests[dataset], vectors_digest)
+            if experiment.split == "development" and _has_reviews(materials, dataset):
+                # Runs stored under the plain key were scored on a split that parted reviews.
+                key = digest(key, "whole reviews")
             for seed in dict.fromkeys(seeds if system.seeded else [0]):
                 name = f"{file_name(system.name)}.{key}.{seed}.json"
                 path = materials.out / "results" / f"{dataset}-{experiment.split}" / name
@@ -97,6 +100,10 @@ def _attempt(materials: Materials, run: Run) -> Failure | None:
     except RncrfError as error:
         return Failure(run, str(error))
     return None
+
+
+def _has_reviews(materials: Materials, dataset: str) -> bool:
+    return any(each.review_id is not None for each in materials.corpus(dataset, "train"))
 
 
 def _data_digest(materials: Materials, dataset: str) -> str:

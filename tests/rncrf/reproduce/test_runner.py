@@ -72,10 +72,10 @@ def test_a_system_sees_no_test_label_and_only_its_own_training_labels(materials)
     assert {span.label for each in trial.train for span in each.labels.spans} == {ASPECT}
 
 
-def test_the_development_split_divides_the_training_set_and_keeps_copies_together(
+def test_the_development_split_divides_the_training_set_and_keeps_groups_together(
     materials, sample, monkeypatch
 ):
-    doubled = sample["train"] + [replace(each, text=each.text + " ") for each in sample["train"]]
+    doubled = sample["all"] + [replace(each, text=each.text + " ") for each in sample["all"]]
     monkeypatch.setattr(materials_module, "read_corpus", lambda *place, opinions: doubled)
     kept, held_out = materials.split("res14", "development")
     assert len(kept) + len(held_out) == len(doubled)
@@ -83,6 +83,7 @@ def test_the_development_split_divides_the_training_set_and_keeps_copies_togethe
     assert {text_identity(each.text) for each in kept}.isdisjoint(
         text_identity(each.text) for each in held_out
     )
+    assert {each.review_id for each in kept}.isdisjoint(each.review_id for each in held_out)
 
 
 def test_an_interrupted_command_goes_on_where_it_stopped(materials):
