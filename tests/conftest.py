@@ -13,7 +13,16 @@ from annotation.projects.catalogue import create_project
 from annotation.workspace import Workspace
 from rncrf import downloads
 
-SHARED = Path(__file__).parents[2] / "shared"
+TESTS = Path(__file__).parent
+SHARED = TESTS.parents[1] / "shared"
+
+# What `--quick` leaves out: servers, many processes, long training and large inputs.
+SLOW_PATHS = (
+    *("browser", "crashes", "test_accuracy.py", "annotation/worker", "db/test_scaling.py"),
+    *("annotation/test_embeddings.py", "annotation/cli/test_vectors.py"),
+    *("rncrf/reproduce", "rncrf/streaming", "rncrf/wdemb"),
+)
+SLOW_FIXTURES = ("shared_data", "spacy_parser")
 
 # Bound but never listening, so it refuses at once. Set here so that subprocesses inherit it.
 _CLOSED_PORT = socket.socket()
@@ -35,6 +44,17 @@ os.environ.pop("RNCRF_PARSER", None)
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_slow = any(collection_path == TESTS / path for path in SLOW_PATHS)
+    return (is_slow and config.getoption("--quick")) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if set(item.fixturenames).isdisjoint(SLOW_FIXTURES)]
 
 
 def pytest_sessionfinish(session):

@@ -1,0 +1,40 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: |
+            requirements.txt
+            pyproject.toml
+      - name: Keep the encoder between runs
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/huggingface/hub
+          key: encoder-${{ hashFiles('rncrf/model/settings.py') }}
+          restore-keys: encoder-
+      - name: Check for the browser, without which its tests would skip
+        run: chromium --version
+      - run: make lint
+      # The tests on SemEval skip here, as that data is not ours to redistribute.
+      - run: make test
