@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 from streamlit import net_util
 from streamlit.navigation.page import Page
 
@@ -18,6 +19,7 @@ from annotation.workspace import Workspace, workspace_folder
 from pages import sign_in
 from pages.widgets import gate, labeller, screens, session
 from pages.widgets.account_menu import show_account
+from pages.widgets.media_gate import MediaGate
 from rncrf.errors import RncrfError
 
 WIDGETS = Path(__file__).parent / "pages" / "widgets"
@@ -97,4 +99,9 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
         supervisor.stop()
 
 
-app = st.App(main, lifespan=_lifespan, routes=gate.routes(_open_workspace()))
+app = st.App(
+    main,
+    lifespan=_lifespan,
+    routes=gate.routes(_open_workspace()),
+    middleware=[Middleware(MediaGate, _open_workspace())],
+)

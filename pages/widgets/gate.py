@@ -1,12 +1,14 @@
 """Whether a browser has to sign in, and who it is signed in as."""
 
+from collections.abc import Mapping
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
+from starlette.requests import Request
 from starlette.routing import BaseRoute
 
 from annotation.accounts import management, sessions
-from annotation.accounts.roles import OPERATOR, has_accounts
+from annotation.accounts.roles import OPERATOR, has_accounts, is_researcher
 from annotation.serving import is_loopback
 from annotation.wording import command_line
 from annotation.workspace import Workspace
@@ -39,10 +41,19 @@ def announce(workspace: Workspace) -> None:
     )
 
 
-def sign_in_required(workspace: Workspace) -> bool:
+def sign_in_required(workspace: Workspace, headers: Mapping[str, str] | None = None) -> bool:
     """Only a browser on this machine, in a workspace with no accounts, gets in without."""
     bound_locally = is_loopback(st.get_option("server.address"))
-    return not bound_locally or _came_from_outside() or has_accounts(workspace)
+    outside = _came_from_outside(st.context.headers if headers is None else headers)
+    return not bound_locally or outside or has_accounts(workspace)
+
+
+def is_from_researcher(workspace: Workspace, request: Request) -> bool:
+    """The check for a route, which has no Streamlit session to ask."""
+    if not sign_in_required(workspace, request.headers):
+        return True
+    person = sessions.session_owner(workspace, request.cookies.get(cookie_name(workspace), ""))
+    return person is not None and is_researcher(workspace, person)
 
 
 def signed_in(workspace: Workspace) -> Person | None:
@@ -54,9 +65,8 @@ def session_token(workspace: Workspace) -> str:
     return str(st.context.cookies.get(cookie_name(workspace), ""))
 
 
-def _came_from_outside() -> bool:
+def _came_from_outside(headers: Mapping[str, str]) -> bool:
     """A proxy, or a public name that resolves to this machine, opens up a local server too."""
-    headers = st.context.headers
     if any(name in headers for name in _PROXY_HEADERS):
         return True
     addresses = ("//" + headers.get("host", "localhost"), headers.get("origin", "//localhost"))

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from annotation.accounts.roles import is_researcher, person_named
+from annotation.importing.advice import on_screen
 from annotation.projects.catalogue import list_projects
 from annotation.workspace import Workspace
 from db.records import Person, Project
@@ -102,7 +103,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except RncrfError as error:
-        st.error(message(str(error)), icon=":material/error:")
+        st.error(message(error.worded(on_screen)), icon=":material/error:")
 
 
 def show_name(person: Person) -> None:

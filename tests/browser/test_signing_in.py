@@ -13,6 +13,7 @@ from pages.widgets.screens import SCREENS
 from tests.annotation.crew import PASSWORD
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press, settle
+from tests.browser.proxy import https_proxy
 from tests.making import add, unlabelled
 
 
@@ -92,16 +93,21 @@ def test_a_revoked_sessions_unsent_label_waits_for_the_person_who_made_it(
     assert labelled_by(workspace, project) == {"one": 1, "two": 1}
 
 
-def test_the_one_time_link_makes_a_researcher_who_adds_the_others(workspace, serve, open_page):
-    server = serve(workspace.folder)
-    path = f"/?setup={management.issue_setup_token(workspace, OPERATOR)}"
-    through_a_proxy = {"extra_http_headers": {"X-Forwarded-For": "127.0.0.1"}}
-    page = open_page(server, **through_a_proxy)
-    expect(page.get_by_role("heading", name="No accounts yet")).to_be_visible()
+def test_the_printed_link_makes_a_researcher_who_adds_the_others(workspace, serve, open_page):
+    # The app takes this spelling for a public host, while the socket stays on 127.0.0.1.
+    server = serve(workspace.folder, "--host", "127.1")
+    (path,) = re.findall(rf"http://127\.1:{server.port}(/\?setup=\S+)", server.output)
+    page = open_page(server, "/?setup=guessed")
+    expect(page.get_by_role("alert")).to_contain_text("This link has expired")
     page.goto(server.url + path)
     page.get_by_label("Name").fill("boss")
-    for field in page.locator("input[type=password]").all():
-        field.fill(PASSWORD)
+    first, again = (page.locator(f"input[name={name}]") for name in ("password", "again"))
+    first.fill(PASSWORD)
+    again.fill(PASSWORD + " mistyped")
+    press(page, "Make the account")
+    expect(page.get_by_role("alert")).to_contain_text("The two passwords differ")
+    first.fill(PASSWORD)
+    again.fill(PASSWORD)
     press(page, "Make the account")
 
     go_to(page, "people")
@@ -112,3 +118,30 @@ def test_the_one_time_link_makes_a_researcher_who_adds_the_others(workspace, ser
     standings = {one.person.name: one.standing for one in management.members(workspace, OPERATOR)}
     assert standings == {"boss": "researcher", "one": "annotator"}
     expect(open_page(server, path).get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_behind_https_the_cookie_is_secure_and_downloads_need_it(
+    workspace, project, serve, new_context, tmp_path
+):
+    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
+    add(workspace, project, unlabelled(2))
+    server = serve(workspace.folder)
+    context = new_context(ignore_https_errors=True)
+    page = context.new_page()
+    with https_proxy(server, tmp_path / "proxy") as address:
+        page.goto(address)
+        expect(page.get_by_role("heading", name="No accounts yet")).to_be_visible()
+        management.add_account(workspace, OPERATOR, "boss", PASSWORD)
+        page.reload()
+        sign_in(page, "boss")
+        screen = Labeller(page).ready()
+        screen.press("Enter")
+        screen.wait_until_saved()
+        assert labelled_by(workspace, project) == {"boss": 1}
+        (cookie,) = [one for one in context.cookies() if "session" in one["name"]]
+        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+
+        download = "async () => (await fetch('/media/none.zip')).status"
+        assert page.evaluate(download) == 404
+        management.sign_out_everywhere(workspace, OPERATOR, "boss")
+        assert page.evaluate(download) == 403
