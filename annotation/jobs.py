@@ -1,15 +1,22 @@
 """Asking the worker for something, and following it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final
 
 import orjson
 
 from annotation.accounts.roles import require_researcher
 from annotation.job_kinds import JOB_KINDS
 from annotation.workspace import Workspace
-from db import jobs, projects
-from db.records import Job, Person
+from db import deletions, jobs, projects
+from db.database import Connection
+from db.jobs import NO_PROJECT
+from db.records import Job, JobState, Person
+
+IMPORTING: Final = ("import", "start")
+"""The kinds of job whose files are taken back if they do not finish."""
+UNSTOPPABLE: Final = ("remove", "return", "restore")
+"""The kinds that cannot be cancelled once begun. Each can be undone afterwards."""
 
 
 def request(
@@ -19,15 +26,17 @@ def request(
     kind: str,
     arguments: Mapping[str, Any] | None = None,
 ) -> Job:
-    """Queue a job, unless the very same one is already waiting."""
+    """Queue a job, unless the very same one is already waiting. Its project may be `NO_PROJECT`."""
     require_researcher(workspace, actor)
     if kind not in JOB_KINDS:
         raise ValueError(f"unknown job kind {kind!r}")
     arguments = orjson.loads(orjson.dumps(dict(arguments or {})))
     with workspace.database.write() as connection:
-        projects.get(connection, project_id)
+        if project_id != NO_PROJECT:
+            projects.get(connection, project_id)
         for job in jobs.in_state(connection, "queued"):
-            if (job.project_id, job.kind, job.arguments) == (project_id, kind, arguments):
+            same = (job.project_id, job.kind, job.arguments) == (project_id, kind, arguments)
+            if same and not job.cancel_requested:
                 return job
         return jobs.add(connection, project_id, kind, arguments, workspace.clock())
 
@@ -36,10 +45,28 @@ def cancel(workspace: Workspace, actor: Person | None, job_id: int) -> None:
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
         job = jobs.get(connection, job_id)
-        if job and job.state == "queued":
-            jobs.change(connection, job_id, state="cancelled", finished_at=workspace.clock())
-        elif job and job.state == "running":
+        if job is None or not can_cancel(job):
+            return
+        # One that has run before may have left something for the worker to undo.
+        if job.attempts:
             jobs.change(connection, job_id, cancel_requested=True)
+        else:
+            end(connection, job, "cancelled", workspace.clock())
+
+
+def can_cancel(job: Job) -> bool:
+    return job.pending and not (job.attempts and job.kind in UNSTOPPABLE)
+
+
+def end(connection: Connection, job: Job, state: JobState, now: float, **outcome: Any) -> None:
+    """Record how a job ended. A project that was made for it goes if nothing came of it."""
+    jobs.change(connection, job.id, state=state, finished_at=now, **outcome)
+    if state == "done" or not (job.kind == "start" or job.arguments.get("first")):
+        return
+    awaited = any(other.pending for other in jobs.recent(connection, job.project_id, IMPORTING, 20))
+    if not awaited and deletions.hide_if_empty(connection, job.project_id):
+        # The job stays, so that a screen can say what happened.
+        jobs.change(connection, job.id, project_id=None)
 
 
 def get(workspace: Workspace, job_id: int) -> Job | None:

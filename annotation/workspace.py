@@ -6,20 +6,30 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_data_path
 
 from db.backup import copy_database
+from db.database import DamagedError
 from db.migrations import open_database, workspace_uid
+from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 
 WORKSPACE_VARIABLE = "RNCRF_WORKSPACE"
 DATABASE_NAME = "rncrf.sqlite3"
 PROJECTS_FOLDER = "projects"
+_SMALLEST_DATABASE = 512
 
 
 def workspace_folder(named: Path | str | None = None) -> Path:
     folder = named or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("rncrf", False)
     return Path(folder).expanduser().resolve()
+
+
+def create_database(folder: Path) -> None:
+    """It appears whole, so an empty file is always damage, never a database in the making."""
+    with written_whole(folder / DATABASE_NAME) as partial:
+        open_database(partial, lambda: None).close()
 
 
 class Workspace:
@@ -30,15 +40,20 @@ class Workspace:
     ) -> None:
         self.folder = workspace_folder(folder)
         self.clock = clock
+        path = self.folder / DATABASE_NAME
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                with FileLock(self.folder / ".creating.lock"):
+                    if not path.exists() and not self._was_in_use():
+                        create_database(self.folder)
         except OSError as error:
             raise RncrfError(
                 f"Cannot use {self.folder} as a workspace: {error.strerror}."
             ) from error
-        path = self.folder / DATABASE_NAME
+        self.check_database_is_there()
         self.database = open_database(
-            path, lambda: copy_database(path, self.backup_path("before-migration"))
+            path, lambda: copy_database(path, self.backup_path("before-migration"), checked=False)
         )
         with self.database.read() as connection:
             self.uid = workspace_uid(connection)
@@ -61,5 +76,19 @@ class Workspace:
         stamp = f"{datetime.fromtimestamp(self.clock(), UTC):%Y-%m-%d-%H%M%S-%f}"[:-3]
         return self.subfolder("backups") / f"{stamp}-{occasion}{suffix}"
 
+    def check_database_is_there(self) -> None:
+        """SQLite would take an empty or missing file for a new database, and drop its log."""
+        path = self.folder / DATABASE_NAME
+        if not path.exists() or path.stat().st_size < _SMALLEST_DATABASE:
+            state = "damaged: it is empty" if path.exists() else "missing"
+            raise DamagedError(
+                f"{path} is {state}. `rncrf restore FILE` brings back a file from the backups "
+                "folder. To start afresh, use another workspace folder."
+            )
+
     def close(self) -> None:
         self.database.close()
+
+    def _was_in_use(self) -> bool:
+        traces = (f"{DATABASE_NAME}-wal", "backups/*.sqlite3", f"{PROJECTS_FOLDER}/*/models")
+        return any(any(self.folder.glob(trace)) for trace in traces)

@@ -2,13 +2,14 @@
 
 import shutil
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import delete
 
-from db.database import BUSY_SECONDS, Connection, StorageError, storage_errors
+from db.database import BUSY_SECONDS, Connection, DamagedError, StorageError, storage_errors
 from db.schema.accounts import sessions, setup_links
 from db.schema.jobs import jobs
 from db.schema.labels import leases
@@ -18,19 +19,36 @@ _SPARE_BYTES = 2**24
 _SEQUENCES = "SELECT name, seq FROM sqlite_sequence"
 
 
-def copy_database(source: Path, target: Path) -> None:
-    """Write a snapshot as one file, whole or not at all."""
-    # Filling the disk, even for a moment, would make other people's saves fail.
-    if shutil.disk_usage(target.parent).free < source.stat().st_size + _SPARE_BYTES:
+def copy_database(source: Path, target: Path, *, checked: bool = True) -> None:
+    """Write a snapshot as one file, whole or not at all. If `checked`, only a sound one."""
+    require_room(target.parent, [source])
+    try:
+        with (
+            written_whole(target) as partial,
+            storage_errors(target),
+            closing(sqlite3.connect(source)) as live,
+            closing(sqlite3.connect(partial)) as copy,
+        ):
+            live.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+            if checked and (found := _faults(copy)):
+                raise DamagedError(found[0])
+    except DamagedError as error:
+        raise DamagedError(
+            f"{source} is damaged, so it was not backed up, and the earlier backups were kept. "
+            "Export your recent labels. Then `rncrf restore FILE` brings back a file from the "
+            "backups folder."
+        ) from error
+
+
+def require_room(folder: Path, files: Iterable[Path]) -> None:
+    """Filling the disk with copies, even for a moment, would make other people's saves fail."""
+    needed = _SPARE_BYTES
+    for path in files:
+        with suppress(FileNotFoundError):
+            needed += path.stat().st_size
+    if shutil.disk_usage(folder).free < needed:
         raise StorageError("The disk is too full for a backup. Free some space, and try again.")
-    with (
-        written_whole(target) as partial,
-        storage_errors(target),
-        closing(sqlite3.connect(source)) as live,
-        closing(sqlite3.connect(partial)) as copy,
-    ):
-        live.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def overwrite_database(source: Path, target: Path) -> None:
@@ -45,9 +63,12 @@ def overwrite_database(source: Path, target: Path) -> None:
 
 def faults(connection: Connection) -> list[str]:
     """Return what SQLite's own checks find wrong."""
-    found = list(connection.exec_driver_sql("PRAGMA integrity_check").scalars())
-    orphans = connection.exec_driver_sql("PRAGMA foreign_key_check")
-    return [text for text in found if text != "ok"] + [f"orphan in {row[0]}" for row in orphans]
+    return _faults(cast(sqlite3.Connection, connection.connection.dbapi_connection))
+
+
+def _faults(database: sqlite3.Connection) -> list[str]:
+    found = [text for (text,) in database.execute("PRAGMA integrity_check") if text != "ok"]
+    return found + [f"orphan in {row[0]}" for row in database.execute("PRAGMA foreign_key_check")]
 
 
 def last_ids(connection: Connection) -> list[tuple[str, int]]:

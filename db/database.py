@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -53,7 +53,8 @@ def storage_errors(path: Path) -> Iterator[None]:
         code = getattr(original, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise DamagedError(
-                f"{path} is damaged. `rncrf restore` brings back a file from the backups folder."
+                f"{path} is damaged. `rncrf restore FILE` brings back a file from the backups "
+                "folder."
             ) from error
         if code in _CAUSES:
             raise StorageError(f"Cannot use {path}: {_CAUSES[code]}.") from error
@@ -96,6 +97,13 @@ class Database:
             started = time.monotonic()
             yield connection
         time.sleep(time.monotonic() - started)
+
+    def repeat(self, step: Callable[..., bool], *arguments: int) -> None:
+        """Call `step(connection, *arguments)`, each time in a `write_part`, until it is false."""
+        more = True
+        while more:
+            with self.write_part() as connection:
+                more = step(connection, *arguments)
 
     @contextmanager
     def alter(self) -> Iterator[Connection]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, exists, func, select
 
 from db.bulk import among, insert_rows
 from db.database import Connection
@@ -38,6 +38,18 @@ def count_after(connection: Connection, project: Project, after: int) -> tuple[i
     )
     total, labelled = connection.execute(query).one()
     return total, labelled
+
+
+def resume_point(connection: Connection, project: Project, after: int) -> int:
+    """Return the key up to which the sentences beyond `after` have their trees already."""
+    has_tree = exists().where(
+        parses.c.sentence_id == sentences.c.id, parses.c.revision == project.parse_revision
+    )
+    query = select(sentences.c.id).where(
+        sentences.c.project_id == project.id, sentences.c.id > after, ~has_tree
+    )
+    first = connection.scalar(query.order_by(sentences.c.id).limit(1))
+    return project.last_sentence if first is None else int(first) - 1
 
 
 def parse_rows(

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, get_args
 
@@ -13,7 +13,7 @@ from db.bulk import among, among_keys, json_list
 from db.database import Connection
 from db.packing import COVERS, codes_covering, unpack_labels, unpack_tokens
 from db.records import Counts, Project, Split, StoredSentence
-from db.schema.sentences import imports, parses, sentences, tallies
+from db.schema.sentences import imports, parses, sentences, source_rows, tallies
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, LABELS, Label
 
@@ -26,7 +26,7 @@ _STORED = select(
     sentences.c.covers,
     sentences.c.review_id,
     sentences.c.position,
-    sentences.c.other_columns,
+    sentences.c.row_id,
     sentences.c.split,
     sentences.c.annotators,
     sentences.c.overlap_lot,
@@ -40,6 +40,8 @@ _BY_KEYS = _STORED.where(
     sentences.c.project_id + 0 == bindparam("project"),
     sentences.c.id + 0 <= bindparam("last_sentence"),
 ).order_by(sentences.c.id)
+_ROW_ID = _STORED.selected_columns.keys().index("row_id")
+_CELLS = select(source_rows.c.id, source_rows.c.cells).where(among_keys(source_rows.c.id))
 _other = sentences.alias("other")
 _distance = _other.c.position - sentences.c.position
 _NEIGHBOURS = (
@@ -76,8 +78,8 @@ def copied_in(project: Project, split: Split) -> ColumnElement[bool]:
     return exists().where(
         _other.c.project_id == project.id,
         _other.c.text_hash == sentences.c.text_hash,
-        _other.c.split.concat("") == split,
-        _other.c.id + 0 <= project.last_sentence,
+        _other.c.split == split,
+        _other.c.id <= project.last_sentence,
     )
 
 
@@ -88,7 +90,7 @@ def where(
     query = _STORED.where(*conditions).order_by(sentences.c.id)
     result = connection.execute(query, {"parse_revision": project.parse_revision})
     for rows in result.partitions(500):
-        yield from map(_stored, rows)
+        yield from _with_columns(connection, rows)
 
 
 def by_keys(
@@ -100,7 +102,8 @@ def by_keys(
         "last_sentence": project.last_sentence,
         "parse_revision": project.parse_revision,
     }
-    return {row[0]: _stored(row) for row in connection.execute(_BY_KEYS, values).all()}
+    found = _with_columns(connection, connection.execute(_BY_KEYS, values).all())
+    return {stored.key: stored for stored in found}
 
 
 def covering(
@@ -188,8 +191,16 @@ def _in_states(
     return heapq.merge(*streams, key=attrgetter("key"))
 
 
-def _stored(row: Sequence[Any]) -> StoredSentence:
-    key, text, source_id, tokens, labels, covers, review_id, position, columns, *rest = row
+def _with_columns(connection: Connection, rows: Sequence[Sequence[Any]]) -> list[StoredSentence]:
+    """Read a review's other columns once, and let its sentences share them."""
+    row_ids = {row[_ROW_ID] for row in rows} - {None}
+    found = connection.execute(_CELLS, {"keys": json_list(row_ids)}).all() if row_ids else ()
+    columns = {row_id: orjson.loads(cells) for row_id, cells in found}
+    return [_stored(row, columns) for row in rows]
+
+
+def _stored(row: Sequence[Any], columns: Mapping[int, Mapping[str, str]]) -> StoredSentence:
+    key, text, source_id, tokens, labels, covers, review_id, position, row_id, *rest = row
     sentence = Sentence(
         text,
         source_id,
@@ -197,6 +208,6 @@ def _stored(row: Sequence[Any]) -> StoredSentence:
         unpack_labels(labels, covers),
         review_id,
         position,
-        orjson.loads(columns) if columns else {},
+        columns[row_id] if row_id else {},
     )
     return StoredSentence(key, sentence, *rest)

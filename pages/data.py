@@ -3,25 +3,30 @@
 import streamlit as st
 
 from annotation import jobs
+from annotation.importing.removal import describe_removal, removed_files
 from annotation.notices import parser_notice
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
+from db.imports import ImportedFile
+from db.removals import Removal
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
-from pages.widgets.job_status import show_job
-from pages.widgets.text import plain
+from pages.widgets.job_status import show_job, show_outcome
+from pages.widgets.text import message, plain
 from rncrf.parsers.install_spacy import installed_pipelines
 from rncrf.spans import ASPECT, OPINION
 
 _PARSERS = {"conllu": "the trees in the files", "none": "no parser, so there are no trees"}
+_FILE_JOBS = (*jobs.IMPORTING, "remove", "return")
 
 
 def show() -> None:
     st.title("Data", anchor=False)
     workspace, project = session.workspace(), session.project()
     state = status(workspace, project.id)
-    _show_latest_import(state)
+    removed = removed_files(workspace, project.id)
+    _show_latest_job(state, removed)
     if state.total.sentences:
         _show_counts(state)
     st.subheader("Import a file", anchor=False)
@@ -29,21 +34,25 @@ def show() -> None:
         st.caption("This project has no sentences yet. You see a preview before anything is added.")
     if show_import_form(state):
         st.rerun()
+    if state.files or removed:
+        _show_files(state, removed)
     if state.files:
-        _show_files(state)
         _show_parser(state)
 
 
-def _show_latest_import(state: Status) -> None:
+def _show_latest_job(state: Status, removed: list[Removal]) -> None:
     workspace = session.workspace()
-    job = jobs.latest(workspace, state.project.id, "import", "start")
+    job = jobs.latest(workspace, state.project.id, *_FILE_JOBS)
     show_job(workspace, session.actor(), job)
-    if job and job.state == "done":
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.success(plain(job.result["summary"]), icon=":material/check_circle:")
+    # A command may have removed the file since.
+    if (
+        job
+        and job.state == "done"
+        and all(one.removed_at <= (job.finished_at or 0) for one in removed)
+    ):
+        show_outcome(job)
+        if job.kind != "remove":
             screens.link("label", "Start labelling")
-        if warnings := job.result["warnings"]:
-            st.warning("\n\n".join(map(plain, warnings)), icon=":material/warning:")
 
 
 def _show_counts(state: Status) -> None:
@@ -63,14 +72,48 @@ def _show_counts(state: Status) -> None:
     )
 
 
-def _show_files(state: Status) -> None:
+def _show_files(state: Status, removed: list[Removal]) -> None:
     st.subheader("Files", anchor=False)
     for file in state.files:
-        added = f"{counted(file.sentences, 'sentence')}" if file.sentences else "labels only"
-        with st.container(gap=None):
-            st.markdown(f"**{plain(file.file_name)}** · {file.split} · {added}")
-            if file.credit:
-                st.caption(plain(file.credit))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                st.markdown(f"**{plain(file.file_name)}** · {_contents(file)}")
+                if file.credit:
+                    st.caption(plain(file.credit))
+            if st.button(
+                "Remove", key=f"remove-{file.id}", icon=":material/delete:", type="tertiary"
+            ):
+                _confirm_removal(state.project.id, file)
+    for file in (removal.file for removal in removed):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"{plain(file.file_name)} · {_contents(file)} · removed")
+            if st.button(
+                "Bring it back", key=f"return-{file.id}", icon=":material/undo:", type="tertiary"
+            ):
+                _request(state.project.id, "return", file)
+
+
+def _contents(file: ImportedFile) -> str:
+    return (
+        f"{file.split} · {counted(file.sentences, 'sentence') if file.sentences else 'labels only'}"
+    )
+
+
+@st.dialog("Remove this file?")
+def _confirm_removal(project_id: int, file: ImportedFile) -> None:
+    with session.plain_errors():
+        st.write(plain(describe_removal(session.workspace(), project_id, session.actor(), file)))
+        st.caption("You can bring it all back on this screen.")
+        with st.container(horizontal=True):
+            if st.button("Keep it"):
+                st.rerun()
+            if st.button("Remove it", type="primary"):
+                _request(project_id, "remove", file)
+
+
+def _request(project_id: int, kind: str, file: ImportedFile) -> None:
+    jobs.request(session.workspace(), project_id, session.actor(), kind, {"file": file.id})
+    st.rerun()
 
 
 def _show_parser(state: Status) -> None:
@@ -79,8 +122,8 @@ def _show_parser(state: Status) -> None:
     parser = project.parser or "none"
     st.write(plain(f"This project uses {_PARSERS.get(parser, parser)}."))
     if notice := parser_notice(project):
-        st.info(plain(notice), icon=":material/info:")
-    job = jobs.latest(workspace, project.id, "parse", "import", "start")
+        st.info(message(notice), icon=":material/info:")
+    job = jobs.latest(workspace, project.id, "parse", *_FILE_JOBS)
     if job and job.kind == "parse":
         show_job(workspace, actor, job)
     if job and job.pending:

@@ -4,12 +4,12 @@ import streamlit as st
 
 from annotation.importing.uploads import use_as_lexicon
 from annotation.labelling.guidelines import DEFAULT_GUIDELINES
-from annotation.projects.backups import back_up, list_backups
 from annotation.projects.catalogue import MOST_ANNOTATORS, change_settings, rename_project, status
 from annotation.projects.deletion import delete_project
 from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session
+from pages.widgets.backup_panel import show_backups
 from pages.widgets.text import plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.active.strategies import DEFAULT_STRATEGY, STRATEGIES
@@ -63,6 +63,7 @@ def _show_labelling(project: Project) -> None:
             annotators = st.number_input(
                 "Annotators for each", 2, MOST_ANNOTATORS, settings.overlap_annotators
             )
+        screens.link("people", "Add accounts for a team")
         st.subheader("More than spans", anchor=False)
         polarity = st.toggle("Give spans a polarity", settings.polarity)
         pairs = st.toggle("Link each opinion to its aspect", settings.pairs)
@@ -114,17 +115,7 @@ def _show_project(project: Project) -> None:
             st.rerun()
         if st.button("Delete the project", icon=":material/delete:"):
             _confirm_deletion(project)
-    st.subheader("Backups", anchor=False)
-    st.caption(
-        "One is made daily, and before an upgrade, a restore or a deletion. They are in the "
-        "workspace's backups folder, and `rncrf restore FILE` brings one back."
-    )
-    if st.button("Back up now", icon=":material/backup:"):
-        with st.spinner("Backing up"):
-            back_up(workspace, actor)
-    if backups := list_backups(workspace, actor):
-        rows = [{"File": one.name, "MB": round(one.stat().st_size / 1e6, 1)} for one in backups]
-        st.dataframe(rows, hide_index=True, width=560)
+    show_backups()
 
 
 @st.dialog("Delete this project?")
@@ -133,11 +124,11 @@ def _confirm_deletion(project: Project) -> None:
     counts = status(workspace, project.id).total
     size = counted(counts.sentences, "sentence")
     st.write(plain(f'"{project.name}" has {size}, {counts.complete:,} labelled.'))
-    st.caption("A backup is made first, and the New project screen can bring it back.")
+    st.caption("It is kept in a backup, and the New project screen can bring it back.")
     with st.container(horizontal=True):
         if st.button("Keep it"):
             st.rerun()
         if st.button("Delete it", type="primary"):
-            with session.plain_errors(), st.spinner("Backing up"):
+            with session.plain_errors():
                 delete_project(workspace, project.id, session.actor())
                 screens.go_to("start")

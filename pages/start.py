@@ -5,17 +5,19 @@ import streamlit as st
 from annotation import jobs
 from annotation.importing import ready_made
 from annotation.projects.catalogue import get_project, list_projects
-from annotation.projects.deletion import deleted_projects, drop_if_empty
-from annotation.projects.restoring import undo_deletion
+from annotation.projects.deletion import deleted_projects
+from annotation.projects.restoring import request_undo
+from db.jobs import NO_PROJECT
 from db.records import Job, Split
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
-from pages.widgets.job_status import show_job
+from pages.widgets.job_status import STARTING, show_job
 from pages.widgets.text import plain
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA
 
-STARTING, FAILED = "starting-job", "failed-start"
+FAILURE_SECONDS = 600
+"""How long this screen tells of a start that failed."""
 
 
 def show() -> None:
@@ -41,20 +43,29 @@ def show() -> None:
 
 
 def _follow_start() -> bool:
-    """Show how the sample or SemEval is coming along, and return whether it still is."""
+    """Show how a project is coming along, and return whether it still is."""
     workspace = session.workspace()
     job = jobs.get(workspace, st.session_state.get(STARTING, 0))
-    if job is None or job.pending:
-        show_job(workspace, session.actor(), job or st.session_state.pop(FAILED, None))
-        return job is not None
-    del st.session_state[STARTING]
-    if job.state == "done":
-        session.choose_project(get_project(workspace, job.project_id))
-        screens.go_to("label")
-    drop_if_empty(workspace, job.project_id)
-    # The sidebar still lists the project, so the failure is shown in a fresh run.
-    st.session_state[FAILED] = job
-    st.rerun()
+    if job and job.pending:
+        show_job(workspace, session.actor(), job)
+        return True
+    st.session_state.pop(STARTING, None)
+    if job and job.state == "done":
+        restored = job.kind == "restore"
+        project_id = job.result["project"] if restored else job.project_id
+        session.choose_project(get_project(workspace, project_id))
+        screens.go_to("data" if restored else "label")
+    show_job(workspace, session.actor(), job or _recent_failure())
+    return False
+
+
+def _recent_failure() -> Job | None:
+    """A first import that fails takes its project along, so only this screen can tell of it."""
+    workspace = session.workspace()
+    made = [project.created_at for project in list_projects(workspace)]
+    since = max([workspace.clock() - FAILURE_SECONDS, *made])
+    ended = jobs.recent(workspace, NO_PROJECT, *jobs.IMPORTING)
+    return next((job for job in ended if (job.finished_at or 0) > since), None)
 
 
 def _begin(job: Job) -> None:
@@ -97,7 +108,5 @@ def _offer_deleted() -> None:
     for deleted in deleted_projects(workspace, actor):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f'"{deleted.name}" was deleted.'), width="content")
-            if st.button("Bring it back", key=deleted.note.name, icon=":material/undo:"):
-                with st.spinner("Restoring"):
-                    session.choose_project(undo_deletion(workspace, actor, deleted))
-                screens.go_to("data")
+            if st.button("Bring it back", key=deleted.backup.name, icon=":material/undo:"):
+                _begin(request_undo(workspace, actor, deleted))

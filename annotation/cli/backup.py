@@ -7,7 +7,8 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import workspace_option
-from annotation.projects.backups import back_up
+from annotation.cli.terminal import warn
+from annotation.projects.backups import back_up, missing_files
 from annotation.workspace import Workspace
 
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -18,9 +19,10 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 @workspace_option
 @click.option("-o", "--output", type=_NEW_FILE, help="The same as FILE.")
 def command(file: Path | None, folder: Path | None, output: Path | None) -> None:
-    """Save the database and models as a zip file, and print its path. Safe during use.
+    """Save the database, models and word lists as a checked zip file, and print its path.
 
-    Without FILE, it goes into the workspace's backups folder.
+    It is safe during use. Without FILE, it goes into the workspace's backups folder.
     """
     with closing(Workspace(folder)) as workspace:
         click.echo(back_up(workspace, OPERATOR, file or output))
+        warn(missing_files(workspace))

@@ -1,7 +1,8 @@
 """Importing: all of a file or none of it, and then its trees."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from textwrap import shorten
 
@@ -9,6 +10,7 @@ from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
 from annotation.importing.parsing import parse_new
+from annotation.importing.removal import take_back
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
 from annotation.project_state import awaits_trees
@@ -94,7 +96,10 @@ def import_incoming(
     progress: Progress = silent,
     announce: Announce | None = None,
 ) -> ImportResult:
-    """Add the rows in one step, then parse them. Repeating it only finishes the parse."""
+    """Add the rows in one step, then parse them. An error or Ctrl-C in either undoes both.
+
+    If the process is killed while it parses, repeating the import only finishes that.
+    """
     source, parser_name = incoming.origin, incoming.parser
     require_researcher(workspace, actor)
     if not 0 <= source.test_share < 1:
@@ -118,12 +123,13 @@ def import_incoming(
             # With a full disk, the leftovers stay hidden until the next import clears them.
             with suppress(StorageError):
                 discard_unfinished(workspace, project_id)
-        if notice and announce:
-            announce(notice)
-            notice = None
-        refresh_stale(workspace, project_id)
-        if parser:
-            parse_new(workspace, project_id, parser, progress)
+        with _taken_back_on_failure(workspace, project_id, staged):
+            if notice and announce:
+                announce(notice)
+                notice = None
+            refresh_stale(workspace, project_id)
+            if parser:
+                parse_new(workspace, project_id, parser, progress)
     if parser:
         rank_without_model(workspace, project_id)
     warnings = [*incoming.report.messages(), *filter(None, [notice])]
@@ -133,13 +139,28 @@ def import_incoming(
     )
 
 
+@contextmanager
+def _taken_back_on_failure(
+    workspace: Workspace, project_id: int, staged: StagedImport
+) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if not staged.is_empty:
+            take_back(workspace, project_id, staged.id)
+        if isinstance(error, RncrfError):
+            raise RncrfError(f"{error} Nothing was imported.") from error
+        raise
+
+
 def _check_pinned(project: Project, named: str | None) -> None:
     if project.parser is None or named is None or named == project.parser:
         return
     if load_parser(named).name != project.parser:
         raise RncrfError(
             f'The project "{project.name}" is parsed with {project.parser}, not {named}. '
-            "`rncrf parse --project` changes that for all its sentences. Nothing was imported."
+            f"`rncrf parse --project {shlex.quote(project.name)} --parser {shlex.quote(named)}` "
+            "changes that for all its sentences. Nothing was imported."
         )
 
 
@@ -184,4 +205,9 @@ def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> l
                 f"Test sentences have the same text as a training sentence: {len(copies):,} "
                 f'("{shorten(copies[0], 60, placeholder=" …")}"). No model learns from the copies.'
             )
+    if staged.labelled_copies and project.model_id is not None:
+        warnings.append(
+            f"The model may have learnt from {staged.labelled_copies:,} of the copies already, so "
+            "its test scores are too high until the next retrain, which starts afresh."
+        )
     return warnings

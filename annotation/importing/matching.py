@@ -1,13 +1,30 @@
 """Recognising the rows of a file that a project already holds."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
 from db import imports
 from db.database import Connection
 from db.imports import Known
+from db.packing import text_hash
 from db.records import Project, Split
 from rncrf.sentences import Sentence
+
+MANY_COPIES = 8
+"""A text with more copies than this is looked up once, and not again for every chunk."""
+
+
+class _Copies:
+    """The stored sentences that have one text, in import order."""
+
+    def __init__(self) -> None:
+        self.all: deque[Known] = deque()
+        self.without_id: deque[Known] = deque()
+
+    def add(self, known: Known) -> None:
+        self.all.append(known)
+        if known.source_id is None:
+            self.without_id.append(known)
 
 
 class Matcher:
@@ -22,11 +39,12 @@ class Matcher:
         self._project = project
         self._split = split
         self._taken = bytearray(project.last_sentence + 1)
+        self._common: dict[int, dict[str, _Copies]] = {}
 
     def match(self, connection: Connection, rows: Sequence[Sentence]) -> list[Known | None]:
-        ids = {row.id for row in rows if row.id is not None}
+        named = {(row.id, row.text) for row in rows if row.id is not None}
         # Test sentences come first, so that a training copy replaces them here.
-        known = sorted(imports.with_source_ids(connection, self._project, ids), key=_is_train)
+        known = sorted(imports.with_ids_and_texts(connection, self._project, named), key=_is_train)
         by_id = {(one.source_id, one.text): one for one in known if _lies_in(one, self._split)}
         found = [by_id.get((row.id, row.text)) for row in rows]
         for one in found:
@@ -39,20 +57,29 @@ class Matcher:
     def _match_by_text(
         self, connection: Connection, rows: Sequence[Sentence], found: list[Known | None]
     ) -> None:
-        texts = {row.text for row, one in zip(rows, found, strict=True) if one is None}
-        waiting: dict[str, deque[Known]] = defaultdict(deque)
-        for one in imports.with_texts(connection, self._project, texts):
+        hashes = {index: text_hash(row.text) for index, row in enumerate(rows) if not found[index]}
+        looked_up = self._look_up(connection, set(hashes.values()) - self._common.keys())
+        for index, hashed in hashes.items():
+            row = rows[index]
+            copies = self._common.get(hashed, looked_up[hashed])[row.text]
+            waiting = copies.all if row.id is None else copies.without_id
+            while waiting and self._taken[waiting[0].key]:
+                waiting.popleft()
+            if waiting:
+                found[index] = waiting[0]
+                self._taken[waiting[0].key] = True
+
+    def _look_up(self, connection: Connection, hashes: set[int]) -> dict[int, dict[str, _Copies]]:
+        found: dict[int, dict[str, _Copies]] = defaultdict(lambda: defaultdict(_Copies))
+        counts: Counter[int] = Counter()
+        for one in imports.with_text_hashes(connection, self._project, hashes):
+            hashed = text_hash(one.text)
+            counts[hashed] += 1
             # An equal text alone is too little to put labels on a test file's sentence.
-            if not self._taken[one.key] and _lies_in(one, self._split or "train"):
-                waiting[one.text].append(one)
-        for index, row in enumerate(rows):
-            if found[index] is not None:
-                continue
-            fitting = (one for one in waiting[row.text] if None in (row.id, one.source_id))
-            if match := next(fitting, None):
-                waiting[row.text].remove(match)
-                self._taken[match.key] = True
-                found[index] = match
+            if _lies_in(one, self._split or "train"):
+                found[hashed][one.text].add(one)
+        self._common |= {hashed: found[hashed] for hashed in counts if counts[hashed] > MANY_COPIES}
+        return found
 
 
 def _is_train(known: Known) -> bool:

@@ -11,24 +11,40 @@ from db.records import Job, Person, Project
 from rncrf.parsers.loading import Parser, load_parser, parser_for_reparse
 from rncrf.progress import Progress, silent
 
-FIRST_CHUNK = 128
+FIRST_CHUNK = 300
 LARGEST_CHUNK = 1024
+GROWTH = 4
+"""Each time that sentences join the queue it is ranked again, so they join ever more seldom."""
 
 
 def parse_new(workspace: Workspace, project_id: int, parser: Parser, progress: Progress) -> None:
-    """Parse what has no tree yet; each chunk joins the queue at once. Needs the bulk lock."""
+    """Parse what has no tree yet; the first chunk joins the queue at once. Needs the bulk lock."""
     project = get_project(workspace, project_id)
     with workspace.database.read() as connection:
         _, labelled = parses.count_after(connection, project, project.last_parsed)
-    revision = project.parse_revision
-    for rows in _parsed(workspace, project, parser, revision, project.last_parsed, progress):
+    done = queued = 0
+    for keys in give_trees(workspace, project, parser, progress):
+        done += len(keys)
+        if done >= GROWTH * queued and keys[-1] < project.last_sentence:
+            with workspace.database.write() as connection:
+                projects.advance_parse(connection, project_id, keys[-1])
+            queued = done
+    with workspace.database.write() as connection:
+        projects.advance_parse(connection, project_id, project.last_sentence)
+        # Only now can a model learn from the labels that came with these sentences.
+        projects.count_label_changes(connection, project_id, labelled)
+
+
+def give_trees(
+    workspace: Workspace, project: Project, parser: Parser, progress: Progress
+) -> Iterator[list[int]]:
+    """Store the trees that are missing beyond `last_parsed`, and yield each chunk's keys."""
+    with workspace.database.read() as connection:
+        after = parses.resume_point(connection, project, project.last_parsed)
+    for rows in _parsed(workspace, project, parser, project.parse_revision, after, progress):
         with workspace.database.write() as connection:
-            parses.store(connection, rows, revision)
-            last_key = rows[-1][0]
-            projects.advance_parse(connection, project_id, last_key)
-            if last_key == project.last_sentence:
-                # Only now can a model learn from the labels that came with these sentences.
-                projects.count_label_changes(connection, project_id, labelled)
+            parses.store(connection, rows, project.parse_revision)
+        yield [row[0] for row in rows]
 
 
 def reparse(
@@ -61,7 +77,7 @@ def reparse(
 
 
 def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
-    """Finish an import's parse, or parse again: with `parser`, else with the best to be had."""
+    """Finish an import's parse, or parse again: with `parser`, else with the best one available."""
     if job.arguments.get("finish"):
         with sole_writer(workspace, job.project_id, progress):
             if name := get_project(workspace, job.project_id).parser:

@@ -35,11 +35,11 @@ def request_semeval(
 
 def run_start(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     if "corpus" not in job.arguments:
-        fill_with_sample(workspace, job.project_id, progress)
+        fill_with_sample(workspace, job.project_id, progress, job.id)
         return {"summary": "The sample is ready to label.", "warnings": []}
     name = job.arguments["corpus"]
     warnings = fill_with_semeval(
-        workspace, job.project_id, name, job.arguments["with_opinions"], progress
+        workspace, job.project_id, name, job.arguments["with_opinions"], progress, job.id
     )
     return {"summary": f"{CORPORA[name].title} is ready to label.", "warnings": warnings}
 
@@ -50,6 +50,7 @@ def fill_with_semeval(
     name: str,
     with_opinions: Collection[Split],
     progress: Progress = silent,
+    job_id: int | None = None,
 ) -> list[str]:
     """Download a corpus unless the workspace has it, import both splits, and return warnings."""
     corpus, folder = CORPORA[name], workspace.subfolder("data")
@@ -59,16 +60,20 @@ def fill_with_semeval(
     for split in splits:
         report = Report()
         rows = read_corpus(folder, name, split, opinions=split in with_opinions, report=report)
-        source = ImportOrigin(corpus.splits[split].sentences, split, credit=corpus.credit)
+        source = ImportOrigin(
+            corpus.splits[split].sentences, split, credit=corpus.credit, job_id=job_id
+        )
         incoming = Incoming(rows, source, report=report)
         warnings += import_incoming(workspace, project_id, OPERATOR, incoming, progress).warnings
     return warnings
 
 
-def fill_with_sample(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+def fill_with_sample(
+    workspace: Workspace, project_id: int, progress: Progress = silent, job_id: int | None = None
+) -> None:
     for number, (path, split) in enumerate(SAMPLE_FILES):
         credit = None if number else SAMPLE_DESCRIPTION
-        source = ImportOrigin(f"sample/{path.name}", split, credit=credit)
+        source = ImportOrigin(f"sample/{path.name}", split, credit=credit, job_id=job_id)
         incoming = Incoming(read_sentences(path), source, FILE_TREES)
         import_incoming(workspace, project_id, OPERATOR, incoming, progress)
     with workspace.database.write() as connection:

@@ -1,10 +1,12 @@
 """Writing a file's rows into a project, out of sight until they are all there."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, pairwise
 
 from annotation.current_labels import resolve
 from annotation.importing.matching import Matcher
+from annotation.importing.moving import disown_leaky_models, finish_moves
 from annotation.workspace import Workspace
 from db import annotations, imports, projects
 from db.database import Connection
@@ -43,21 +45,53 @@ class StagedImport:
         with workspace.database.write() as connection:
             self._project = project = projects.get(connection, project_id)
             split = source.split or "train"
-            self._id = imports.begin(
-                connection, project, source.file_name, split, source.credit, self._now
+            self.id = imports.begin(
+                connection,
+                project,
+                source.file_name,
+                split,
+                source.credit,
+                source.job_id,
+                self._now,
             )
         self._matcher = Matcher(project, source.split)
         self.rows = self.added = self.relabelled = self.repeated = self.in_test_file = 0
-        self.with_trees = 0
+        self.with_trees = self.labelled_copies = 0
+        self._last_columns: Mapping[str, str] = {}
+        self._last_row_id: int | None = None
 
     def write(self, rows: Iterable[Sentence], progress: Progress) -> None:
-        for chunk in _chunks(rows):
+        for chunk in self._chunks(rows):
             self._write_chunk(chunk)
             progress(f"Read {self.rows:,} sentences", None)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.added or self.relabelled)
+
     def show(self, connection: Connection) -> None:
-        if self.added or self.relabelled:
-            imports.show(connection, self._project, self._id)
+        if not self.is_empty:
+            imports.show(connection, self._project, self.id)
+            self.labelled_copies = disown_leaky_models(connection, self._project, self.id)
+
+    def _chunks(self, rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+        """A row repeated with other labels opens a new chunk, to find its twin in the database."""
+        chunk: list[Sentence] = []
+        seen: dict[tuple[str, str], Labels] = {}
+        for row in rows:
+            twin = None if row.id is None else seen.get((row.id, row.text))
+            if twin == row.labels:
+                self.rows += 1
+                self.repeated += 1
+                continue
+            if twin is not None or len(chunk) == ROWS_AT_ONCE:
+                yield chunk
+                chunk, seen = [], {}
+            chunk.append(row)
+            if row.id is not None:
+                seen[row.id, row.text] = row.labels
+        if chunk:
+            yield chunk
 
     def _write_chunk(self, rows: Sequence[Sentence]) -> None:
         project = self._project
@@ -72,7 +106,8 @@ class StagedImport:
             for place, row in new
         ]
         with self._workspace.database.write() as connection:
-            keys = imports.add_sentences(connection, project, self._id, packed)
+            row_ids = self._store_columns(connection, [row.columns for _, row in new])
+            keys = imports.add_sentences(connection, project, self.id, packed, row_ids)
             first = [
                 self._annotation(key, row.labels)
                 for key, (_, row) in zip(keys, new, strict=True)
@@ -80,7 +115,7 @@ class StagedImport:
             ]
             annotations.add(connection, project, first + changes)
             changed = [change.sentence_key for change in changes]
-            annotations.mark_stale(connection, project, changed, self._id)
+            annotations.mark_stale(connection, project, changed, self.id)
 
         self.rows += len(rows)
         self.added += len(new)
@@ -90,12 +125,26 @@ class StagedImport:
         if self._source.split is None:
             self.in_test_file += sum(one.file_split == "test" for one, _ in known)
 
+    def _store_columns(
+        self, connection: Connection, columns: Sequence[Mapping[str, str]]
+    ) -> list[int | None]:
+        """Store a run of equal columns once, as a review's are, and return each sentence's row."""
+        changed = [now != before for before, now in pairwise([self._last_columns, *columns])]
+        distinct = [cells for cells in compress(columns, changed) if cells]
+        new_ids = iter(imports.add_source_rows(connection, self.id, distinct))
+        row_ids = []
+        for cells, is_new in zip(columns, changed, strict=True):
+            if is_new:
+                self._last_columns, self._last_row_id = cells, next(new_ids) if cells else None
+            row_ids.append(self._last_row_id)
+        return row_ids
+
     def _changes(
         self, connection: Connection, labelled: Sequence[tuple[int, Labels]]
     ) -> list[Annotation]:
         """Return annotations for the labels that differ from what their author last said."""
         labelled = [(key, labels) for key, labels in labelled if labels.covers]
-        with_hidden = replace(self._project, last_import=self._id)
+        with_hidden = replace(self._project, last_import=self.id)
         histories = annotations.histories(connection, with_hidden, [key for key, _ in labelled])
         changes = []
         for key, labels in labelled:
@@ -117,7 +166,7 @@ class StagedImport:
             labels,
             self._now,
             person_id=person.id if person else None,
-            import_id=self._id,
+            import_id=self.id,
         )
 
     def _split_of(self, row: Sentence) -> Split:
@@ -132,25 +181,9 @@ class StagedImport:
 
 def discard_unfinished(workspace: Workspace, project_id: int) -> None:
     """Remove what failed or killed imports left behind. The caller holds the bulk lock."""
+    finish_moves(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         unfinished = imports.unfinished(connection, project)
     for import_id in unfinished:
-        more = True
-        while more:
-            with workspace.database.write_part() as connection:
-                more = imports.discard_some(connection, project, import_id)
-
-
-def _chunks(rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    """A repeated row opens a new chunk, so that it finds its twin in the database."""
-    chunk: list[Sentence] = []
-    seen: set[tuple[str | None, str]] = set()
-    for row in rows:
-        if len(chunk) == ROWS_AT_ONCE or (row.id is not None and (row.id, row.text) in seen):
-            yield chunk
-            chunk, seen = [], set()
-        chunk.append(row)
-        seen.add((row.id, row.text))
-    if chunk:
-        yield chunk
+        workspace.database.repeat(imports.discard_some, project_id, import_id)

@@ -14,13 +14,18 @@ from annotation.project_state import LIVE_PRESETS
 from annotation.workspace import Workspace
 from db import imports, models, projects, sentences
 from db.database import Connection
-from db.records import TASKS, Counts, ImportedFile, ModelVersion, Person, Project, ProjectSettings
+from db.imports import ImportedFile
+from db.records import TASKS, Counts, ModelVersion, Person, Project, ProjectSettings
 from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
 
 MOST_ANNOTATORS = 10
 LONGEST_GUIDELINES = 100_000
+
+
+class NameTakenError(RncrfError):
+    """Another project has the name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +65,18 @@ def create_project(workspace: Workspace, actor: Person | None, name: str) -> Pro
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
         return projects.add(connection, _free_name(connection, name), workspace.clock())
+
+
+def find_or_create_project(
+    workspace: Workspace, actor: Person | None, name: str
+) -> tuple[Project, bool]:
+    """Return the project, and whether it is new."""
+    if project := find_project(workspace, name):
+        return project, False
+    try:
+        return create_project(workspace, actor, name), True
+    except NameTakenError:
+        return find_or_create_project(workspace, actor, name)
 
 
 def unused_name(workspace: Workspace, wanted: str) -> str:
@@ -126,7 +143,7 @@ def sole_writer(
 def _free_name(connection: Connection, name: str) -> str:
     name = clean_name(name, "The project's name")
     if projects.named(connection, name):
-        raise RncrfError(f'There is already a project "{name}". Choose another name.')
+        raise NameTakenError(f'There is already a project "{name}". Choose another name.')
     return name
 
 

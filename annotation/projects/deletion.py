@@ -1,87 +1,109 @@
-"""Deleting a project."""
+"""Deleting a project. It is hidden at once; the worker backs it up, and only then purges it."""
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotation.accounts.roles import require_researcher
+from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.projects.backups import back_up
-from annotation.projects.catalogue import create_project, find_project, get_project, sole_writer
+from annotation.projects.catalogue import find_or_create_project, list_projects, sole_writer
 from annotation.workspace import Workspace
-from db import projects
+from db import deletions, imports, jobs, projects
 from db.database import StorageError
+from db.deletions import Deletion
 from db.records import Person, Project
-from rncrf.errors import RncrfError
+from rncrf.atomic import written_whole
 
 
 @dataclass(frozen=True, slots=True)
 class Deleted:
-    """A deleted project that can be brought back. Its name is in a note beside its backup."""
+    """A deleted project that can be brought back. Its backup may not be written yet."""
 
     name: str
-    note: Path
+    backup: Path
 
     @property
-    def backup(self) -> Path:
-        return self.note.with_suffix(".zip")
+    def note(self) -> Path:
+        """Holds the name, once the project is gone from the database."""
+        return self.backup.with_suffix(".txt")
 
 
 def deleted_projects(workspace: Workspace, actor: Person | None) -> list[Deleted]:
+    """Return them newest first."""
     require_researcher(workspace, actor)
-    notes = sorted(workspace.subfolder("backups").glob("*-before-deletion.txt"), reverse=True)
-    found = [Deleted(note.read_text(encoding="utf-8"), note) for note in notes]
-    return [deleted for deleted in found if deleted.backup.exists()]
+    folder = workspace.subfolder("backups")
+    with workspace.database.read() as connection:
+        names = {folder / one.backup: one.name for one in deletions.pending(connection).values()}
+    for backup in folder.glob("*-before-deletion.zip"):
+        with suppress(FileNotFoundError):
+            names[backup] = backup.with_suffix(".txt").read_text(encoding="utf-8")
+    return [Deleted(names[backup], backup) for backup in sorted(names, reverse=True)]
 
 
-def delete_project(workspace: Workspace, project_id: int, actor: Person | None) -> Path:
-    """Hide the project for the worker to purge, and return the backup that can bring it back."""
+def delete_project(workspace: Workspace, project_id: int, actor: Person | None) -> None:
     require_researcher(workspace, actor)
-    before = get_project(workspace, project_id)
-    backup = back_up(workspace, actor, occasion="before-deletion")
+    # The id keeps apart the backups of two projects that go in the same instant.
+    backup = workspace.backup_path(f"{project_id}-before-deletion", ".zip")
     with workspace.database.write() as connection:
-        now = projects.get(connection, project_id)
-        if (now.label_revision, now.last_import) != (before.label_revision, before.last_import):
-            raise RncrfError(
-                f'"{now.name}" was not deleted: it got new labels while it was being backed up.'
-            )
-        backup.with_suffix(".txt").write_text(now.name, encoding="utf-8")
-        projects.hide(connection, project_id)
-    return backup
+        name = projects.get(connection, project_id).name
+        deletions.begin(connection, Deletion(project_id, name, backup.name))
+        jobs.drop_pending(connection, project_id)
 
 
 def purge(workspace: Workspace, project_id: int) -> None:
-    """Remove a hidden project's rows and files. The caller holds its bulk lock."""
-    with workspace.database.read() as connection:
-        if project_id not in projects.awaiting_purge(connection):
-            return
-    shutil.rmtree(workspace.project_folder(project_id))
-    more = True
-    while more:
-        with workspace.database.write_part() as connection:
-            more = projects.purge_some(connection, project_id)
-
-
-def drop_if_empty(workspace: Workspace, project_id: int) -> None:
-    """Delete a project into which nothing was ever imported."""
+    """Remove a hidden project's rows and files, after the backup that a deleted one is owed."""
     with sole_writer(workspace, project_id):
-        with workspace.database.write() as connection:
-            if not projects.get(connection, project_id).last_sentence:
-                projects.hide(connection, project_id)
-        purge(workspace, project_id)
+        with workspace.database.read() as connection:
+            if project_id not in deletions.unwanted(connection):
+                return
+            deletion = deletions.pending(connection).get(project_id)
+            holders = deletions.holders(connection, project_id)
+            files = imports.all_ids(connection, project_id)
+        if deletion:
+            _back_up_deleted(workspace, deletion)
+        shutil.rmtree(workspace.project_folder(project_id))
+        for import_id in files:
+            workspace.database.repeat(imports.discard_some, project_id, import_id)
+        workspace.database.repeat(projects.purge_some, project_id)
+    for holder in holders:
+        purge(workspace, holder)
 
 
 @contextmanager
 def project_to_fill(workspace: Workspace, actor: Person | None, name: str) -> Iterator[Project]:
     """Find or make the project. A new one goes again if its first import fails."""
-    if project := find_project(workspace, name):
-        yield project
-        return
-    project = create_project(workspace, actor, name)
-    try:
-        yield project
-    except BaseException:
-        with suppress(StorageError):
-            drop_if_empty(workspace, project.id)
-        raise
+    while True:
+        project, is_new = find_or_create_project(workspace, actor, name)
+        with ExitStack() as held:
+            if not project.last_sentence:
+                # First imports take turns, as the one before may fail and take the project along.
+                held.enter_context(sole_writer(workspace, project.id))
+                if all(one.id != project.id for one in list_projects(workspace)):
+                    continue
+            try:
+                yield project
+            except BaseException:
+                if is_new:
+                    with suppress(StorageError):
+                        _drop_if_empty(workspace, project.id)
+                raise
+            return
+
+
+def _drop_if_empty(workspace: Workspace, project_id: int) -> None:
+    with workspace.database.write() as connection:
+        dropped = deletions.hide_if_empty(connection, project_id)
+    if dropped:
+        purge(workspace, project_id)
+
+
+def _back_up_deleted(workspace: Workspace, deletion: Deletion) -> None:
+    deleted = Deleted(deletion.name, workspace.subfolder("backups") / deletion.backup)
+    if not deleted.backup.exists():
+        back_up(workspace, OPERATOR, deleted.backup, deleted=deletion)
+    with written_whole(deleted.note) as note:
+        note.write_text(deleted.name, encoding="utf-8")
+    with workspace.database.write() as connection:
+        deletions.end(connection, deletion.project_id)

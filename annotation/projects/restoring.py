@@ -8,19 +8,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.projects.backups import back_up
-from annotation.projects.catalogue import list_projects, sole_writer, unused_name
-from annotation.projects.deletion import Deleted, purge
-from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace
-from db import projects
+from annotation.projects.backups import back_up, forget_problem
+from annotation.projects.catalogue import get_project, list_projects, sole_writer, unused_name
+from annotation.projects.deletion import Deleted, deleted_projects, purge
+from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace, create_database
+from db import deletions, projects
 from db.backup import faults, last_ids, overwrite_database, prepare_to_go_live
 from db.database import DamagedError
+from db.jobs import NO_PROJECT
 from db.migrations import stored_version
 from db.project_copy import copy_project
-from db.records import Person, Project
+from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
+from rncrf.progress import Progress, silent
 
 
 def restore_workspace(folder: Path, backup: Path) -> Path | None:
@@ -32,7 +36,7 @@ def restore_workspace(folder: Path, backup: Path) -> Path | None:
         present = list_projects(workspace)
         for project in present:
             held.enter_context(sole_writer(workspace, project.id))
-        if present:
+        if present or deleted_projects(workspace, OPERATOR):
             kept = back_up(workspace, OPERATOR, occasion="before-restore")
         with workspace.database.read() as connection:
             used_ids = last_ids(connection)
@@ -40,10 +44,13 @@ def restore_workspace(folder: Path, backup: Path) -> Path | None:
             prepare_to_go_live(connection, used_ids)
         _copy_files(staged.subfolder(PROJECTS_FOLDER), workspace.subfolder(PROJECTS_FOLDER))
         overwrite_database(staged.database.path, workspace.database.path)
+        forget_problem(workspace)
     return kept
 
 
-def restore_project(workspace: Workspace, actor: Person | None, backup: Path, name: str) -> Project:
+def restore_project(
+    workspace: Workspace, actor: Person | None, backup: Path, name: str, progress: Progress = silent
+) -> Project:
     """Bring back a deleted project, and leave the others as they are now."""
     require_researcher(workspace, actor)
     with _unpacked(backup, workspace.folder) as staged, staged.database.read() as source:
@@ -55,20 +62,56 @@ def restore_project(workspace: Workspace, actor: Person | None, backup: Path, na
             raise RncrfError(
                 f"{backup.name} is from another workspace. Restore all of it into a new folder."
             )
-        with sole_writer(workspace, project.id):
+        holders = deletions.holders(source, project.id)
+        with ExitStack() as held:
+            for project_id in (project.id, *holders):
+                held.enter_context(sole_writer(workspace, project_id, progress))
             if any(one.id == project.id for one in list_projects(workspace)):
                 raise RncrfError(f'"{name}" is still there. Delete it first to go back in time.')
-            purge(workspace, project.id)
+            for project_id in (project.id, *holders):
+                purge(workspace, project_id)
             _copy_files(staged.project_folder(project.id), workspace.project_folder(project.id))
-            copy_project(source, workspace.database, project, unused_name(workspace, name))
-    with workspace.database.read() as connection:
-        return projects.get(connection, project.id)
+            name = unused_name(workspace, name)
+            copy_project(source, workspace.database, project, holders, name, progress)
+    return get_project(workspace, project.id)
 
 
-def undo_deletion(workspace: Workspace, actor: Person | None, deleted: Deleted) -> Project:
-    project = restore_project(workspace, actor, deleted.backup, deleted.name)
-    deleted.note.unlink()
+def request_undo(workspace: Workspace, actor: Person | None, deleted: Deleted) -> Job:
+    return jobs.request(workspace, NO_PROJECT, actor, "restore", {"backup": deleted.backup.name})
+
+
+def run_restore(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    for deleted in deleted_projects(workspace, OPERATOR):
+        if deleted.backup.name == job.arguments["backup"]:
+            return {"project": undo_deletion(workspace, OPERATOR, deleted, progress).id}
+    raise RncrfError("The project has been brought back already, or its backup is gone.")
+
+
+def undo_deletion(
+    workspace: Workspace, actor: Person | None, deleted: Deleted, progress: Progress = silent
+) -> Project:
+    require_researcher(workspace, actor)
+    project = _unhide(workspace, deleted, progress) or restore_project(
+        workspace, actor, deleted.backup, deleted.name, progress
+    )
+    deleted.note.unlink(missing_ok=True)
     return project
+
+
+def _unhide(workspace: Workspace, deleted: Deleted, progress: Progress) -> Project | None:
+    """Bring the project back into sight, if the worker has not begun to purge it."""
+    with workspace.database.read() as connection:
+        ids = {one.backup: one.project_id for one in deletions.pending(connection).values()}
+    if (project_id := ids.get(deleted.backup.name)) is None:
+        return None
+    with sole_writer(workspace, project_id, progress):
+        name = unused_name(workspace, deleted.name)
+        with workspace.database.write() as connection:
+            if project_id not in deletions.pending(connection):
+                return None
+            deletions.end(connection, project_id)
+            projects.reveal(connection, project_id, name)
+            return projects.get(connection, project_id)
 
 
 @contextmanager
@@ -103,10 +146,12 @@ def _set_aside_if_damaged(folder: Path) -> Path | None:
     except DamagedError:
         pass
     aside = folder / f"damaged-{time.strftime('%Y-%m-%d-%H%M%S')}"
-    aside.mkdir()
-    for path in folder.glob(f"{DATABASE_NAME}*"):
+    remains = list(folder.glob(f"{DATABASE_NAME}*"))
+    for path in remains:
+        aside.mkdir(exist_ok=True)
         path.rename(aside / path.name)
-    return aside
+    create_database(folder)
+    return aside if remains else None
 
 
 def _copy_files(source: Path, target: Path) -> None:

@@ -1,4 +1,4 @@
-"""Clearing up after crashes, and the daily backup."""
+"""Clearing up after crashes and deletions."""
 
 import shutil
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ from filelock import Timeout
 
 from annotation.current_labels import refresh_stale
 from annotation.importing.staging import discard_unfinished
-from annotation.projects.backups import back_up_daily
+from annotation.projects.backups import failed_lately
 from annotation.projects.catalogue import bulk_lock, list_projects
 from annotation.projects.deletion import purge
 from annotation.workspace import Workspace
-from db import jobs, models, projects, queue, rankings
+from db import deletions, jobs, models, projects, queue, rankings
 from db.records import Project
 
 ABANDONED_AFTER = 24 * 3600
@@ -27,17 +27,18 @@ def tidy(workspace: Workspace) -> None:
         _tidy_project(workspace, project, long_ago)
     with workspace.database.write() as connection:
         queue.forget_lapsed(connection, workspace.clock())
-        deleted = projects.awaiting_purge(connection)
+        deleted = deletions.unwanted(connection)
+        owed_a_backup = deletions.pending(connection)
         busy = jobs.in_state(connection, "queued", "running")
-    for project_id in deleted:
-        with suppress(Timeout), bulk_lock(workspace, project_id).acquire(timeout=0):
-            purge(workspace, project_id)
     if not busy:
         for name in ("uploads", "exports"):
             _remove_older(workspace.subfolder(name).iterdir(), long_ago)
     for pattern in _LEFT_BY_A_KILL:
         _remove_older(workspace.folder.glob(pattern), long_ago)
-    back_up_daily(workspace)
+    for project_id in deleted:
+        if project_id not in owed_a_backup or not failed_lately(workspace):
+            with suppress(Timeout), bulk_lock(workspace, project_id).acquire(timeout=0):
+                purge(workspace, project_id)
 
 
 def _tidy_project(workspace: Workspace, project: Project, long_ago: float) -> None:

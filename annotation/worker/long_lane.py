@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 from annotation import jobs
 from annotation.job_kinds import JOB_KINDS
@@ -26,11 +27,16 @@ class LongLane:
             unwanted = job is None or job.cancel_requested or job.state == "cancelled"
             if unwanted or process.poll() is not None:
                 end(process)
-                running.recover(self._workspace, job_id)
+                recover_aside(self._workspace, job_id)
                 del self._running[kind]
         idle = [kind for kind in KINDS if kind not in self._running]
         if job := running.claim(self._workspace, idle):
             self._running[job.kind] = job.id, spawn(__name__, self._workspace.folder, job.id)
+
+
+def recover_aside(workspace: Workspace, job_id: int) -> None:
+    """Recover in a thread, as taking an import back must not hold up the other jobs."""
+    threading.Thread(target=running.recover, args=(workspace, job_id), daemon=True).start()
 
 
 def main(folder: str, job_id: str) -> None:

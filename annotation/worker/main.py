@@ -1,6 +1,7 @@
-"""The worker's loops: the live lane, the long lane, heartbeats, scheduling and tidying."""
+"""The worker's loops: the live lane, the long lane, scheduling, tidying and backups."""
 
 import logging
+import os
 import sys
 import threading
 import time
@@ -9,9 +10,10 @@ from collections.abc import Callable
 from filelock import FileLock
 
 from annotation.job_kinds import JOB_KINDS
+from annotation.projects.backups import back_up_daily
 from annotation.worker import running
 from annotation.worker.housekeeping import tidy
-from annotation.worker.long_lane import LongLane
+from annotation.worker.long_lane import LongLane, recover_aside
 from annotation.worker.processes import exit_with_parent, lower_priority
 from annotation.worker.scheduler import Scheduler
 from annotation.workspace import Workspace
@@ -19,6 +21,7 @@ from db import jobs
 from rncrf.errors import RncrfError
 
 LIVE_KINDS = [name for name, kind in JOB_KINDS.items() if kind.lane == "live"]
+CANCEL_SECONDS = 30
 _log = logging.getLogger("rncrf.worker")
 
 
@@ -31,12 +34,13 @@ def main(folder: str) -> None:
         with workspace.database.read() as connection:
             orphans = jobs.in_state(connection, "running")
         for job in orphans:
-            running.recover(workspace, job.id)
+            recover_aside(workspace, job.id)
         for step, pause in (
             (LongLane(workspace).step, 0.2),
             (Scheduler(workspace).step, 0.5),
-            (lambda: _beat(workspace), 2.0),
+            (lambda: _exit_if_stuck(workspace), 2.0),
             (lambda: tidy(workspace), 60.0),
+            (lambda: back_up_daily(workspace), 60.0),
         ):
             threading.Thread(target=_repeat, args=(step, pause), daemon=True).start()
         _repeat(lambda: _run_live_jobs(workspace), 0.1)
@@ -47,12 +51,21 @@ def _run_live_jobs(workspace: Workspace) -> None:
         running.run(workspace, job)
 
 
-def _beat(workspace: Workspace) -> None:
+def is_stuck(workspace: Workspace) -> bool:
+    """Return whether all that runs is a live job that was cancelled, and has gone silent."""
     with workspace.database.read() as connection:
-        alive = jobs.in_state(connection, "running")
-    for job in alive:
-        with workspace.database.write() as connection:
-            jobs.change(connection, job.id, heartbeat=workspace.clock())
+        busy = jobs.in_state(connection, "running")
+    long_ago = workspace.clock() - CANCEL_SECONDS
+    return bool(busy) and all(
+        job.kind in LIVE_KINDS and job.cancel_requested and (job.heartbeat or 0) < long_ago
+        for job in busy
+    )
+
+
+def _exit_if_stuck(workspace: Workspace) -> None:
+    # A live job shares this process, so only the next worker can be rid of it.
+    if is_stuck(workspace):
+        os._exit(0)
 
 
 def _repeat(step: Callable[[], None], pause: float) -> None:

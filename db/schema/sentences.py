@@ -5,6 +5,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     Float,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -22,6 +23,24 @@ imports = numbered(
     required("split", Text),
     Column("credit", Text),
     required("created_at", Float),
+    Column("job_id", Integer),
+)
+
+# A removed file's rows belong to a hidden project, its holder, until the file is brought back.
+removals = Table(
+    "removals",
+    metadata,
+    owner("import_id", "imports", primary_key=True),
+    owner("project_id", "projects"),
+    owner("holder_id", "projects"),
+    # The import itself has changed projects, and some of its rows have yet to follow.
+    required("moving", Boolean),
+    required("created_at", Float),
+)
+
+# A row's other columns, as a JSON object. All the sentences of a review share one.
+source_rows = numbered(
+    "source_rows", owner("import_id", "imports", index=True), required("cells", Text)
 )
 
 sentences = numbered(
@@ -33,7 +52,7 @@ sentences = numbered(
     Column("source_id", Text),
     Column("review_id", Text),
     Column("position", Integer),
-    Column("other_columns", LargeBinary),
+    Column("row_id", Integer, ForeignKey("source_rows.id")),
     Column("file_tokens", LargeBinary),
     required("split", Text),
     # Two draws, fixed at import: a place in the random order, and a thousandth for overlap.
@@ -46,9 +65,16 @@ sentences = numbered(
     counter("annotators"),
     counter("revision"),
     CheckConstraint("split IN ('train', 'test')"),
-    Index("sentences_by_text", "project_id", "text_hash"),
+    Index("sentences_by_text", "project_id", "text_hash", "split"),
     Index("sentences_by_state", "project_id", "split", "covers"),
-    Index("sentences_by_source", "project_id", "source_id", sqlite_where=text("source_id NOTNULL")),
+    Index(
+        "sentences_by_source",
+        "project_id",
+        "source_id",
+        "text_hash",
+        sqlite_where=text("source_id NOTNULL"),
+    ),
+    Index("sentences_by_row", "row_id", sqlite_where=text("row_id NOTNULL")),
     Index(
         "sentences_by_review",
         "import_id",

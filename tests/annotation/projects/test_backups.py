@@ -1,26 +1,49 @@
 import os
 import shutil
+import sqlite3
+import threading
 import zipfile
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
 from annotation.accounts.roles import OPERATOR
+from annotation.importing.removal import remove_file, return_file
+from annotation.labelling import flags
 from annotation.labelling.browsing import browse
 from annotation.labelling.queue import next_tasks
 from annotation.labelling.saving import save
-from annotation.projects.backups import DAILY_KEPT, DAY, back_up, back_up_daily, list_backups
-from annotation.projects.catalogue import create_project, list_projects, status
-from annotation.projects.deletion import delete_project, deleted_projects
-from annotation.projects.restoring import restore_workspace, undo_deletion
+from annotation.projects import deletion
+from annotation.projects.backups import (
+    DAILY_KEPT,
+    DAY,
+    back_up,
+    back_up_daily,
+    backup_problem,
+    list_backups,
+    missing_files,
+)
+from annotation.projects.catalogue import (
+    change_settings,
+    create_project,
+    get_project,
+    list_projects,
+    status,
+)
+from annotation.projects.deletion import delete_project, deleted_projects, project_to_fill
+from annotation.projects.restoring import restore_project, restore_workspace, undo_deletion
 from annotation.worker.housekeeping import tidy
 from annotation.workspace import Workspace
+from db import schema
 from db.backup import faults
-from db.database import StorageError
+from db.database import DamagedError, StorageError
 from db.search import Search
 from rncrf.errors import RncrfError
 from rncrf.spans import OPINION, Span
-from tests.making import add, label_next, stored, submission, unlabelled
+from tests import released
+from tests.making import add, label_next, marked, stored, submission, unlabelled
 
 
 @pytest.fixture
@@ -84,7 +107,7 @@ def test_a_deletion_is_undone_without_touching_other_projects(
 ):
     before = status(workspace, project.id)
     delete_project(workspace, project.id, OPERATOR)
-    assert list_projects(workspace) == []
+    assert list_projects(workspace) == list_backups(workspace, OPERATOR) == []
     if purged:
         tidy(workspace)
         assert not (workspace.folder / "projects" / str(project.id)).exists()
@@ -118,9 +141,14 @@ def test_no_backup_is_begun_that_would_fill_the_disk(workspace, project, labelle
     usage = shutil.disk_usage(workspace.folder)._replace(free=2**20)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     with pytest.raises(StorageError, match="too full for a backup"):
-        delete_project(workspace, project.id, OPERATOR)
+        back_up(workspace, OPERATOR)
+    delete_project(workspace, project.id, OPERATOR)
+    with pytest.raises(StorageError, match="too full for a backup"):
+        tidy(workspace)
+    assert "too full" in backup_problem(workspace)
+    assert list_backups(workspace, OPERATOR) == []
+    undo_deletion(workspace, OPERATOR, *deleted_projects(workspace, OPERATOR))
     assert stored(workspace, project) == labelled
-    assert list(workspace.subfolder("backups").iterdir()) == []
 
 
 def test_a_full_disk_is_a_plain_message_and_the_label_can_be_sent_again(
@@ -141,3 +169,163 @@ def test_a_full_disk_is_a_plain_message_and_the_label_can_be_sent_again(
     limit_pages(10**6)
     save(workspace, project.id, first, sent)
     assert status(workspace, project.id).total.complete == 2
+
+
+def zero_a_page(workspace):
+    workspace.close()
+    with closing(sqlite3.connect(workspace.database.path)) as connection:
+        query = "SELECT rootpage FROM sqlite_master WHERE name = 'spans'"
+        ((page,),) = connection.execute(query)
+    with workspace.database.path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+
+
+def test_a_damaged_database_never_replaces_a_sound_backup(workspace, project, labelled, clock):
+    back_up_daily(workspace)
+    (sound,) = list_backups(workspace, OPERATOR)
+    assert backup_problem(workspace) is None
+    zero_a_page(workspace)
+    clock.now = max(clock.now, sound.stat().st_mtime)
+    for _ in range(DAILY_KEPT + 1):
+        clock.now += 2 * DAY
+        with pytest.raises(DamagedError, match=r"rncrf\.sqlite3 is damaged, so it was not backed"):
+            back_up_daily(workspace)
+    assert "earlier backups were kept" in backup_problem(workspace)
+    with pytest.raises(DamagedError):
+        back_up(workspace, OPERATOR)
+    assert list_backups(workspace, OPERATOR) == [sound]
+    workspace.close()
+    restore_workspace(workspace.folder, sound)
+    assert (stored(workspace, project), backup_problem(workspace)) == (labelled, None)
+
+
+@pytest.mark.parametrize("left", [b"", b"S", None])
+def test_an_empty_or_missing_database_is_not_a_new_workspace(workspace, project, labelled, left):
+    back_up_daily(workspace)
+    (backup,) = list_backups(workspace, OPERATOR)
+    workspace.close()
+    workspace.database.path.unlink()
+    if left is not None:
+        workspace.database.path.write_bytes(left)
+    for _ in range(2):
+        with pytest.raises(DamagedError, match=r"(empty|missing)\. `rncrf restore"):
+            Workspace(workspace.folder)
+    restore_workspace(workspace.folder, backup)
+    assert stored(workspace, project) == labelled
+
+
+def test_files_named_by_path_are_in_the_backup(workspace, project, labelled, tmp_path):
+    named = {"lexicon": tmp_path / "a" / "words.txt", "vectors": tmp_path / "b" / "words.txt"}
+    for setting, path in named.items():
+        path.parent.mkdir()
+        path.write_text(setting)
+        change_settings(workspace, project.id, OPERATOR, **{setting: str(path)})
+    backup = back_up(workspace, OPERATOR)
+    assert get_project(workspace, project.id).settings.lexicon == str(named["lexicon"])
+    assert missing_files(workspace) == []
+    for path in named.values():
+        path.unlink()
+    assert len(missing_files(workspace)) == 2
+    restore_workspace(tmp_path / "elsewhere", backup)
+    with closing(Workspace(tmp_path / "elsewhere")) as restored:
+        settings = get_project(restored, project.id).settings
+        for setting in named:
+            assert (restored.folder / getattr(settings, setting)).read_text() == setting
+
+
+def test_a_backup_of_the_first_format_restores_whole_or_as_one_project(tmp_path):
+    zipfile.ZipFile(Path(released.__file__).with_name("format-1.zip")).extractall(tmp_path)
+    backup = Path(shutil.make_archive(tmp_path / "old", "zip", tmp_path / "workspace"))
+    restore_workspace(tmp_path / "new", backup)
+    with closing(Workspace(tmp_path / "new")) as workspace:
+        project = get_project(workspace, 1)
+        before = every_row(workspace)
+        assert all(before[table] for table in ("sentences", "spans", "flags", "models"))
+        delete_project(workspace, project.id, OPERATOR)
+        restore_project(workspace, OPERATOR, backup, project.name)
+        assert every_row(workspace) == before
+
+
+def every_row(workspace):
+    """Leaves out what only held at the time, and the tallies of states that no sentence is in."""
+    with workspace.database.read() as connection:
+        rows = {
+            table.name: sorted(map(repr, connection.execute(table.select())))
+            for table in schema.metadata.sorted_tables
+            if table.name not in ("jobs", "leases")
+        }
+    return {**rows, "tallies": [row for row in rows["tallies"] if not row.endswith(" 0)")]}
+
+
+def test_a_deleted_project_returns_with_every_row_and_its_removed_files(
+    workspace, project, labelled, first
+):
+    other = create_project(workspace, OPERATOR, "other")
+    add(workspace, other, [marked("{Fine} [soup]", columns={"stars": "4"})])
+    add(workspace, project, [marked("{Cold} [tea]", columns={"stars": "1"})], file_name="late")
+    flags.flag(workspace, project.id, first, labelled[0].key, "Why?", "flag")
+    late = status(workspace, project.id).files[-1]
+    remove_file(workspace, project.id, OPERATOR, late.id)
+    before = every_row(workspace)
+    delete_project(workspace, project.id, OPERATOR)
+    tidy(workspace)
+    assert len(every_row(workspace)["projects"]) == 1
+    undo_deletion(workspace, OPERATOR, *deleted_projects(workspace, OPERATOR))
+    assert every_row(workspace) == before
+    return_file(workspace, project.id, OPERATOR, late.id)
+    assert len(browse(workspace, project.id, OPERATOR, Search("tea")).sentences) == 1
+
+
+def test_a_namesake_made_before_the_backup_is_not_taken_for_the_deleted_project(
+    workspace, project, labelled
+):
+    delete_project(workspace, project.id, OPERATOR)
+    create_project(workspace, OPERATOR, project.name)
+    tidy(workspace)
+    assert (
+        undo_deletion(workspace, OPERATOR, *deleted_projects(workspace, OPERATOR)).id == project.id
+    )
+    assert stored(workspace, project) == labelled
+
+
+def test_first_imports_at_the_same_moment_all_arrive_though_one_fails(tmp_path):
+    together = threading.Barrier(4, timeout=60)
+
+    def run(number):
+        together.wait()
+        with closing(Workspace(tmp_path / "new")) as workspace:
+            together.wait()
+            with project_to_fill(workspace, OPERATOR, "reviews") as project:
+                add(workspace, project, unlabelled(3, start=3 * number), "none" if number else "?")
+
+    with ThreadPoolExecutor(4) as pool:
+        runs = [pool.submit(run, number) for number in range(4)]
+    assert [bool(one.exception()) for one in runs] == [True, False, False, False]
+    with closing(Workspace(tmp_path / "new")) as workspace:
+        (project,) = list_projects(workspace)
+        assert len(stored(workspace, project)) == 9
+
+
+def test_a_first_import_that_waited_for_a_failing_one_makes_the_project_again(
+    workspace, monkeypatch
+):
+    waiting, find = threading.Event(), deletion.find_or_create_project
+
+    def find_and_tell(*arguments):
+        found = find(*arguments)
+        waiting.set()
+        return found
+
+    def second():
+        with project_to_fill(workspace, OPERATOR, "reviews") as project:
+            add(workspace, project, unlabelled(2))
+            return project
+
+    with ThreadPoolExecutor(1) as pool:
+        with suppress(KeyboardInterrupt), project_to_fill(workspace, OPERATOR, "reviews"):
+            monkeypatch.setattr(deletion, "find_or_create_project", find_and_tell)
+            later = pool.submit(second)
+            waiting.wait()
+            raise KeyboardInterrupt
+        assert len(stored(workspace, later.result())) == 2

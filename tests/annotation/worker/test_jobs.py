@@ -1,15 +1,20 @@
+import subprocess
+import sys
+
 import psutil
 import pytest
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
-from annotation.importing.files import import_sentences
+from annotation.importing.files import import_incoming
+from annotation.importing.opening import Incoming
 from annotation.importing.ready_made import fill_with_sample
 from annotation.importing.staging import ImportOrigin
 from annotation.job_kinds import JOB_KINDS, JobKind
 from annotation.labelling.queue import head
 from annotation.projects.catalogue import bulk_lock, change_settings, status
 from annotation.worker import running
+from annotation.worker.main import is_stuck
 from annotation.worker.scheduler import Scheduler
 from annotation.worker.supervisor import Supervisor
 from rncrf.errors import RncrfError
@@ -72,22 +77,59 @@ def test_enough_new_labels_ask_for_one_retrain(workspace, project, first):
     assert asked == [0, 0, 1, 1, 1]
 
 
-def test_a_parse_that_an_import_abandoned_is_finished(workspace, project):
-    def stop_parsing(stage, _share):
-        if stage.startswith("Parsed"):
+HANGING = """
+import re, sys
+from annotation.job_kinds import JOB_KINDS, JobKind
+from annotation.worker import running
+from annotation.workspace import Workspace
+
+def hang(workspace, job, progress):
+    running.HUNG_SECONDS = 0.1
+    progress("Thinking", None)
+    re.match("(a+)+b", "a" * 99)  # It never ends, and never lets another thread run.
+
+JOB_KINDS["rank"] = JobKind("Ranking", "live", "__main__:hang")
+workspace = Workspace(sys.argv[1])
+running.run(workspace, running.claim(workspace, ["rank"]))
+"""
+
+
+def test_a_hung_job_ends_its_process_and_says_where_it_was(workspace, project, monkeypatch):
+    asked = jobs.request(workspace, project.id, OPERATOR, "rank")
+    command = [sys.executable, "-c", HANGING, workspace.folder]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (ended.returncode, " in hang" in ended.stderr) == (1, True)
+    monkeypatch.setattr(running, "MOST_ATTEMPTS", 1)
+    running.recover(workspace, asked.id)
+    assert 'last at "Thinking"' in jobs.get(workspace, asked.id).error
+
+
+def test_only_a_jobs_own_reports_show_that_it_lives(workspace, project, clock):
+    asked = jobs.request(workspace, project.id, OPERATOR, "retrain")
+    report = running._Reporter(workspace, running.claim(workspace, ["retrain"]))
+    clock.now += 100
+    report("Training", None)
+    running.faulthandler.cancel_dump_traceback_later()
+    jobs.cancel(workspace, OPERATOR, asked.id)
+    assert not is_stuck(workspace)
+    clock.now += 100
+    assert is_stuck(workspace)
+    # Ending the worker would end this one too.
+    jobs.request(workspace, project.id, OPERATOR, "simulate")
+    running.claim(workspace, ["simulate"])
+    assert not is_stuck(workspace)
+
+
+def test_a_parse_that_a_killed_import_abandoned_is_finished(workspace, project, monkeypatch):
+    def die_after_two_chunks(_stage, share):
+        if share == 0.5:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr("annotation.importing.parsing.FIRST_CHUNK", 2)
+    monkeypatch.setattr("annotation.importing.files.take_back", lambda *_: None)
+    incoming = Incoming(unlabelled(8), ImportOrigin("a"), "none")
     with pytest.raises(KeyboardInterrupt):
-        import_sentences(
-            workspace,
-            project.id,
-            OPERATOR,
-            unlabelled(3),
-            ImportOrigin("a"),
-            "none",
-            None,
-            stop_parsing,
-        )
+        import_incoming(workspace, project.id, OPERATOR, incoming, die_after_two_chunks)
     Scheduler(workspace).step()
     running.run(workspace, running.claim(workspace, ["parse"]))
     assert all(one.sentence.tokens for one in stored(workspace, project))

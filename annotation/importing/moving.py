@@ -1,0 +1,59 @@
+"""Moving a file's rows out of its project or back, in short transactions that can resume."""
+
+from annotation.current_labels import refresh
+from annotation.workspace import Workspace
+from db import imports, projects, removals
+from db.database import Connection
+from db.records import Project
+from db.removals import Removal
+from rncrf.progress import Progress, silent
+
+MOVED_AT_ONCE = 500
+
+
+def finish_moves(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+    """Let the rows follow each file that was removed or brought back. Needs the bulk lock."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        moving = [removal for removal in removals.listed(connection, project_id) if removal.moving]
+    for removal in moving:
+        _move_rows(workspace, project, removal, progress)
+        with workspace.database.write() as connection:
+            if removal.returning:
+                disown_leaky_models(connection, project, removal.file.id)
+            elif removals.holds_labels(connection, removal.holder_id):
+                _disown_models(connection, project)
+            removals.end_move(connection, removal)
+
+
+def disown_leaky_models(connection: Connection, project: Project, import_id: int) -> int:
+    """Start afresh if a file makes test sentences of labelled texts, and count those."""
+    copies = imports.count_labelled_copies(connection, project, import_id)
+    if copies:
+        _disown_models(connection, project)
+    return copies
+
+
+def _disown_models(connection: Connection, project: Project) -> None:
+    projects.require_cold_fit(connection, project.id)
+    # This makes the retrain due, and also disowns a model that is being trained right now.
+    projects.count_label_changes(connection, project.id, 1)
+
+
+def _move_rows(
+    workspace: Workspace, project: Project, removal: Removal, progress: Progress
+) -> None:
+    for what, find, move in (
+        ("sentences", removals.sentence_keys, removals.move_sentences),
+        ("labels", removals.annotation_ids, removals.move_annotations),
+    ):
+        after = done = 0
+        while True:
+            with workspace.database.read() as connection:
+                ids = find(connection, removal.file.id, after, MOVED_AT_ONCE)
+            if not ids:
+                break
+            with workspace.database.write_part() as connection:
+                refresh(connection, project, move(connection, project, removal, ids))
+            after, done = ids[-1], done + len(ids)
+            progress(f"Moved {done:,} {what}", None)

@@ -1,0 +1,39 @@
+"""The workspace's backups: making one, downloading one, and a warning when they fail."""
+
+import streamlit as st
+
+from annotation import jobs
+from annotation.projects.backups import backup_problem, list_backups
+from db.jobs import NO_PROJECT
+from pages.widgets import session
+from pages.widgets.job_status import show_job, show_outcome
+from pages.widgets.text import message
+
+_ASKED = "backup-job"
+
+
+def warn_of_backups() -> None:
+    if problem := backup_problem(session.workspace()):
+        st.error(message(problem), icon=":material/backup:")
+
+
+def show_backups() -> None:
+    workspace, actor = session.workspace(), session.actor()
+    st.subheader("Backups", anchor=False)
+    st.caption(
+        message(
+            "One is made daily, and before an upgrade, a restore or a deletion. They are on the "
+            "same disk as your work, so download one now and then. `rncrf restore FILE` brings "
+            "one back."
+        )
+    )
+    job = jobs.get(workspace, st.session_state.get(_ASKED, 0))
+    show_job(workspace, actor, job)
+    if job and job.state == "done":
+        show_outcome(job)
+    if st.button("Back up now", icon=":material/backup:", disabled=bool(job and job.pending)):
+        st.session_state[_ASKED] = jobs.request(workspace, NO_PROJECT, actor, "backup").id
+        st.rerun()
+    if backups := list_backups(workspace, actor):
+        rows = [{"File": one.name, "MB": round(one.stat().st_size / 1e6, 1)} for one in backups]
+        st.dataframe(rows, hide_index=True, width=560)
