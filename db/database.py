@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from db.sqlite_support import usable_sqlite
 from rncrf.errors import RncrfError
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ class Database:
     """One SQLite file, shared by threads and processes."""
 
     def __init__(self, path: Path) -> None:
+        usable_sqlite()
         self.path = path
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),

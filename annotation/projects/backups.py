@@ -160,7 +160,8 @@ def _take_in_named_files(
     workspace: Workspace, copy: Connection, project: Project
 ) -> dict[Path, Path]:
     """Point the copy's settings into the project's folder, and return what must be put there."""
-    folder, files, settings = Path(PROJECTS_FOLDER, str(project.id)), {}, project.settings
+    folder, settings = Path(PROJECTS_FOLDER, str(project.id)), project.settings
+    files: dict[Path, Path] = {}
     for setting, named in _named_paths(project).items():
         source = workspace.folder / named
         if source.exists() and not source.is_relative_to(workspace.folder / folder):
