@@ -1,11 +1,14 @@
 """The workspace's backups: making one, downloading one, and a warning when they fail."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from annotation import jobs
 from annotation.projects.backups import backup_problem, list_backups
 from db.jobs import NO_PROJECT
 from pages.widgets import session
+from pages.widgets.backup_route import address_of
 from pages.widgets.job_status import show_job, show_outcome
 from pages.widgets.text import message
 
@@ -35,5 +38,13 @@ def show_backups() -> None:
         st.session_state[_ASKED] = jobs.request(workspace, NO_PROJECT, actor, "backup").id
         st.rerun()
     if backups := list_backups(workspace, actor):
-        rows = [{"File": one.name, "MB": round(one.stat().st_size / 1e6, 1)} for one in backups]
-        st.dataframe(rows, hide_index=True, width=560)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.selectbox("Backup", backups, format_func=_described, width=480)
+            st.link_button("Download", address_of(chosen), icon=":material/download:")
+
+
+def _described(backup: Path) -> str:
+    try:
+        return f"{backup.name} · {backup.stat().st_size / 1e6:,.1f} MB"
+    except FileNotFoundError:  # The worker has just rotated it away.
+        return backup.name
