@@ -1,19 +1,28 @@
 """Annotations, and the columns of a sentence that are derived from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import and_, bindparam, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from db.bulk import among, among_keys, insert_rows, json_list, next_ids
 from db.database import Connection
-from db.packing import COVERS, covers_code, pack_labels, pack_links, unpack_links
+from db.packing import (
+    COVERS,
+    PART_SETS,
+    covers_code,
+    pack_labels,
+    quad_rows,
+    quads_from,
+    unpack_labels,
+)
 from db.records import Annotation, Project
 from db.schema.accounts import people
-from db.schema.labels import annotations, exclusions, spans, stale
+from db.schema.labels import annotations, exclusions, quads, spans, stale
 from db.schema.sentences import imports, sentences
-from rncrf.spans import Labels, Span, in_text_order
+from rncrf.spans import Labels, Quad, Span, in_quad_order, in_text_order, links_of
 
 _PLAIN_FIELDS = (
     "kind",
@@ -27,11 +36,21 @@ _PLAIN_FIELDS = (
     "accepted",
     "source_id",
 )
+_QUAD_FIELDS = (
+    "aspect_start",
+    "aspect_end",
+    "opinion_start",
+    "opinion_end",
+    "category",
+    "polarity",
+)
 _WITH_AUTHOR = (
     select(
         annotations.c.sentence_id,
         annotations.c.covers,
-        annotations.c.links,
+        annotations.c.parts,
+        annotations.c.basis,
+        annotations.c.basis_covers,
         # From here on, in the order of `Annotation`'s fields.
         *(annotations.c[name] for name in (*_PLAIN_FIELDS, "id")),
         func.coalesce(people.c.name, imports.c.file_name).label("author"),
@@ -58,6 +77,11 @@ _HISTORIES = _WITH_AUTHOR.where(
 _SPANS = select(
     spans.c.annotation_id, spans.c.start, spans.c.end, spans.c.label, spans.c.polarity
 ).where(among_keys(spans.c.annotation_id))
+_QUADS = (
+    select(quads.c.annotation_id, *(quads.c[name] for name in _QUAD_FIELDS))
+    .where(among_keys(quads.c.annotation_id))
+    .order_by(quads.c.annotation_id, quads.c.id)
+)
 _IS_SAVED = select(exists().where(annotations.c.uid == bindparam("uid")))
 _STORE_CURRENT = update(sentences).where(sentences.c.id == bindparam("key"))
 _COUNT_BY_PERSON = select(func.count(annotations.c.sentence_id.distinct())).where(
@@ -70,14 +94,25 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
     insert_rows(
         connection,
         annotations,
-        ("id", "project_id", "sentence_id", "covers", "links", *_PLAIN_FIELDS),
+        (
+            "id",
+            "project_id",
+            "sentence_id",
+            "covers",
+            "parts",
+            "basis",
+            "basis_covers",
+            *_PLAIN_FIELDS,
+        ),
         [
             (
                 annotation_id,
                 project.id,
                 annotation.sentence_key,
                 covers_code(annotation.labels.covers),
-                pack_links(annotation.labels.links),
+                PART_SETS.index(annotation.labels.stated_parts),
+                annotation.basis and pack_labels(annotation.basis),
+                annotation.basis and covers_code(annotation.basis.covers),
                 *(getattr(annotation, field) for field in _PLAIN_FIELDS),
             )
             for annotation_id, annotation in numbered
@@ -93,6 +128,22 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
             for span in annotation.labels.spans
         ],
     )
+    insert_rows(
+        connection,
+        quads,
+        ("annotation_id", *_QUAD_FIELDS),
+        [
+            (annotation_id, *row)
+            for annotation_id, annotation in numbered
+            if annotation.labels.links or annotation.labels.stated_quads
+            for row in quad_rows(_stored_quads(annotation.labels))
+        ],
+    )
+
+
+def store_basis(connection: Connection, annotation_id: int, basis: Labels) -> None:
+    packed = {"basis": pack_labels(basis), "basis_covers": covers_code(basis.covers)}
+    connection.execute(update(annotations).where(annotations.c.id == annotation_id).values(packed))
 
 
 def is_saved(connection: Connection, uid: str) -> bool:
@@ -105,15 +156,25 @@ def histories(
     """Return each sentence's annotations, oldest first; an empty list if it has none."""
     values = {"keys": json_list(keys), "project": project.id, "last_import": project.last_import}
     rows = connection.execute(_HISTORIES, values).all()
-    spans_of = defaultdict(list)
-    owned = connection.execute(_SPANS, {"keys": json_list(row.id for row in rows)})
-    for annotation_id, *span in owned.all():
+    ids = {"keys": json_list(row.id for row in rows)}
+    spans_of, quads_of = defaultdict(list), defaultdict(list)
+    for annotation_id, *span in connection.execute(_SPANS, ids).all():
         spans_of[annotation_id].append(Span(*span))
+    for annotation_id, *quad in connection.execute(_QUADS, ids).all():
+        quads_of[annotation_id].append(quad)
+    names = project.settings.renamed
     found = defaultdict(list)
     for row in rows:
-        key, covers, links, kind, *rest = row
-        labels = Labels(in_text_order(spans_of[row.id]), COVERS[covers], unpack_links(links))
-        found[key].append(Annotation(key, kind, labels, *rest))
+        key, covers, parts, packed, basis_covers, kind, *rest = row
+        labels = Labels(
+            in_text_order(spans_of[row.id]), COVERS[covers], stated_parts=PART_SETS[parts]
+        )
+        if row.id in quads_of:
+            labels = _renamed(_with_quads(labels, quads_from(quads_of[row.id])), names)
+        basis = (
+            None if basis_covers is None else _renamed(unpack_labels(packed, basis_covers), names)
+        )
+        found[key].append(Annotation(key, kind, labels, *rest, basis=basis))  # type: ignore[misc]
     return found
 
 
@@ -128,7 +189,7 @@ def store_current(
                 "key": key,
                 "labels": pack_labels(labels),
                 "covers": covers_code(labels.covers),
-                "disputed": bool(labels.disputed),
+                "disputed": labels.in_dispute,
                 "annotators": annotators,
                 "revision": revision,
             }
@@ -211,3 +272,27 @@ def authors(connection: Connection, project: Project) -> dict[str, int]:
 
 def last_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(annotations.c.id))) or 0
+
+
+def _stored_quads(labels: Labels) -> Sequence[Quad]:
+    """Plain links are stored as they are, without the polarities that their spans lend them."""
+    if labels.stated_quads:
+        return labels.quads
+    return [Quad(link.aspect, link.opinion, None, link.polarity) for link in labels.links]
+
+
+def _with_quads(labels: Labels, stored: tuple[Quad, ...]) -> Labels:
+    links = links_of(stored)
+    plain = len(links) == len(stored) and not any(quad.category for quad in stored)
+    return replace(labels, links=links, stated_quads=() if plain else stored)
+
+
+def _renamed(labels: Labels, names: Mapping[str, str]) -> Labels:
+    """Give the categories their present names. The annotation keeps those that it was made with."""
+    if not any(quad.category in names for quad in labels.stated_quads):
+        return labels
+    stated = (
+        replace(quad, category=names.get(quad.category or "", quad.category))
+        for quad in labels.stated_quads
+    )
+    return replace(labels, stated_quads=in_quad_order(stated))

@@ -7,7 +7,7 @@ from typing import Any, Final
 import orjson
 
 from rncrf.sentences import Token, text_identity
-from rncrf.spans import ASPECT, BOTH, OPINION, Label, Labels, Link, Span
+from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Label, Labels, Link, Part, Quad, Span
 
 COVERS: Final[tuple[frozenset[Label], ...]] = (
     frozenset(),
@@ -16,6 +16,12 @@ COVERS: Final[tuple[frozenset[Label], ...]] = (
     BOTH,
 )
 """A `covers` column holds an index into this."""
+
+PART_SETS: Final[tuple[frozenset[Part], ...]] = tuple(
+    frozenset(part for bit, part in enumerate(PARTS) if code >> bit & 1)
+    for code in range(2 ** len(PARTS))
+)
+"""A `parts` column holds an index into this."""
 
 HASH_RANGE: Final = 2**63
 _UNLABELLED = Labels()
@@ -47,27 +53,42 @@ def spans_from(rows: Iterable[Sequence[Any]]) -> tuple[Span, ...]:
     return tuple([Span(*row) for row in rows])
 
 
-def pack_links(links: Sequence[Link]) -> bytes | None:
-    return orjson.dumps(_link_rows(links)) if links else None
+def quad_rows(quads: Iterable[Quad]) -> list[tuple[Any, ...]]:
+    nowhere = (None, None)
+    return [
+        (*(quad.aspect or nowhere), *(quad.opinion or nowhere), quad.category, quad.polarity)
+        for quad in quads
+    ]
 
 
-def unpack_links(packed: bytes | None) -> tuple[Link, ...]:
-    return _links_from(orjson.loads(packed)) if packed else ()
+def quads_from(rows: Iterable[Sequence[Any]]) -> tuple[Quad, ...]:
+    return tuple([Quad(_extent(*row[:2]), _extent(*row[2:4]), row[4], row[5]) for row in rows])
 
 
 def pack_labels(labels: Labels) -> bytes | None:
-    if not (labels.spans or labels.disputed):
+    """Format 1 had the first three items alone, and plain labels still do."""
+    more = labels.disputed_quads or labels.stated_quads or labels.stated_parts
+    if not (labels.spans or labels.disputed or more):
         return None
-    return orjson.dumps(
-        (span_rows(labels.spans), _link_rows(labels.links), span_rows(labels.disputed))
-    )
+    items: list[Any] = [
+        span_rows(labels.spans),
+        _link_rows(labels.links),
+        span_rows(labels.disputed),
+    ]
+    if more:
+        parts = PART_SETS.index(labels.stated_parts)
+        items += [quad_rows(labels.disputed_quads), quad_rows(labels.stated_quads), parts]
+    return orjson.dumps(items)
 
 
 def unpack_labels(packed: bytes | None, covers: int) -> Labels:
     if packed is None:
         return Labels(covers=COVERS[covers]) if covers else _UNLABELLED
-    spans, links, disputed = orjson.loads(packed)
-    return Labels(spans_from(spans), COVERS[covers], _links_from(links), spans_from(disputed))
+    spans, links, disputed, *more = orjson.loads(packed)
+    plain = spans_from(spans), COVERS[covers], _links_from(links), spans_from(disputed)
+    if not more:
+        return Labels(*plain)
+    return Labels(*plain, quads_from(more[0]), quads_from(more[1]), PART_SETS[more[2]])
 
 
 def pack_tokens(tokens: Sequence[Token]) -> bytes:
@@ -85,3 +106,7 @@ def _link_rows(links: Iterable[Link]) -> list[tuple[Any, ...]]:
 
 def _links_from(rows: Iterable[Sequence[Any]]) -> tuple[Link, ...]:
     return tuple([Link((row[0], row[1]), (row[2], row[3]), row[4]) for row in rows])
+
+
+def _extent(start: int | None, end: int) -> tuple[int, int] | None:
+    return None if start is None else (start, end)

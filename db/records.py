@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, get_args
 
 from rncrf.sentences import Sentence
-from rncrf.spans import Label, Labels, Part, Quad, Span
+from rncrf.spans import Label, Labels, Part, Quad, Span, in_text_order
 
 Split = Literal["train", "test"]
 Role = Literal["annotator", "researcher"]
@@ -54,6 +54,9 @@ class ProjectSettings:
     task: ProjectTask = "terms"
     """Triplets and quads have both `polarity` and `pairs`; terms may have one of them."""
     categories: tuple[Category, ...] = ()
+    licence: str | None = None
+    citation: str | None = None
+    card_language: str | None = None
 
     def __post_init__(self) -> None:
         # Stored settings are JSON, and those from before there were tasks have only the switches.
@@ -73,6 +76,11 @@ class ProjectSettings:
             "categories": self.task == "quads",
         }
         return frozenset(part for part in asked if asked[part])
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        """Each category's former names, and what they now stand for."""
+        return {old: one.name for one in self.categories for old in one.former_names}
 
     def changed(self, **changes: Any) -> "ProjectSettings":
         """Like `replace`, but choosing terms turns both switches off, and either off is terms."""
@@ -146,6 +154,21 @@ class Annotation:
     id: int = 0
     author: str = ""
     excluded: bool = False
+    basis: Labels | None = None
+    """The given spans that a person kept, or the labels that a researcher's fix started from."""
+
+    @property
+    def is_fix(self) -> bool:
+        """Whether it decides only what it changed, where an adjudication decides everything."""
+        return self.kind == "adjudication" and self.basis is not None
+
+    @property
+    def whole(self) -> Labels:
+        """The labels as their author left them, with the given spans that they kept."""
+        if self.kind != "person" or self.basis is None:
+            return self.labels
+        spans = in_text_order((*self.labels.spans, *self.basis.spans))
+        return replace(self.labels, spans=spans, covers=self.labels.covers | self.basis.covers)
 
 
 @dataclass(frozen=True, slots=True)

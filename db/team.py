@@ -93,6 +93,14 @@ def open_flags(connection: Connection, project: Project) -> list[Flag]:
     return _flags(connection, flags.c.project_id == project.id, ~flags.c.resolved)
 
 
+def count_flagged(connection: Connection, project: Project) -> int:
+    """Count the sentences that have an open flag."""
+    query = select(func.count(flags.c.sentence_id.distinct()))
+    return connection.execute(
+        query.where(flags.c.project_id == project.id, ~flags.c.resolved)
+    ).scalar_one()
+
+
 def flags_on(connection: Connection, key: int, person_id: int | None) -> list[Flag]:
     """Return one person's flags on a sentence, or with `None` everybody's."""
     whose = () if person_id is None else (flags.c.person_id == person_id,)

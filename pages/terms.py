@@ -128,7 +128,6 @@ def _show_concordance(
         )
     for standing, (title, action) in _SECTIONS.items():
         rows = [one for one in occurrences if one.standing == standing]
-        rows.sort(key=lambda one: one.awaits_adjudication)
         if not rows:
             continue
         with st.container(border=True, gap="xsmall", key=f"concordance-{standing}"):
@@ -148,7 +147,7 @@ def _show_row(project: Project, occurrence: Occurrence, action: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         sentence = occurrence.sentence
         marked_text.show_in_context(sentence.text, sentence.labels.spans, occurrence.span)
-        if occurrence.awaits_adjudication:
+        if occurrence.standing == "disputed":
             screens.link("adjudicate", "Adjudicate")
             return
         st.button(

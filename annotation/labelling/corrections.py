@@ -1,18 +1,16 @@
-"""A sentence's history, and corrections that change some of its labels and leave the rest."""
+"""A sentence's history, and going back to one of its versions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotation.accounts.roles import NotAllowedError, is_researcher, require_annotator
-from annotation.current_labels import own_labels, refresh
-from annotation.labelling.saving import overrules_others
+from annotation.current_labels import own_labels, resolve
+from annotation.labelling.versions import Outcome, Past, append, past_of
 from annotation.workspace import Workspace
-from db import annotations, projects, sentences, team
-from db.database import Connection
-from db.records import Annotation, Person, Project, StoredSentence
+from db import projects, team
+from db.records import Annotation, Person
 from db.team import Flag
 from rncrf.errors import RncrfError
-from rncrf.spans import OPINION, Label, Labels, in_text_order, joins
+from rncrf.spans import BOTH, Labels, in_text_order
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +20,12 @@ class History:
     text: str
     versions: tuple[Annotation, ...]
     flags: tuple[Flag, ...]
-    current: Labels
-
-    def is_current(self, version: Annotation) -> bool:
-        """Return whether restoring the version would change nothing."""
-        wanted, now = version.labels, self.current
-        return (
-            wanted.covers <= now.covers
-            and now.only(wanted.covers).spans == wanted.spans
-            and not now.only(wanted.covers).disputed
-            and (OPINION not in wanted.covers or set(now.links) == set(wanted.links))
-        )
+    restorable: frozenset[int]
+    """The ids of the versions that would change something if they were restored."""
+    current_id: int | None
+    """The newest version that says all that counts now, if any does."""
+    outcome: Outcome
+    """What became of the person's own latest version."""
 
 
 def history(workspace: Workspace, project_id: int, actor: Person, key: int) -> History:
@@ -40,80 +33,65 @@ def history(workspace: Workspace, project_id: int, actor: Person, key: int) -> H
     require_annotator(workspace, actor)
     sees_all = is_researcher(workspace, actor)
     with workspace.database.read() as connection:
-        return _history(connection, projects.get(connection, project_id), key, actor, sees_all)
+        past = past_of(connection, projects.get(connection, project_id), actor, key, 0.0)
+        flags = team.flags_on(connection, key, None if sees_all else actor.id)
+    versions = _visible(past, sees_all)
+    restorable = {one.id for one in versions if past.would_change(_restored(past, one, sees_all))}
+    outcome, current = past.outcome, resolve(past.history)
+    whole = (
+        one.id
+        for one in versions
+        if one.id not in restorable and not one.excluded and one.whole.covers == current.covers
+    )
+    counts = not current.in_dispute and (sees_all or outcome == "counts")
+    return History(
+        past.text,
+        versions,
+        tuple(reversed(flags)),
+        frozenset(restorable),
+        next(whole, None) if counts else None,
+        outcome,
+    )
 
 
 def restore(
     workspace: Workspace, project_id: int, actor: Person, key: int, annotation_id: int
-) -> None:
-    """Save an earlier version as the newest. Labels that it does not cover stay as they are."""
+) -> Outcome:
+    """Save an earlier version as the newest. What it did not look for stays as it is."""
     require_annotator(workspace, actor)
     sees_all = is_researcher(workspace, actor)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        past = _history(connection, project, key, actor, sees_all)
-        version = next((one for one in past.versions if one.id == annotation_id), None)
+        past = past_of(connection, project, actor, key, workspace.clock())
+        version = next((one for one in _visible(past, sees_all) if one.id == annotation_id), None)
         if version is None:
             raise RncrfError("That version is not in this sentence's history.")
-        if past.is_current(version):
-            return
-        labels = overwritten(past.current, version.labels)
-        overrules = sees_all and overrules_others(past.versions, actor)
-        append(workspace, connection, project, actor, key, labels, overrules)
+        restored = _restored(past, version, sees_all)
+        return append(connection, past, restored) if past.would_change(restored) else "unchanged"
 
 
-def overwritten(current: Labels, new: Labels) -> Labels:
-    """Return `new`, widened to any other label whose spans have to make way for it."""
+def _visible(past: Past, sees_all: bool) -> tuple[Annotation, ...]:
+    authors = (None, past.person.id)
+    if not sees_all and all(one.person_id != past.person.id for one in past.history):
+        raise NotAllowedError("Annotators see the history only of sentences they labelled.")
+    return tuple(one for one in reversed(past.history) if sees_all or one.person_id in authors)
+
+
+def _restored(past: Past, version: Annotation, may_overrule: bool) -> Annotation:
+    labels = version.whole
+    if may_overrule and past.has_others_work:
+        current = resolve(past.history)
+        return past.ruling(_making_way(labels, current), current)
+    kept = version.basis if version.kind == "person" else None
+    labels = _making_way(labels, own_labels(past.history, past.person.id))
+    return past.own_version(labels, kept or Labels())
+
+
+def _making_way(new: Labels, current: Labels) -> Labels:
+    """Return `new`, widened to the other label if some of its spans have to make way."""
     others = [span for span in current.spans if span.label not in new.covers]
-    kept = [span for span in others if not any(map(span.overlaps, new.spans))]
-    if kept == others:
+    staying = [span for span in others if not any(map(span.overlaps, new.spans))]
+    if staying == others:
         return new
-    widened: set[Label] = {span.label for span in others}
-    if any(span.label in widened for span in current.disputed):
-        raise RncrfError("This would overwrite spans in dispute. Adjudicate the sentence first.")
-    spans = in_text_order([*new.spans, *kept])
-    links = new.links if OPINION in new.covers else current.links
-    return Labels(spans, new.covers | widened, tuple(link for link in links if joins(link, spans)))
-
-
-def append(
-    workspace: Workspace,
-    connection: Connection,
-    project: Project,
-    actor: Person,
-    key: int,
-    labels: Labels,
-    overrules: bool,
-) -> None:
-    annotation = Annotation(
-        key,
-        "adjudication" if overrules else "person",
-        labels,
-        workspace.clock(),
-        person_id=actor.id,
-        reason="edit",
-    )
-    annotations.add(connection, project, [annotation])
-    refresh(connection, project, [key])
-
-
-def stored_sentence(connection: Connection, project: Project, key: int) -> StoredSentence:
-    stored = sentences.by_keys(connection, project, [key]).get(key)
-    if stored is None:
-        raise RncrfError(f"Sentence {key} is not in the project {project.name}.")
-    return stored
-
-
-def _history(
-    connection: Connection, project: Project, key: int, actor: Person, sees_all: bool
-) -> History:
-    sentence = stored_sentence(connection, project, key).sentence
-    versions: Sequence[Annotation] = annotations.histories(connection, project, [key])[key]
-    current = sentence.labels
-    if not sees_all:
-        if all(one.person_id != actor.id for one in versions):
-            raise NotAllowedError("Annotators see the history only of sentences they labelled.")
-        current = own_labels(versions, actor.id)
-        versions = [one for one in versions if one.person_id in (None, actor.id)]
-    flags = team.flags_on(connection, key, None if sees_all else actor.id)
-    return History(sentence.text, tuple(reversed(versions)), tuple(reversed(flags)), current)
+    widened = replace(new, spans=in_text_order([*new.spans, *staying]), covers=BOTH)
+    return widened.only_parts(new.parts)

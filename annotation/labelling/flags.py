@@ -3,7 +3,7 @@
 from typing import Final
 
 from annotation.accounts.roles import require_annotator, require_researcher
-from annotation.labelling.corrections import stored_sentence
+from annotation.labelling.versions import stored_sentence
 from annotation.workspace import Workspace
 from db import projects, team
 from db.records import Person
@@ -14,7 +14,13 @@ LONGEST_COMMENT: Final = 2000
 
 
 def flag(
-    workspace: Workspace, project_id: int, person: Person, key: int, comment: str, uid: str
+    workspace: Workspace,
+    project_id: int,
+    person: Person,
+    key: int,
+    comment: str,
+    uid: str,
+    text: str | None = None,
 ) -> None:
     """Flag a sentence. The same `uid` twice flags it once."""
     require_annotator(workspace, person)
@@ -22,7 +28,7 @@ def flag(
         raise RncrfError(f"A flag's comment may have at most {LONGEST_COMMENT:,} characters.")
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        stored_sentence(connection, project, key)
+        stored_sentence(connection, project, key, text)
         team.add_flag(connection, project, uid, key, person.id, comment.strip(), workspace.clock())
 
 

@@ -1,18 +1,38 @@
 """Saving what a person marked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Final, Literal
 
 from annotation.accounts.roles import is_researcher, require_annotator, require_researcher
-from annotation.current_labels import refresh, resolve
+from annotation.current_labels import own_labels, resolve
+from annotation.labelling import versions
 from annotation.labelling.tasks import REASONS, Task, edit_tasks
+from annotation.labelling.versions import OUTCOMES, Outcome, Past
 from annotation.workspace import Workspace
-from db import annotations, projects, queue, sentences, team
-from db.database import Connection
-from db.records import Annotation, AnnotationKind, Person, Project
+from db import annotations, projects, queue, team
+from db.records import Annotation, Person, ProjectSettings
 from rncrf.errors import RncrfError
-from rncrf.spans import BOTH, Label, Labels, Link, Part, Quad, Span, check_labels, in_text_order
+from rncrf.spans import (
+    BOTH,
+    Labels,
+    Link,
+    Part,
+    Quad,
+    Span,
+    check_labels,
+    end_identities,
+    in_text_order,
+)
+
+__all__ = [
+    "OUTCOMES",
+    "Outcome",
+    "Submission",
+    "adjudicate",
+    "open_for_editing",
+    "save",
+    "save_edit",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +62,6 @@ class Submission:
     """What an edit began with, so that it decides only what it changed; `None` for the current."""
 
 
-Outcome = Literal["counts", "disputed", "overruled", "excluded", "unchanged"]
-"""What became of saved labels."""
-
-OUTCOMES: Final[Mapping[Outcome, str]] = {
-    "counts": "Saved.",
-    "disputed": "Saved. The sentence is in dispute until a researcher settles it.",
-    "overruled": "Saved. Your changes count, and so does a researcher's earlier decision.",
-    "excluded": "Saved, but your labels are excluded from this project, so they do not count.",
-    "unchanged": "Nothing changed, so no version was added.",
-}
-
-
 def save(workspace: Workspace, project_id: int, person: Person, submission: Submission) -> Outcome:
     """Store the person's labels. When this returns they are on disk.
 
@@ -61,17 +69,20 @@ def save(workspace: Workspace, project_id: int, person: Person, submission: Subm
     means that it will never be taken.
     """
     require_annotator(workspace, person)
-    with workspace.database.write() as connection:
-        return _store(workspace, connection, project_id, person, submission, "person")
+    return _store(workspace, project_id, person, submission, _as_own)
 
 
 def adjudicate(
-    workspace: Workspace, project_id: int, person: Person, submission: Submission
+    workspace: Workspace,
+    project_id: int,
+    person: Person,
+    submission: Submission,
+    *,
+    close_flags: bool = False,
 ) -> Outcome:
-    """Store the last word on the labels that the sentence has, and on any others marked."""
+    """Store a decision on all the labels that the sentence has, and on any others marked."""
     require_researcher(workspace, person)
-    with workspace.database.write() as connection:
-        return _store(workspace, connection, project_id, person, submission, "adjudication")
+    return _store(workspace, project_id, person, submission, _as_ruling, close_flags)
 
 
 def open_for_editing(workspace: Workspace, project_id: int, person: Person, key: int) -> Task:
@@ -90,90 +101,112 @@ def open_for_editing(workspace: Workspace, project_id: int, person: Person, key:
 def save_edit(
     workspace: Workspace, project_id: int, person: Person, submission: Submission
 ) -> Outcome:
-    """Save a correction. A researcher's is an adjudication if it overrules somebody."""
+    """Save a correction. A researcher's to another's work is a fix of what it changes."""
     require_annotator(workspace, person)
     may_overrule = is_researcher(workspace, person)
-    with workspace.database.write() as connection:
-        project = projects.get(connection, project_id)
-        history = annotations.histories(connection, project, [submission.key])[submission.key]
-        overrules = may_overrule and overrules_others(history, person)
-        kind: AnnotationKind = "adjudication" if overrules else "person"
-        return _store(workspace, connection, project_id, person, submission, kind)
 
+    def as_edit(past: Past, submission: Submission) -> Annotation | None:
+        overrules = may_overrule and past.has_others_work
+        edit = (_as_fix if overrules else _as_own)(past, submission)
+        return edit if past.would_change(edit) else None
 
-def overrules_others(history: Sequence[Annotation], person: Person) -> bool:
-    """Return whether only an adjudication would make the person's labels the current ones."""
-    return any(
-        one.kind == "adjudication" or (one.kind == "person" and one.person_id != person.id)
-        for one in history
-    )
+    return _store(workspace, project_id, person, submission, as_edit)
 
 
 def _store(
     workspace: Workspace,
-    connection: Connection,
     project_id: int,
     person: Person,
     submission: Submission,
-    kind: AnnotationKind,
+    annotate: Callable[[Past, Submission], Annotation | None],
+    close_flags: bool = False,
 ) -> Outcome:
-    if annotations.is_saved(connection, submission.uid):
-        return "counts"
-    project = projects.get(connection, project_id)
-    key = submission.key
-    marked = _checked(connection, project, submission)
-    history = annotations.histories(connection, project, [key])[key]
-    if kind == "person":
-        covers = _answered_for(marked, submission.given, history, person)
-    else:
-        # Settling the aspects says nothing of opinions that nobody has looked for.
-        covers = resolve(history).covers | {span.label for span in marked.spans} or BOTH
-    marked = replace(marked.only(covers), links=marked.links)
-    annotation = Annotation(
-        key,
-        kind,
-        marked,
-        workspace.clock(),
-        person_id=person.id,
-        uid=submission.uid,
-        seconds=submission.seconds,
-        reason=submission.reason if submission.reason in REASONS else None,
-        model_id=submission.model_id,
-        accepted=submission.accepted,
-        source_id=submission.source_id,
-    )
-    annotations.add(connection, project, [annotation])
-    refresh(connection, project, [key])
-    queue.release(connection, person.id, key)
-    queue.unskip(connection, project, person.id, key)
-    if person.id in team.excluded_people(connection, project):
-        return "excluded"
-    return "disputed" if resolve([*history, annotation]).in_dispute else "counts"
+    with workspace.database.write() as connection:
+        project, key = projects.get(connection, project_id), submission.key
+        is_repeat = annotations.is_saved(connection, submission.uid)
+        past = versions.past_of(
+            connection, project, person, key, workspace.clock(), submission.text
+        )
+        if is_repeat:
+            return past.outcome
+        annotation = annotate(past, submission)
+        if annotation is None:
+            return "unchanged"
+        reason = submission.reason if submission.reason in REASONS else None
+        if annotation.kind == "adjudication" and reason == "edit" and not annotation.is_fix:
+            reason = None  # That would be taken for one of format 1's edits.
+        annotation = replace(
+            annotation,
+            uid=submission.uid,
+            seconds=submission.seconds,
+            reason=reason,
+            model_id=submission.model_id,
+            accepted=submission.accepted,
+            source_id=submission.source_id,
+        )
+        queue.release(connection, person.id, key)
+        queue.unskip(connection, project, person.id, key)
+        if close_flags:
+            team.resolve_flags(connection, project, key)
+        return versions.append(connection, past, annotation)
 
 
-def _checked(connection: Connection, project: Project, submission: Submission) -> Labels:
-    stored = sentences.by_keys(connection, project, [submission.key]).get(submission.key)
-    if stored is None:
-        raise RncrfError(f"Sentence {submission.key} is not in the project {project.name}.")
-    if submission.text not in (None, stored.sentence.text):
-        raise RncrfError("These labels were made on a sentence that is no longer in the project.")
+def _as_own(past: Past, submission: Submission) -> Annotation:
+    start = own_labels(past.history, past.person.id)
+    return past.own_version(_marked(past, submission, start), submission.given)
+
+
+def _as_ruling(past: Past, submission: Submission) -> Annotation:
+    current = resolve(past.history)
+    return past.ruling(_within(_marked(past, submission, current), current))
+
+
+def _as_fix(past: Past, submission: Submission) -> Annotation:
+    current = resolve(past.history)
+    marked = _marked(past, submission, current)
+    start = submission.started_from or current
+    # The editor shows nothing of a dispute, so leaving that out decides nothing.
+    start = replace(start, covers=current.covers, disputed=(), disputed_quads=())
+    basis = start.having_looked_for(current.parts).only_parts(marked.parts)
+    return past.ruling(_within(marked, current), basis)
+
+
+def _within(marked: Labels, current: Labels) -> Labels:
+    """Deciding the aspects says nothing of opinions that nobody has looked for."""
+    return marked.only(current.covers | {span.label for span in marked.spans} or BOTH)
+
+
+def _marked(past: Past, submission: Submission, start: Labels) -> Labels:
+    """Return the checked labels, with no more parts than the person was asked for."""
     spans = in_text_order(replace(span, confidence=None) for span in submission.spans)
-    labels = Labels(spans, BOTH, submission.links)
     try:
-        check_labels(stored.sentence.text, labels)
+        if submission.quads is None:
+            labels = Labels(spans, BOTH, submission.links)
+            check_labels(past.text, labels)
+            asked = _asked(submission, past.project.settings, labels.parts) - {"categories"}
+            if "links" in asked:
+                # Links alone cannot show implicit ends, so those stay as they were.
+                labels = replace(labels, stated_quads=start.stated_quads)
+                labels = Labels.from_quads(labels.quads, spans) if start.stated_quads else labels
+        else:
+            _check_ends(submission.quads, spans)
+            quads = (replace(quad, confidence=None) for quad in submission.quads)
+            labels = Labels.from_quads(quads, spans)
+            check_labels(past.text, labels)
+            asked = _asked(submission, past.project.settings, labels.parts)
     except RncrfError as error:
-        raise RncrfError(f'"{stored.sentence.text[:60]}" was not saved: {error}.') from error
-    return labels
+        raise RncrfError(f'"{past.text[:60]}" was not saved: {error}.') from error
+    return labels.only_parts(asked).having_looked_for(asked)
 
 
-def _answered_for(
-    marked: Labels, given: Labels, history: Sequence[Annotation], person: Person
-) -> frozenset[Label]:
-    """A given label becomes the person's own only once they have edited it."""
-    left_alone = {
-        label for label in given.covers if marked.of(label) == in_text_order(given.of(label))
-    }
-    for annotation in history:
-        if annotation.person_id == person.id:
-            left_alone -= annotation.labels.covers
-    return BOTH - left_alone or BOTH
+def _asked(
+    submission: Submission, settings: ProjectSettings, given: frozenset[Part]
+) -> frozenset[Part]:
+    return settings.parts | given if submission.parts is None else submission.parts
+
+
+def _check_ends(quads: Sequence[Quad], spans: Sequence[Span]) -> None:
+    marked = {span.identity for span in spans}
+    for quad in quads:
+        for start, end, label in set(end_identities(quad.ends)) - marked:
+            raise RncrfError(f"a quad has the {label.lower()} {start}-{end}, which is not marked")

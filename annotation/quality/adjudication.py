@@ -1,44 +1,44 @@
-"""The sentences that await a researcher's word."""
+"""The sentences that await a researcher's decision."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import imported_labels
+from annotation.current_labels import own_labels, refresh_stale, resolve
 from annotation.labelling import saving
-from annotation.labelling.flags import resolve_flags
-from annotation.labelling.saving import Submission
-from annotation.quality.agreement import latest_by_person
+from annotation.labelling.saving import Outcome, Submission
 from annotation.workspace import Workspace
 from db import annotations, projects, sentences, team
-from db.records import Annotation, Person, ProjectSettings, StoredSentence
+from db.records import Annotation, Person, StoredSentence
 from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, OPINION, Labels, in_text_order, joins
+from rncrf.spans import Labels, Part
+
+_ROUNDS = 3
+"""Deciding spans can uncover a dispute over their links, and deciding those one over polarity."""
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`sentence.labels` holds what is agreed, and `versions` each person's whole labelling."""
+    """`sentence.labels` holds what is agreed, and `versions` the labels if each side prevails."""
 
     key: int
     sentence: Sentence
     versions: Mapping[str, Labels]
-    details_only: bool
-    """Whether the dispute is just over polarities or links."""
+    parts: frozenset[Part]
+    """What the screen must show besides the project's own parts, for the sides to differ."""
+
+    @property
+    def details_only(self) -> bool:
+        """Whether the spans agree, and only links, polarities or categories do not."""
+        return self.sentence.labels.in_dispute and not self.sentence.labels.disputed
 
 
 def unsettled(workspace: Workspace, project_id: int, actor: Person | None) -> list[int]:
-    """Return the keys of the disputes: on spans first, then on polarities and links in use."""
+    """Return the keys of the sentences in dispute, which are those that an export leaves out."""
     require_researcher(workspace, actor)
+    refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
-        project = projects.get(connection, project_id)
-        keys = team.disputed_keys(connection, project)
-        settings = project.settings
-        if settings.polarity or settings.pairs:
-            others = sorted(set(team.shared_keys(connection, project)) - set(keys))
-            histories = annotations.histories(connection, project, others)
-            keys += [key for key in others if _details_differ(histories[key], settings)]
-    return keys
+        return team.disputed_keys(connection, projects.get(connection, project_id))
 
 
 def cases(
@@ -49,64 +49,41 @@ def cases(
         project = projects.get(connection, project_id)
         found = sentences.by_keys(connection, project, keys)
         histories = annotations.histories(connection, project, keys)
-    return [_case(found[key], histories[key], project.settings) for key in keys if key in found]
+    return [_case(found[key], histories[key]) for key in keys if key in found]
 
 
-def settle(workspace: Workspace, project_id: int, person: Person, submission: Submission) -> None:
-    """Store the last word on a sentence, and close its flags."""
-    saving.adjudicate(workspace, project_id, person, submission)
-    resolve_flags(workspace, project_id, person, submission.key)
+def settle(
+    workspace: Workspace, project_id: int, person: Person, submission: Submission
+) -> Outcome:
+    """Store a decision on the whole sentence, and close its flags."""
+    return saving.adjudicate(workspace, project_id, person, submission, close_flags=True)
 
 
-def _case(stored: StoredSentence, history: Sequence[Annotation], settings: ProjectSettings) -> Case:
-    sentence = stored.sentence
+def _case(stored: StoredSentence, history: Sequence[Annotation]) -> Case:
+    counted = [one for one in history if not one.excluded]
+    unruled = [one for one in counted if one.kind != "adjudication"]
+    people = {one.author: one.person_id for one in unruled if one.person_id}
     versions = {
-        name: _completed(labels, sentence.labels, imported_labels(history))
-        for name, labels in latest_by_person(history).items()
+        name: _prevailing(counted, own_labels(unruled, people[name])) for name in sorted(people)
     }
-    details_only = not sentence.labels.disputed and _details_differ(history, settings)
-    return Case(stored.key, sentence, versions, details_only)
+    for place, one in reversed(list(enumerate(counted[:-1]))):
+        if one.kind == "adjudication" and counted[place + 1].kind != "adjudication":
+            decided = _prevailing(counted, resolve(counted[: place + 1]))
+            if decided not in versions.values():
+                versions[f"Decided by {one.author}"] = decided
+    # Details on which the sides differ would stay in dispute if they were not decided as well.
+    contested = stored.sentence.labels.disputed_quads
+    parts = {part for one in versions.values() for part in one.parts} if contested else ()
+    return Case(stored.key, stored.sentence, versions, frozenset(parts))
 
 
-def _completed(own: Labels, current: Labels, imported: Labels) -> Labels:
-    """Fill in the labels that the person left alone, so that adopting theirs loses nothing."""
-    # Where a label is in dispute, what this person saw and left alone was the imported one.
-    filling = [
-        span
-        for label in LABELS
-        if label not in own.covers
-        for span in (imported if current.only([label]).disputed else current).of(label)
-        if not any(map(span.overlaps, own.spans))
-    ]
-    spans = in_text_order([*own.spans, *filling])
-    links = own.links if OPINION in own.covers else current.links
-    return replace(
-        own,
-        spans=spans,
-        covers=own.covers | current.covers,
-        links=tuple(link for link in links if joins(link, spans)),
-    )
-
-
-def _details_differ(history: Sequence[Annotation], settings: ProjectSettings) -> bool:
-    settled = {
-        label
-        for one in history
-        if one.kind == "adjudication" and not one.excluded
-        for label in one.labels.covers
-    }
-    versions = latest_by_person(history).values()
-    polarities = {
-        (span.identity, span.polarity)
-        for one in versions
-        for span in one.spans
-        if span.polarity and span.label not in settled
-    }
-    if settings.polarity and len(polarities) > len({identity for identity, _ in polarities}):
-        return True
-    drawn = {
-        frozenset((link.aspect, link.opinion) for link in one.links)
-        for one in versions
-        if one.links
-    }
-    return settings.pairs and OPINION not in settled and len(drawn) > 1
+def _prevailing(history: Sequence[Annotation], side: Labels) -> Labels:
+    """Return the labels that there would be if whatever is disputed went this side's way."""
+    decided = list(history)
+    for _ in range(_ROUNDS):
+        now = resolve(decided)
+        if not now.in_dispute:
+            break
+        basis = replace(side, disputed=now.disputed, disputed_quads=now.disputed_quads)
+        decided.append(Annotation(0, "adjudication", side, 0.0, basis=basis))
+    return replace(resolve(decided), disputed=(), disputed_quads=())

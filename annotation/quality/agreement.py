@@ -12,10 +12,18 @@ from db.database import Connection
 from db.records import Annotation, Person, Project
 from rncrf.agreement import Agreement, PairAgreement, Versions, measure_agreement
 from rncrf.parsers.plain import tokenize
-from rncrf.spans import LABELS, OPINION, Label, Labels
+from rncrf.quad_agreement import QuadAgreement, measure_quad_agreement
+from rncrf.spans import LABELS, Label, Labels
 
 DISPUTED_WORDS = 20
 FIGURES = {"span_f1": "Exact F1", "overlap_f1": "Overlap F1", "kappa": "Kappa", "alpha": "Alpha"}
+QUAD_FIGURES = {
+    "link_f1": "Link F1",
+    "triplet_f1": "Triplet F1",
+    "quad_f1": "Quad F1",
+    "polarity_alpha": "Polarity alpha",
+    "category_alpha": "Category alpha",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +33,7 @@ class AgreementReport:
     """How many sentences two or more people labelled."""
     disputed: int
     labels: Mapping[Label, Agreement]
+    quads: QuadAgreement
 
 
 def agreement_report(
@@ -42,16 +51,8 @@ def agreement_report(
         shared=len(shared),
         disputed=disputed,
         labels={label: measure_agreement(shared, label) for label in LABELS},
+        quads=measure_quad_agreement(shared),
     )
-
-
-def latest_by_person(history: Iterable[Annotation]) -> dict[str, Labels]:
-    """Return, by name, what each person who is not excluded last said of each label."""
-    theirs: dict[str, list[Annotation]] = {}
-    for annotation in history:
-        if annotation.kind == "person" and not annotation.excluded:
-            theirs.setdefault(annotation.author, []).append(annotation)
-    return {name: _latest(own) for name, own in sorted(theirs.items())}
 
 
 def report_to_json(report: AgreementReport) -> dict[str, Any]:
@@ -76,19 +77,24 @@ def report_to_json(report: AgreementReport) -> dict[str, Any]:
             label: [asdict(word) for word in found.disputed_words[:DISPUTED_WORDS]]
             for label, found in by_label
         },
+        **({"quads": _quads_to_json(report.quads)} if report.quads.sentences else {}),
+    }
+
+
+def _quads_to_json(found: QuadAgreement) -> dict[str, Any]:
+    return {
+        "sentences": found.sentences,
+        **{name: asdict(one) for name, one in found.figures.items()},
     }
 
 
 def spelt(found: Agreement | PairAgreement, figure: str) -> str:
     """Return one of `FIGURES` as it is shown."""
-    value = getattr(found, figure)
+    return spelt_value(getattr(found, figure), figure)
+
+
+def spelt_value(value: float | None, figure: str) -> str:
     return "–" if value is None else f"{value:.{1 if figure.endswith('f1') else 3}f}"
-
-
-def _latest(own: Sequence[Annotation]) -> Labels:
-    # An annotation of opinions alone holds links to the given aspects, which `resolve` drops.
-    links = [one.labels.links for one in own if OPINION in one.labels.covers]
-    return replace(resolve(own), links=links[-1] if links else ())
 
 
 def _versions(connection: Connection, project: Project, keys: Sequence[int]) -> Iterator[Versions]:
@@ -96,4 +102,22 @@ def _versions(connection: Connection, project: Project, keys: Sequence[int]) -> 
     for key, stored in sentences.by_keys(connection, project, keys).items():
         sentence = stored.sentence
         sentence = replace(sentence, tokens=sentence.tokens or tokenize(sentence.text))
-        yield Versions(sentence, latest_by_person(histories[key]))
+        yield Versions(sentence, _latest_by_person(histories[key]))
+
+
+def _latest_by_person(history: Iterable[Annotation]) -> dict[str, Labels]:
+    """Return, by name, what each person who is not excluded last said of each label and part.
+
+    The given spans that they kept are there for the sake of their quads, but are not covered.
+    """
+    theirs: dict[str, list[Annotation]] = {}
+    for one in history:
+        if one.kind == "person" and not one.excluded:
+            theirs.setdefault(one.author, []).append(one)
+    return {
+        name: replace(
+            resolve(replace(one, labels=one.whole, basis=None) for one in own),
+            covers=frozenset(label for one in own for label in one.labels.covers),
+        )
+        for name, own in sorted(theirs.items())
+    }

@@ -7,7 +7,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.labelling import saving
-from annotation.labelling.saving import Submission
+from annotation.labelling.saving import Outcome, Submission
 from annotation.learning.training_options import live_settings
 from annotation.workspace import Workspace
 from db import projects, review, sentences
@@ -80,7 +80,7 @@ def find_suspects(
         review.Suspect(stored.key, stored.revision, found.strength, found.proposal)
         for found in disagreements
         if (stored := labelled[found.index]).key not in reviewed
-        and not stored.sentence.labels.disputed
+        and not stored.sentence.labels.in_dispute
     ]
     with workspace.database.write() as connection:
         review.replace_all(connection, project, suspects)
@@ -99,6 +99,10 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
     return Queue(head, waiting)
 
 
-def decide(workspace: Workspace, project_id: int, person: Person, submission: Submission) -> None:
-    """Store the kept or fixed labels as the last word, which takes them out of the queue."""
-    saving.adjudicate(workspace, project_id, person, replace(submission, reason=review.REASON))
+def decide(
+    workspace: Workspace, project_id: int, person: Person, submission: Submission
+) -> Outcome:
+    """Store the kept or fixed labels as an adjudication, which takes them out of the queue."""
+    return saving.adjudicate(
+        workspace, project_id, person, replace(submission, reason=review.REASON)
+    )

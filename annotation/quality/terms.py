@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from annotation.accounts.roles import require_researcher
-from annotation.labelling.corrections import append, overwritten, stored_sentence
-from annotation.labelling.saving import overrules_others
+from annotation.current_labels import resolve
+from annotation.labelling.versions import Outcome, append, past_of
 from annotation.workspace import Workspace
-from db import annotations, projects, sentences
+from db import projects, sentences
 from db.records import Person, StoredSentence
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import OPINION, Label, Labels, Span, check_labels, in_text_order
+from rncrf.spans import Label, Labels, Quad, Span, check_labels, end_identities, in_text_order
 
 Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
 
@@ -37,10 +37,10 @@ class Occurrence:
     standing: Standing
 
     @property
-    def awaits_adjudication(self) -> bool:
-        """Whether a fix here would also decide a dispute."""
-        disputed = self.sentence.labels.disputed
-        return any(one.label == self.span.label or one.overlaps(self.span) for one in disputed)
+    def quads(self) -> tuple[Quad, ...]:
+        """The sentence's quads that have these words at one end."""
+        quads = self.sentence.labels.quads
+        return tuple(quad for quad in quads if self.span.identity in end_identities(quad.ends))
 
 
 def list_terms(
@@ -87,29 +87,26 @@ def concordance(
 
 def set_labelled(
     workspace: Workspace, project_id: int, actor: Person, key: int, span: Span, labelled: bool
-) -> None:
-    """Mark one span, in place of any that it overlaps, or unmark it."""
+) -> Outcome:
+    """Mark one span, in place of any that it overlaps, or unmark it. Nothing else is decided.
+
+    The quads of a span that it replaces move to it.
+    """
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        sentence = stored_sentence(connection, project, key).sentence
-        current, label = sentence.labels, span.label
-        if label not in current.covers or current.only([label]).disputed:
-            raise RncrfError(
-                "This sentence's labels are not settled. Label or adjudicate it first."
-            )
-        if labelled == any(one.extent == span.extent for one in current.of(label)):
-            return
-        spans = [one for one in current.of(label) if not one.overlaps(span)]
-        spans += [Span(*span.identity)] if labelled else []
-        marked = Labels(in_text_order(spans), frozenset({label}))
-        check_labels(sentence.text, marked)
-        if label == OPINION:
-            left = {one.extent for one in spans}
-            links = tuple(link for link in current.links if link.opinion in left)
-            marked = Labels(marked.spans, marked.covers, links)
-        overrules = overrules_others(annotations.histories(connection, project, [key])[key], actor)
-        append(workspace, connection, project, actor, key, overwritten(current, marked), overrules)
+        past = past_of(connection, project, actor, key, workspace.clock())
+        current = resolve(past.history)
+        if span.label not in current.covers or any(map(span.overlaps, current.disputed)):
+            raise RncrfError("These words are not settled. Label or adjudicate the sentence first.")
+        basis = Labels(tuple(Span(*one.identity) for one in current.spans), current.covers)
+        span = Span(*span.identity)
+        if labelled == (span in basis.spans):
+            return "unchanged"
+        spans = [one for one in basis.spans if not one.overlaps(span)]
+        marked = replace(basis, spans=in_text_order([*spans, span] if labelled else spans))
+        check_labels(past.text, marked)
+        return append(connection, past, past.ruling(marked, basis))
 
 
 def _labelled_for(

@@ -13,7 +13,7 @@ from sqlalchemy import (
     text,
 )
 
-from db.schema.columns import metadata, numbered, owner, person, required, switch
+from db.schema.columns import counter, metadata, numbered, owner, person, required, switch
 
 annotations = numbered(
     "annotations",
@@ -24,7 +24,10 @@ annotations = numbered(
     person(),
     owner("import_id", "imports", nullable=True, index=True),
     required("covers", Integer),
-    Column("links", LargeBinary),
+    # What was looked for beyond spans, where the spans and quads do not show it.
+    counter("parts"),
+    Column("basis", LargeBinary),
+    Column("basis_covers", Integer),
     required("created_at", Float),
     Column("seconds", Float),
     Column("reason", Text),
@@ -48,6 +51,24 @@ spans = numbered(
     CheckConstraint('0 <= start AND start < "end"'),
     CheckConstraint("label IN ('ASPECT', 'OPINION')"),
     CheckConstraint("polarity IN ('positive', 'negative', 'neutral', 'conflict')"),
+)
+
+# A span's own polarity is in `spans`, and can differ from those of its quads.
+quads = numbered(
+    "quads",
+    owner("annotation_id", "annotations", index=True),
+    Column("aspect_start", Integer),
+    Column("aspect_end", Integer),
+    Column("opinion_start", Integer),
+    Column("opinion_end", Integer),
+    Column("category", Text),
+    Column("polarity", Text),
+    CheckConstraint("(aspect_start ISNULL) = (aspect_end ISNULL) AND aspect_start < aspect_end"),
+    CheckConstraint(
+        "(opinion_start ISNULL) = (opinion_end ISNULL) AND opinion_start < opinion_end"
+    ),
+    CheckConstraint("polarity IN ('positive', 'negative', 'neutral', 'conflict')"),
+    Index("quads_by_category", "category", sqlite_where=text("category NOTNULL")),
 )
 
 # Sentences whose derived columns await a refresh, once `import_id` is visible.
@@ -109,8 +130,10 @@ suspects = Table(
 TRIGGERS = (
     # The author alone may change: an account can claim the labels made under a plain name.
     """CREATE TRIGGER annotations_are_append_only
-    BEFORE UPDATE OF uid, sentence_id, kind, covers, links, created_at, seconds ON annotations
+    BEFORE UPDATE OF uid, sentence_id, kind, covers, parts, created_at, seconds ON annotations
     BEGIN SELECT RAISE(ABORT, 'annotations are append-only'); END""",
     """CREATE TRIGGER spans_are_append_only BEFORE UPDATE ON spans
     BEGIN SELECT RAISE(ABORT, 'spans are append-only'); END""",
+    """CREATE TRIGGER quads_are_append_only BEFORE UPDATE ON quads
+    BEGIN SELECT RAISE(ABORT, 'quads are append-only'); END""",
 )

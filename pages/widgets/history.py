@@ -30,7 +30,7 @@ def show_history(workspace: Workspace, project_id: int, person: Person, key: int
             with st.container(gap=None):
                 st.caption(plain(_describe(version)))
                 marked_text.show_marked(history.text, version.labels.spans)
-            if history.is_current(version):
+            if version.id not in history.restorable:
                 st.badge("Current", color="green")
             elif st.button("Restore", key=f"restore-{version.id}", icon=":material/history:"):
                 with session.plain_errors():

@@ -26,7 +26,8 @@ def test_restoring_adds_a_version_with_the_old_polarities_and_links(crew):
         restore(crew, "a", oldest)
     past = history(crew, "a")
     assert crew.labels(TEXT) == first
-    assert [past.is_current(version) for version in past.versions] == [True, False, True]
+    newest, middle, _ = past.versions
+    assert (past.current_id, past.restorable) == (newest.id, {middle.id})
 
 
 def test_restoring_imported_aspects_keeps_the_opinions_that_fit(crew):
@@ -58,6 +59,6 @@ def test_an_annotator_neither_sees_nor_restores_anyone_elses_work(crew, staff):
     crew.label("one", "Very {hot} [soup].")
     seen = history(crew, "one")
     assert [version.author for version in seen.versions] == ["one", "file.jsonl"]
-    assert (seen.flags, seen.current.disputed) == ((), ())
+    assert (seen.flags, seen.current_id, seen.outcome) == ((), None, "disputed")
     with pytest.raises(RncrfError, match="not in this sentence's history"):
         restore(crew, "one", history(crew, "boss").versions[1])

@@ -2,7 +2,6 @@ import pytest
 
 from annotation.accounts.roles import OPERATOR
 from annotation.labelling import flags
-from annotation.projects.catalogue import change_settings
 from annotation.quality import adjudication
 from annotation.quality.agreement import agreement_report
 from rncrf.errors import RncrfError
@@ -54,28 +53,6 @@ def test_settling_a_dispute_over_aspects_does_not_declare_that_there_are_no_opin
     crew.bring("[Hot soup].", covers=[ASPECT], annotator="b")
     settle(crew, "Hot [soup].")
     assert (unsettled(crew), crew.labels("Hot soup.").covers) == ([], {ASPECT})
-
-
-def test_polarities_are_a_dispute_only_where_the_project_uses_them(crew):
-    crew.bring("Hot soup.")
-    crew.label("a", "{Hot+} [soup].")
-    crew.label("b", "{Hot-} [soup].")
-    assert unsettled(crew) == []
-    change_settings(*crew.place, OPERATOR, polarity=True)
-    assert [
-        case.details_only for case in adjudication.cases(*crew.place, OPERATOR, unsettled(crew))
-    ] == [True]
-    settle(crew, "{Hot+} [soup].")
-    assert (unsettled(crew), crew.labels("Hot soup.").spans[0].polarity) == ([], "positive")
-
-
-def test_links_are_a_dispute_only_where_the_project_uses_them(crew):
-    crew.bring("Hot soup, tea.")
-    for name, aspect in [("a", (4, 8)), ("b", (10, 13))]:
-        crew.label(name, "{Hot} [soup], [tea].", links=(Link(aspect, (0, 3)),))
-    assert unsettled(crew) == []
-    change_settings(*crew.place, OPERATOR, pairs=True)
-    assert unsettled(crew) == [crew.key("Hot soup, tea.")]
 
 
 def test_a_flag_sent_twice_is_one_and_settling_its_sentence_closes_it(crew):

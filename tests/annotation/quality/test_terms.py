@@ -5,7 +5,7 @@ from annotation.labelling import queue
 from annotation.quality import terms
 from annotation.quality.terms import Term
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, BOTH, OPINION, Link
+from rncrf.spans import ASPECT, BOTH, OPINION, Link, Span
 
 
 def concordance(crew, label, words):
@@ -78,4 +78,7 @@ def test_a_fix_does_not_settle_a_dispute_on_the_side(crew):
     crew.label("b", "Hot and {thin}.")
     crew.label("c", "Hot and thin.")
     with pytest.raises(RncrfError, match="adjudicate"):
-        fix(crew, concordance(crew, OPINION, "hot")[0])
+        fix(crew, concordance(crew, OPINION, "thin")[0])
+    fix(crew, concordance(crew, OPINION, "hot")[0])
+    assert crew.current("Hot and thin.") == "{Hot} and thin."
+    assert crew.labels("Hot and thin.").disputed == (Span(8, 12, OPINION),)
