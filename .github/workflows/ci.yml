@@ -33,8 +33,10 @@ jobs:
           path: ~/.cache/huggingface/hub
           key: encoder-${{ hashFiles('rncrf/model/settings.py') }}
           restore-keys: encoder-
-      - name: Check for the browser, without which its tests would skip
-        run: chromium --version
+      - name: Get the programs without which some tests would skip
+        run: |
+          type nginx || { sudo apt-get update && sudo apt-get install -y nginx-light; }
+          type chromium openssl
       - run: make lint
       # The tests on SemEval skip here, as that data is not ours to redistribute.
       - run: make test

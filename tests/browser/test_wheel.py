@@ -44,6 +44,18 @@ def test_the_wheel_installs_only_names_that_begin_with_rncrf(wheel):
     assert "rncrf" in names
 
 
+def test_the_wheel_holds_the_data_files_too(wheel):
+    packed = {name.removeprefix("rncrf_app/") for name in zipfile.ZipFile(wheel).namelist()}
+    files = {
+        path.relative_to(ROOT).as_posix()
+        for package in ("annotation", "db", "pages", "rncrf")
+        for path in (ROOT / package).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    # The launcher is packed at the top, under another name.
+    assert files - packed <= {"annotation/cli/launcher.py"}
+
+
 def test_the_installed_app_serves_and_its_worker_works(wheel, workspace, open_page, tmp_path):
     # The server starts in this folder, whose names must not be taken for ours.
     for name in ("db", "app", "pages"):
