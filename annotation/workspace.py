@@ -26,12 +26,6 @@ def workspace_folder(named: Path | str | None = None) -> Path:
     return Path(folder).expanduser().resolve()
 
 
-def create_database(folder: Path) -> None:
-    """It appears whole, so an empty file is always damage, never a database in the making."""
-    with written_whole(folder / DATABASE_NAME) as partial:
-        open_database(partial, lambda: None).close()
-
-
 class Workspace:
     """An open workspace, safe to share between threads. No absolute path is stored in it."""
 
@@ -46,7 +40,7 @@ class Workspace:
             if not path.exists():
                 with FileLock(self.folder / ".creating.lock"):
                     if not path.exists() and not self._was_in_use():
-                        create_database(self.folder)
+                        _create_database(path)
         except OSError as error:
             raise RncrfError(
                 f"Cannot use {self.folder} as a workspace: {error.strerror}."
@@ -92,3 +86,9 @@ class Workspace:
     def _was_in_use(self) -> bool:
         traces = (f"{DATABASE_NAME}-wal", "backups/*.sqlite3", f"{PROJECTS_FOLDER}/*/models")
         return any(any(self.folder.glob(trace)) for trace in traces)
+
+
+def _create_database(path: Path) -> None:
+    """It appears whole, so an empty file is always damage, never a database in the making."""
+    with written_whole(path) as partial:
+        open_database(partial, lambda: None).close()

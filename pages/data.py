@@ -31,7 +31,7 @@ def show() -> None:
         _show_counts(state)
     st.subheader("Import a file", anchor=False)
     if not state.total.sentences:
-        st.caption("This project has no sentences yet. You see a preview before anything is added.")
+        st.caption("You see a preview before anything is added.")
     if show_import_form(state):
         st.rerun()
     if state.files or removed:

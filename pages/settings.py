@@ -13,6 +13,7 @@ from pages.widgets.backup_panel import show_backups
 from pages.widgets.text import plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.active.strategies import DEFAULT_STRATEGY, STRATEGIES
+from rncrf.formats.lexicon import lexicon_entries
 
 
 def show() -> None:
@@ -100,9 +101,12 @@ def _show_word_lists(project: Project) -> None:
                     "Stop using", setting, on_click=_save, args=(project,), kwargs={setting: None}
                 )
     upload = ask_for_file("Opinion words, one on each line", f"lexicon-{project.id}")
-    if upload and st.button("Use this lexicon", type="primary"):
-        use_as_lexicon(session.workspace(), project.id, session.actor(), upload)
-        st.rerun()
+    if upload:
+        entries = lexicon_entries(upload.file(session.workspace()).path, upload.name)
+        st.caption(f"Words and phrases in it: {len(entries):,}")
+        if st.button("Use this lexicon", type="primary"):
+            use_as_lexicon(session.workspace(), project.id, session.actor(), upload)
+            st.rerun()
     screens.link("embeddings", "Train word vectors on this project's text")
 
 

@@ -8,6 +8,7 @@ import click
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json, warn
 from annotation.notices import notices
+from annotation.projects.backups import backup_problem
 from annotation.projects.catalogue import status
 from rncrf.spans import ASPECT, OPINION
 
@@ -19,6 +20,7 @@ from rncrf.spans import ASPECT, OPINION
 def command(name: str, folder: Path | None, as_json: bool) -> None:
     """Count a project's sentences and labels."""
     with open_project(folder, name) as (workspace, project):
+        warn(filter(None, [backup_problem(workspace)]))
         state = status(workspace, project.id)
     model = state.model
     splits = {"train": state.train, "test": state.test}

@@ -165,10 +165,10 @@ def _complete_trees(
 
 
 def _in_words(impact: Impact) -> str:
-    givers = {
-        "the file itself": impact.by_file,
-        "people": impact.by_people,
-        "other files": impact.by_other_files,
+    whose = {
+        "its own": impact.by_file,
+        "people's": impact.by_people,
+        "other files'": impact.by_other_files,
     }
-    parts = [f"from {giver} on {counted(n, 'sentence')}" for giver, n in givers.items() if n]
-    return f"These labels go with it: {', '.join(parts)}." if parts else "No labels go with it."
+    parts = [f"{who} labels on {counted(n, 'sentence')}" for who, n in whose.items() if n]
+    return f"With it go {' and '.join(parts)}." if parts else "No labels go with it."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 
 from annotation.current_labels import resolve
+from annotation.current_labels.categories import gather_imported
 from annotation.importing.matching import Matcher
 from annotation.importing.moving import disown_leaky_models, finish_moves
 from annotation.workspace import Workspace
@@ -72,6 +73,7 @@ class StagedImport:
     def show(self, connection: Connection) -> None:
         if not self.is_empty:
             imports.show(connection, self._project, self.id)
+            gather_imported(connection, self._project.id, self.id)
             self.labelled_copies = disown_leaky_models(connection, self._project, self.id)
 
     def _chunks(self, rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -15,7 +15,7 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.projects.backups import back_up, forget_problem
 from annotation.projects.catalogue import get_project, list_projects, sole_writer, unused_name
 from annotation.projects.deletion import Deleted, deleted_projects, purge
-from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace, create_database
+from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace
 from db import deletions, projects
 from db.backup import faults, last_ids, overwrite_database, prepare_to_go_live
 from db.database import DamagedError
@@ -31,20 +31,30 @@ def restore_workspace(folder: Path, backup: Path) -> Path | None:
     """Put the backup in the workspace's place, and return where the earlier state was kept."""
     folder.mkdir(parents=True, exist_ok=True)
     with _unpacked(backup, folder) as staged, ExitStack() as held:
-        kept = _set_aside_if_damaged(folder)
-        workspace = held.enter_context(closing(Workspace(folder)))
-        present = list_projects(workspace)
-        for project in present:
-            held.enter_context(sole_writer(workspace, project.id))
-        if present or deleted_projects(workspace, OPERATOR):
-            kept = back_up(workspace, OPERATOR, occasion="before-restore")
-        with workspace.database.read() as connection:
-            used_ids = last_ids(connection)
+        used_ids: list[tuple[str, int]] = []
+        if _is_damaged(folder):
+            kept = _copy_aside(folder)
+        else:
+            workspace = held.enter_context(closing(Workspace(folder)))
+            present = list_projects(workspace)
+            for project in present:
+                held.enter_context(sole_writer(workspace, project.id))
+            in_use = present or deleted_projects(workspace, OPERATOR)
+            kept = back_up(workspace, OPERATOR, occasion="before-restore") if in_use else None
+            with workspace.database.read() as connection:
+                used_ids = last_ids(connection)
         with staged.database.write() as connection:
             prepare_to_go_live(connection, used_ids)
-        _copy_files(staged.subfolder(PROJECTS_FOLDER), workspace.subfolder(PROJECTS_FOLDER))
-        overwrite_database(staged.database.path, workspace.database.path)
-        forget_problem(workspace)
+        _copy_files(staged.subfolder(PROJECTS_FOLDER), folder / PROJECTS_FOLDER)
+        try:
+            # In place, or an app that is running would go on saving labels to the old file.
+            overwrite_database(staged.database.path, folder / DATABASE_NAME)
+        except DamagedError:
+            for path in _database_files(folder):
+                path.unlink()
+            overwrite_database(staged.database.path, folder / DATABASE_NAME)
+    with closing(Workspace(folder)) as restored:
+        forget_problem(restored)
     return kept
 
 
@@ -138,20 +148,24 @@ def _unpacked(backup: Path, beside: Path) -> Iterator[Workspace]:
         yield staged
 
 
-def _set_aside_if_damaged(folder: Path) -> Path | None:
+def _is_damaged(folder: Path) -> bool:
     try:
         with closing(Workspace(folder)) as workspace, workspace.database.read() as connection:
-            if not faults(connection):
-                return None
+            return bool(faults(connection))
     except DamagedError:
-        pass
+        return True
+
+
+def _copy_aside(folder: Path) -> Path | None:
     aside = folder / f"damaged-{time.strftime('%Y-%m-%d-%H%M%S')}"
-    remains = list(folder.glob(f"{DATABASE_NAME}*"))
-    for path in remains:
+    for path in _database_files(folder):
         aside.mkdir(exist_ok=True)
-        path.rename(aside / path.name)
-    create_database(folder)
-    return aside if remains else None
+        shutil.copy2(path, aside)
+    return aside if aside.exists() else None
+
+
+def _database_files(folder: Path) -> list[Path]:
+    return list(folder.glob(f"{DATABASE_NAME}*"))
 
 
 def _copy_files(source: Path, target: Path) -> None:

@@ -16,8 +16,10 @@ _ASKED = "backup-job"
 
 
 def warn_of_backups() -> None:
+    # The place is always there, so that the screen below is not drawn anew when a warning comes.
+    place = st.empty()
     if problem := backup_problem(session.workspace()):
-        st.error(message(problem), icon=":material/backup:")
+        place.error(message(problem), icon=":material/backup:")
 
 
 def show_backups() -> None:
@@ -45,6 +47,6 @@ def show_backups() -> None:
 
 def _described(backup: Path) -> str:
     try:
-        return f"{backup.name} · {backup.stat().st_size / 1e6:,.1f} MB"
+        return f"{backup.name} · {backup.stat().st_size / 1e6:,.2f} MB"
     except FileNotFoundError:  # The worker has just rotated it away.
         return backup.name

@@ -114,7 +114,7 @@ def test_a_removed_file_is_in_no_count_queue_or_search_and_comes_back_whole(
         workspace, project.id, OPERATOR, file_named(workspace, project, "wrong.csv")
     )
     assert "7 sentences" in told
-    assert "from people on 1 sentence." in told
+    assert "people's labels on 1 sentence." in told
 
     remove(workspace, project, "wrong.csv")
     tidy(workspace)
@@ -288,7 +288,7 @@ def test_the_command_lists_asks_removes_and_undoes(workspace, project):
     add(workspace, project, unlabelled(2), file_name="a.csv")
     assert "Give the number" in str(run("a.csv").exception)
     refused = run("1", answer="n\n")
-    assert "from the file itself on 1 sentence" in refused.stderr
+    assert "its own labels on 1 sentence" in refused.stderr
     assert (refused.exit_code, len(stored(workspace, project))) == (1, 3)
     assert run("1", "--yes").exit_code == 0
     assert run().stdout == "1\ta.csv\ttrain\t1 sentence, removed\n2\ta.csv\ttrain\t2 sentences\n"

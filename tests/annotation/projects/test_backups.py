@@ -195,9 +195,12 @@ def test_a_damaged_database_never_replaces_a_sound_backup(workspace, project, la
     with pytest.raises(DamagedError):
         back_up(workspace, OPERATOR)
     assert list_backups(workspace, OPERATOR) == [sound]
-    workspace.close()
+    # The workspace stays open, as a running app's would.
     restore_workspace(workspace.folder, sound)
     assert (stored(workspace, project), backup_problem(workspace)) == (labelled, None)
+    add(workspace, project, unlabelled(1, start=5))
+    with closing(Workspace(workspace.folder)) as reopened:
+        assert len(stored(reopened, project)) == 6
 
 
 @pytest.mark.parametrize("left", [b"", b"S", None])
