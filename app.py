@@ -19,6 +19,8 @@ from annotation.workspace import Workspace, workspace_folder
 from pages import sign_in
 from pages.widgets import gate, labeller, screens, session
 from pages.widgets.account_menu import show_account
+from pages.widgets.backup_panel import warn_of_backups
+from pages.widgets.backup_route import backup_route
 from pages.widgets.media_gate import MediaGate
 from rncrf.errors import RncrfError
 
@@ -43,6 +45,8 @@ def main() -> None:
             sign_in.show()
             return
         _sidebar(page.url_path)
+        if researcher:
+            warn_of_backups()
         if researcher or not page.url_path or screens.SCREENS[page.url_path].for_annotators:
             page.run()
         else:
@@ -102,6 +106,6 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
 app = st.App(
     main,
     lifespan=_lifespan,
-    routes=gate.routes(_open_workspace()),
+    routes=[*gate.routes(_open_workspace()), backup_route(_open_workspace())],
     middleware=[Middleware(MediaGate, _open_workspace())],
 )
