@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.model_speed import NEW_LABELS, seconds
+from benchmarks.model_speed import NEW_LABELS, Recursive, seconds
 from rncrf.model import composers, fitting
 from rncrf.model.compiled import Halves
 from rncrf.model.devices import fastest_precision
@@ -41,6 +41,7 @@ from rncrf.sentences import Sentence
 
 Swap = Callable[[], AbstractContextManager[object]]
 DEFAULT, CPU = PRESETS["default"], torch.device("cpu")
+PAPER_SENTENCES = 200
 
 
 @contextmanager
@@ -104,12 +105,16 @@ def training(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:
 
 def paper(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:
     """One epoch at d = 300, at the batch size of each of the two stages."""
+    sentences = sentences[:PAPER_SENTENCES]
+    recursive = Recursive(sentences, PRESETS["paper"])
+    (plain,) = seconds(repeats, partial(recursive.epoch, sentences))
+    print(f"paper epoch by plain recursion: {plain:.2f} s")
     for size in PRESETS["paper"].pretraining_batch_size, 1:
         settings = replace(PRESETS["paper"], pretraining_epochs=0, epochs=1, batch_size=size)
         train(sentences[:20], settings, parser=parser)
-        fit = partial(train, sentences[:200], settings, parser=parser)
+        fit = partial(train, sentences, settings, parser=parser)
         swaps = {"optimisers": torch_optimisers, "tree": torch_tree}
-        compare(f"paper epoch on 200 in batches of {size}", fit, swaps, repeats)
+        compare(f"paper epoch on {len(sentences)} in batches of {size}", fit, swaps, repeats)
 
 
 def encoding(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from itertools import cycle, islice
 from pathlib import Path
@@ -17,6 +17,7 @@ import psutil
 from rncrf.datasets.semeval import read_corpus
 from rncrf.formats.writing import write_sentences
 from rncrf.sentences import Sentence
+from rncrf.spans import ASPECT, Labels
 
 RNCRF = Path(sys.executable).with_name("rncrf")
 SAMPLED_EVERY = 0.02
@@ -53,7 +54,16 @@ def _children_cpu() -> float:
 
 def gold_sentences(data: Path, split: str = "train") -> list[Sentence]:
     """Return SemEval-2014's restaurants with both labels, from what `rncrf fetch` downloads."""
-    return read_corpus(data, "res14", split, opinions=True)
+    return [
+        Sentence(each.text, each.id, labels=_terms(each.labels))
+        for each in read_corpus(data, "res14", split, opinions=True)
+    ]
+
+
+def _terms(labels: Labels) -> Labels:
+    """Leave out the aspects' polarities, which a project of terms does not have."""
+    spans = (replace(s, polarity=None) if s.label == ASPECT else s for s in labels.spans)
+    return Labels(spans=tuple(spans), covers=labels.covers)
 
 
 def gold_lines(data: Path, split: str = "train") -> list[bytes]:
