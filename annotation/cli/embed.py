@@ -27,7 +27,7 @@ _USUAL = EmbeddingSettings()
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for words.txt and the path model. A project also keeps its own.",
 )
-@click.option("--parser", help=f"{PARSER_NAMES}. Default: FILE's trees, else the best to be had.")
+@click.option("--parser", help=f"{PARSER_NAMES}. Default: FILE's trees, else Stanza or spaCy.")
 @click.option(
     "--minimum-count",
     type=POSITIVE,

@@ -23,7 +23,7 @@ _AT_ONCE_ON_A_CLUSTER = 32 * CHUNK_SENTENCES
 @click.command("parse")
 @click.argument("file", type=FILE_OR_PIPE, required=False)
 @click.option("--project", "name", help="Parse this project again. Every label is kept.")
-@click.option("--parser", help=f"{PARSER_NAMES}. Default: RNCRF_PARSER, else the best to be had.")
+@click.option("--parser", help=f"{PARSER_NAMES}. Default: RNCRF_PARSER, else Stanza or spaCy.")
 @click.option("--ignore-labels", is_flag=True, help="Leave out any labels in FILE.")
 @stream_options
 @scheduler_option
