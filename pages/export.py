@@ -1,7 +1,8 @@
 """Downloading the labelled sentences."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,21 +12,31 @@ from annotation.exporting.dataset import (
     EXPORT_FORMATS,
     ExportOptions,
     ExportResult,
+    ExportSplit,
     exported_bytes,
     file_name,
-    prepared,
+    lost_of_task,
+    proposed_format,
 )
-from annotation.projects.catalogue import Status, status
+from annotation.exporting.downloads import prepared, up_to_date
+from annotation.labelling.flags import open_flags
+from annotation.projects.catalogue import Status, change_settings, status
 from annotation.wording import counted
-from db.records import Project, Split
+from db.records import Project
 from pages.widgets import screens, session
 from pages.widgets.job_status import show_job
-from pages.widgets.text import plain
+from pages.widgets.text import message
 from rncrf.spans import LABELS
 
 PREVIEWED = 5
 WRITTEN_IN_PAGE = 5000
 """A larger export is the worker's job."""
+_SPLITS: dict[str, tuple[ExportSplit, bool]] = {
+    "Train": ("train", False),
+    "Train without dev": ("train", True),
+    "Dev": ("dev", False),
+    "Test": ("test", False),
+}
 _LABELS = {"Aspects and opinions": LABELS, "Aspects": LABELS[:1], "Opinions": LABELS[1:]}
 
 
@@ -38,6 +49,10 @@ def show() -> None:
         screens.link("data", "Import sentences")
         return
     options = _ask_options(state)
+    if lost := lost_of_task(project, options.format):
+        st.warning(f"This format cannot hold {' or '.join(lost)}. JSON Lines holds everything.")
+    if options.format == BUNDLE:
+        _ask_for_card(project)
     count = _show_counts(state, options)
     if not count:
         st.info("No sentence fits these choices yet. Label some, or choose other labels.")
@@ -46,44 +61,75 @@ def show() -> None:
     if options.predictions or count > WRITTEN_IN_PAGE:
         _offer_through_worker(project, options)
     else:
-        content, result = exported_bytes(workspace, project.id, actor, options)
-        _offer(project, options, content, result)
+        write = partial(exported_bytes, workspace, project.id, actor, options)
+        # It is written again at the click, as labels may have changed since the page was drawn.
+        _offer(project, options, lambda: write()[0], write()[1])
     if options.format != BUNDLE and not options.predictions:
         st.subheader("Preview", anchor=False)
-        first, _ = exported_bytes(workspace, project.id, actor, options, limit=PREVIEWED)
+        shown = replace(options, format="tokens") if options.format == "parquet" else options
+        if count > WRITTEN_IN_PAGE:
+            # Drawing dev reads every sentence.
+            shown = replace(shown, split=shown.stored_split, without_dev=False)
+        first, _ = exported_bytes(workspace, project.id, actor, shown, limit=PREVIEWED)
         st.code(first.decode("utf-8-sig"), language=None, height=360)
 
 
 def _ask_options(state: Status) -> ExportOptions:
     with st.container(horizontal=True):
-        format = st.selectbox("Format", EXPORT_FORMATS, format_func=EXPORT_FORMATS.__getitem__)
+        proposed = list(EXPORT_FORMATS).index(proposed_format(state.project))
+        format = st.selectbox("Format", EXPORT_FORMATS, proposed, EXPORT_FORMATS.__getitem__)
         labels = _LABELS[st.selectbox("Labelled for", _LABELS, width=220)]
         if format == BUNDLE:
             seed = st.number_input("Seed of the splits", 0, 2**32, width=160)
             return ExportOptions(format, labels=labels, seed=seed)
-        is_test = st.selectbox("Split", ("Train", "Test"), width=120) == "Test"
+        split, without_dev = _SPLITS[st.selectbox("Split", _SPLITS, width=180)]
+        seed = 0
+        if split == "dev" or without_dev:
+            seed = st.number_input("Seed of the splits", 0, 2**32, width=160)
     with st.container(horizontal=True, gap="large"):
-        paper_tags = format in ("bio", "conllu") and st.checkbox(
+        paper_tags = format in ("bio", "conllu", "tokens", "parquet") and st.checkbox(
             "The paper's tags (BA, IA, BO, IO)"
         )
-        predictions = state.model is not None and st.checkbox(
+        can_predict = state.model is not None and split != "dev" and not without_dev
+        predictions = can_predict and st.checkbox(
             "The model's predictions instead",
             help="For the sentences that lack labels. The file is marked as predicted.",
         )
-    split: Split = "test" if is_test else "train"
-    return ExportOptions(format, split, labels, paper_tags, predictions=predictions)
+    return ExportOptions(format, split, labels, paper_tags, seed, predictions, without_dev)
+
+
+def _ask_for_card(project: Project) -> None:
+    settings = project.settings
+    with st.form(f"card-{project.id}"):
+        with st.container(horizontal=True):
+            given = {
+                "card_language": st.text_input(
+                    "Language", settings.card_language or "", 40, placeholder="en", width=160
+                ),
+                "licence": st.text_input(
+                    "Licence", settings.licence or "", 200, placeholder="CC BY 4.0"
+                ),
+            }
+        given["citation"] = st.text_area("Citation", settings.citation or "", max_chars=10_000)
+        if st.form_submit_button("Save for the card"):
+            changes = {name: text.strip() or None for name, text in given.items()}
+            change_settings(session.workspace(), project.id, session.actor(), **changes)
+            st.toast("Saved", icon=":material/check:")
 
 
 def _show_counts(state: Status, options: ExportOptions) -> int:
     """Return how many sentences there are to export."""
     by_split = {"train": state.train, "test": state.test}
-    counts = state.total if options.format == BUNDLE else by_split[options.split]
+    counts = state.total if options.format == BUNDLE else by_split[options.stored_split]
     labelled = counts.covering(options.labels)
     with st.container(horizontal=True):
         st.metric("Labelled", f"{labelled:,}", border=True)
         st.metric("Not labelled yet", f"{counts.sentences - labelled:,}", border=True)
         if counts.disputed:
             st.metric("In dispute", f"{counts.disputed:,}", border=True)
+        flags = open_flags(session.workspace(), state.project.id, session.actor())
+        if flagged := len({flag.sentence_key for flag in flags}):
+            st.metric("Flagged", f"{flagged:,}", border=True)
     return counts.sentences - labelled if options.predictions else labelled
 
 
@@ -94,9 +140,9 @@ def _offer_through_worker(project: Project, options: ExportOptions) -> None:
     show_job(workspace, actor, job)
     if job and job.pending:
         return
-    if ready := job and prepared(workspace, actor, job):
-        path, result = ready
-        _offer(project, options, path.read_bytes, result)
+    ready = job and prepared(workspace, actor, job)
+    if job and ready:
+        _offer(project, options, partial(up_to_date, workspace, actor, job), ready[1])
     title = "Prepare it again" if ready else "Prepare the file"
     if st.button(title, type="secondary" if ready else "primary"):
         job = jobs.request(workspace, project.id, actor, "export", asdict(options))
@@ -107,7 +153,7 @@ def _offer_through_worker(project: Project, options: ExportOptions) -> None:
 def _offer(
     project: Project,
     options: ExportOptions,
-    content: bytes | Callable[[], bytes],
+    content: Callable[[], bytes],
     result: ExportResult,
 ) -> None:
     st.download_button(
@@ -120,4 +166,4 @@ def _offer(
         on_click="ignore",
     )
     for warning in result.warnings:
-        st.caption(plain(warning))
+        st.caption(message(warning))

@@ -103,6 +103,9 @@ def split_review(review: Sentence) -> Iterator[Sentence]:
         (min(*link.aspect, *link.opinion), max(*link.aspect, *link.opinion))
         for link in labels.links
     ]
+    if any(not any(quad.ends) for quad in labels.quads):
+        # Nothing says which sentence a quad with no words is about.
+        whole.append((0, len(review.text)))
     extents = sentence_extents(review.text, whole)
     review_id, first = review.review_id or review.id, review.position or 0
     if len(extents) == 1:
@@ -130,7 +133,7 @@ def _within(labels: Labels, start: int, end: int) -> Labels:
 
     spans = [span for span in labels.spans if start <= span.start < end]
     links = [link for link in labels.links if start <= link.aspect[0] < end]
-    return Labels(
+    within = Labels(
         tuple(replace(span, start=span.start - start, end=span.end - start) for span in spans),
         labels.covers,
         tuple(
@@ -138,3 +141,17 @@ def _within(labels: Labels, start: int, end: int) -> Labels:
             for link in links
         ),
     )
+    if labels == Labels(labels.spans, labels.covers):
+        return within
+    quads = [
+        replace(
+            quad,
+            aspect=quad.aspect and shifted(quad.aspect),
+            opinion=quad.opinion and shifted(quad.opinion),
+        )
+        for quad in labels.quads
+        if start <= (quad.aspect or quad.opinion or (start,))[0] < end
+    ]
+    if within.quads != tuple(quads):
+        within = Labels.from_quads(quads, within.spans, labels.covers)
+    return within.having_looked_for(labels.parts)

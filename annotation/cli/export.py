@@ -10,7 +10,6 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import (
-    SPLIT,
     open_project,
     parse_labels,
     project_option,
@@ -26,10 +25,16 @@ from rncrf.errors import RncrfError
 @project_option
 @workspace_option
 @click.option("--format", type=click.Choice(list(EXPORT_FORMATS)), default="bio", show_default=True)
-@click.option("--split", type=SPLIT, default="train", show_default=True)
+@click.option(
+    "--split", type=click.Choice(["train", "dev", "test"]), default="train", show_default=True
+)
+@click.option("--without-dev", is_flag=True, help="Leave the dev sentences out of the train split.")
 @click.option("--labels", default="aspect,opinion", callback=parse_labels, show_default=True)
 @click.option("--paper-tags", is_flag=True, help="Write BA, IA, BO, IO and O.")
-@click.option("--seed", default=0, help="Seeds a bundle's splits.")
+@click.option("--seed", default=0, help="Seeds the dev split, and a bundle's.")
+@click.option("--language", help="For a bundle's card, such as en.")
+@click.option("--licence", "--license", "licence", help="For a bundle's card, such as CC BY 4.0.")
+@click.option("--citation", help="For a bundle's card.")
 @click.option(
     "--predictions",
     is_flag=True,
@@ -38,9 +43,12 @@ from rncrf.errors import RncrfError
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), default="-")
 def command(name: str, folder: Path | None, output: str, **chosen: Any) -> None:
     """Write the sentences that are labelled for all of --labels, in import order."""
-    options = ExportOptions(**chosen)
+    given = {name: chosen.pop(name) for name in ("language", "licence", "citation")}
+    options = ExportOptions(card={name: text for name, text in given.items() if text}, **chosen)
     if options.format == BUNDLE and output == "-":
         raise RncrfError("A bundle is a zip file. Name it with -o.")
+    if options.format == "parquet" and output == "-" and sys.stdout.isatty():
+        raise RncrfError("Parquet is no text. Name a file with -o.")
     with (
         open_project(folder, name) as (workspace, project),
         _whole_file(output) as out,

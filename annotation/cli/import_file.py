@@ -12,25 +12,19 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import (
     EXISTING_FILE,
     SPLIT,
-    parse_labels,
     project_option,
     workspace_option,
 )
 from annotation.cli.pipes import FILE_OR_PIPE, on_disk
 from annotation.cli.terminal import progress_bar, warn
-from annotation.cli.text_options import text_options
-from annotation.importing.files import ImportOptions, NamedFile, import_file
+from annotation.cli.text_options import label_options, text_options
+from annotation.importing.files import import_incoming
+from annotation.importing.opening import ImportOptions, NamedFile, open_import
 from annotation.projects.deletion import project_to_fill
 from annotation.workspace import Workspace
 from db.records import Split
 from rncrf.formats.reading import ReadOptions
 from rncrf.parsers.loading import PARSER_NAMES
-
-
-def _label_names(_ctx: click.Context, _param: object, pairs: tuple[str, ...]) -> dict[str, str]:
-    if wrong := [pair for pair in pairs if "=" not in pair]:
-        raise click.BadParameter(f'"{wrong[0]}" is not NAME=ASPECT, NAME=OPINION or NAME=ignore.')
-    return {name: label for name, _, label in (pair.rpartition("=") for pair in pairs)}
 
 
 @click.command("import")
@@ -49,16 +43,7 @@ def _label_names(_ctx: click.Context, _param: object, pairs: tuple[str, ...]) ->
 @click.option("--opinions", type=EXISTING_FILE, help="An opinion list, a line a sentence of FILE.")
 @click.option("--annotator", help="Record the labels as this person's work.")
 @text_options
-@click.option(
-    "--label",
-    "label_names",
-    multiple=True,
-    callback=_label_names,
-    metavar="NAME=LABEL",
-    help="Read a label name as ASPECT or OPINION, or ignore it. Repeatable.",
-)
-@click.option("--covers", callback=parse_labels, help="The labels that FILE was annotated for.")
-@click.option("--from-annotator", help="Whose labels to read, where FILE has several people's.")
+@label_options
 def command(
     file: Path,
     name: str,
@@ -88,9 +73,8 @@ def command(
         project_to_fill(workspace, OPERATOR, name) as project,
         progress_bar() as progress,
     ):
-        result = import_file(
-            workspace, project.id, OPERATOR, _named(source), options, listed, progress, _announce
-        )
+        incoming = open_import(workspace, project.id, _named(source), options, listed)
+        result = import_incoming(workspace, project.id, OPERATOR, incoming, progress, _announce)
     warn(result.warnings)
     click.echo(result.summary())
 

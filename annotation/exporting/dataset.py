@@ -1,31 +1,32 @@
 """Writing a project's labelled sentences to a file."""
 
+import hashlib
 import io
 import re
 import uuid
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
-from annotation.exporting.provenance import provenance
+from annotation.exporting.provenance import agreement_figures, provenance
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import projects, sentences
+from db import projects, sentences, team
 from db.database import Connection
 from db.records import Job, Person, Project, Split, StoredSentence
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.bundle.archive import write_bundle
-from rncrf.formats.writing import WRITE_FORMATS, WriteOptions, write_sentences
+from rncrf.formats.bundle.partition import Splitter
+from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, WriteOptions, write_sentences
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, LABELS, Label, Labels, in_text_order
+from rncrf.spans import BOTH, LABELS, Label, in_text_order
 
 BUNDLE = "bundle"
 EXPORT_FORMATS = {
@@ -33,17 +34,28 @@ EXPORT_FORMATS = {
     BUNDLE: "Dataset bundle: train, dev and test splits with a card",
 }
 PREDICTED_AT_ONCE = 1000
+FLAGGED = "Sentences of the project have an open flag, which does not keep them out of an export"
+DEV_IN_TRAIN = "Dev sentences are in the train split too, unless that is exported without dev"
+
+ExportSplit = Literal["train", "dev", "test"]
 
 
 @dataclass(frozen=True, slots=True)
 class ExportOptions:
     format: str = "bio"
-    split: Split = "train"
+    split: ExportSplit = "train"
     labels: tuple[Label, ...] = LABELS
     paper_tags: bool = False
     seed: int = 0
     predictions: bool = False
     """Write the sentences that lack labels instead, as the active model tags them."""
+    without_dev: bool = False
+    card: Mapping[str, str] = field(default_factory=dict)
+    """A bundle's language, licence or citation, in place of those in the project's settings."""
+
+    @property
+    def stored_split(self) -> Split:
+        return "test" if self.split == "test" else "train"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +87,10 @@ def export(
         raise RncrfError("Choose at least one label to export.")
     if options.predictions and options.format == BUNDLE:
         raise RncrfError("A bundle holds people's labels only. Export predictions as JSONL.")
+    if options.predictions and options.split == "dev":
+        raise RncrfError("Dev is drawn from the labelled sentences, so it has none to predict.")
     refresh_stale(workspace, project_id)
+    agreement = agreement_figures(workspace, project_id) if options.format == BUNDLE else {}
     report = Report()
     writing = WriteOptions(
         paper_tags=options.paper_tags, predicted=options.predictions, seed=options.seed
@@ -83,7 +98,7 @@ def export(
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         counts = sentences.counts(
-            connection, project, None if options.format == BUNDLE else options.split
+            connection, project, None if options.format == BUNDLE else options.stored_split
         )
         total = counts.covering(options.labels)
 
@@ -92,7 +107,8 @@ def export(
             return _narrowed(_reporting(found, total, progress), frozenset(options.labels))
 
         if options.format == BUNDLE:
-            card = provenance(connection, project)
+            details: dict[str, Any] = dict(options.card)
+            card = replace(provenance(connection, project, agreement), **details)
             written = write_bundle(
                 lambda: labelled("train"), lambda: labelled("test"), out, card, writing, report
             )
@@ -100,10 +116,43 @@ def export(
             rows = (
                 _predicted(workspace, connection, project, options, progress)
                 if options.predictions
-                else labelled(options.split)
+                else _in_split(labelled, options, writing, report)
             )
             written = write_sentences(islice(rows, limit), out, options.format, writing, report)
+        if not options.predictions:
+            report.warn(FLAGGED, count=team.count_flagged(connection, project))
     return ExportResult(written, counts.sentences - total, tuple(report.messages()))
+
+
+def _in_split(
+    labelled: Callable[[Split], Iterator[Sentence]],
+    options: ExportOptions,
+    writing: WriteOptions,
+    report: Report,
+) -> Iterator[Sentence]:
+    """Dev is drawn exactly as a bundle draws it, so it is the same in every format."""
+    wants_dev = options.split == "dev"
+    if not wants_dev and not (options.split == "train" and options.without_dev):
+        yield from labelled(options.stored_split)
+        return
+    splitter = Splitter(lambda: labelled("train"), lambda: labelled("test"), writing)
+    for sentence in labelled("train"):
+        if (splitter.split_of(sentence) == "dev") == wants_dev:
+            report.warn(DEV_IN_TRAIN, count=wants_dev and not options.without_dev)
+            yield sentence
+
+
+def proposed_format(project: Project) -> str:
+    """Return the simplest format that loses nothing of what the project's people label."""
+    return "jsonl" if project.settings.parts else "bio"
+
+
+def lost_of_task(project: Project, format: str) -> list[str]:
+    """Return which of the things that people label the format cannot hold."""
+    if format == BUNDLE:
+        return []
+    labelled = {*project.settings.parts, *[IMPLICIT_ENDS] * (project.settings.task != "terms")}
+    return sorted(labelled - WRITE_FORMATS[format].holds)
 
 
 def exported_bytes(
@@ -124,26 +173,29 @@ def file_name(project: Project, options: ExportOptions) -> str:
     if options.format == BUNDLE:
         return f"{stem}.zip"
     marked = "-predicted" if options.predictions else ""
+    # Several formats have these suffixes.
+    marked += f".{options.format}" if options.format in ("asqp", "acos", "semeval16") else ""
     return f"{stem}-{options.split}{marked}{WRITE_FORMATS[options.format].suffix}"
 
 
 def run_export(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     """Write an export that is too large, or needs the model, for the web process."""
+    state = state_of(workspace, job.project_id)
     path = workspace.subfolder("exports", uuid.uuid4().hex) / "export"
     with path.open("wb") as out:
         options = ExportOptions(**job.arguments)
         result = export(workspace, job.project_id, OPERATOR, options, out, progress)
-    return {"file": path.relative_to(workspace.folder).as_posix(), "result": asdict(result)}
+    file = path.relative_to(workspace.folder).as_posix()
+    return {"file": file, "result": asdict(result), "state": state}
 
 
-def prepared(
-    workspace: Workspace, actor: Person | None, job: Job
-) -> tuple[Path, ExportResult] | None:
-    """Return what `run_export` wrote, unless it failed or the file has been cleared away."""
-    require_researcher(workspace, actor)
-    if job.state != "done" or not (path := workspace.folder / job.result["file"]).exists():
-        return None
-    return path, ExportResult(**job.result["result"])
+def state_of(workspace: Workspace, project_id: int) -> str:
+    """Return what changes whenever an export of the project might."""
+    refresh_stale(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        counts = sentences.counts(connection, project)
+    return hashlib.sha256(repr((project, counts)).encode()).hexdigest()
 
 
 def _reporting(
@@ -170,8 +222,8 @@ def _predicted(
 ) -> Iterator[Sentence]:
     version = model_versions.active_version(workspace, project.id)
     model = model_versions.load(workspace, version)
-    counts = sentences.counts(connection, project, options.split)
-    found = sentences.lacking(connection, project, options.split, options.labels)
+    counts = sentences.counts(connection, project, options.stored_split)
+    found = sentences.lacking(connection, project, options.stored_split, options.labels)
     lacking = _reporting(found, counts.sentences - counts.covering(options.labels), progress)
     while chunk := list(islice(lacking, PREDICTED_AT_ONCE)):
         parsed = with_its_trees(model, version, project, chunk)
@@ -182,7 +234,6 @@ def _predicted(
                 for span in spans
                 if span.label not in given.covers and not any(map(span.overlaps, given.spans))
             ]
-            labels = Labels(
-                in_text_order([*given.spans, *added]), given.covers.union(model.record.labels)
-            )
+            covers = given.covers.union(model.record.labels)
+            labels = replace(given, spans=in_text_order([*given.spans, *added]), covers=covers)
             yield replace(sentence, labels=labels.only(options.labels))

@@ -1,7 +1,14 @@
 """Where a project's sentences and labels came from, for its dataset card."""
 
+from collections.abc import Mapping
+
+from annotation.accounts.roles import OPERATOR
 from annotation.labelling.guidelines import DEFAULT_GUIDELINES
-from db import annotations, imports
+from annotation.learning.model_versions import scores_of
+from annotation.quality.agreement import FIGURES, QUAD_FIGURES, agreement_report, spelt
+from annotation.wording import counted
+from annotation.workspace import Workspace
+from db import annotations, imports, models, suggestions
 from db.database import Connection
 from db.records import Project
 from rncrf.formats.bundle.archive import Provenance
@@ -17,7 +24,9 @@ _CHOSEN = {
 }
 
 
-def provenance(connection: Connection, project: Project) -> Provenance:
+def provenance(
+    connection: Connection, project: Project, agreement: Mapping[str, str]
+) -> Provenance:
     files = imports.files(connection, project)
     reasons = annotations.reasons(connection, project)
     return Provenance(
@@ -27,4 +36,55 @@ def provenance(connection: Connection, project: Project) -> Provenance:
         selection={text: reasons[reason] for reason, text in _CHOSEN.items() if reason in reasons},
         parser=project.parser,
         guidelines=project.settings.guidelines or DEFAULT_GUIDELINES,
+        language=project.settings.card_language,
+        licence=project.settings.licence,
+        citation=project.settings.citation,
+        suggestions=_suggestions(connection, project),
+        agreement=agreement,
+        baseline=_baseline(connection, project),
     )
+
+
+def agreement_figures(workspace: Workspace, project_id: int) -> dict[str, str]:
+    report = agreement_report(workspace, project_id, OPERATOR)
+    figures = {"Sentences that two or more people labelled": f"{report.shared:,}"}
+    for label, found in report.labels.items():
+        if found.sentences:
+            each = (f"{title} {spelt(found, name)}" for name, title in FIGURES.items())
+            figures[f"{label.title()}s"] = ", ".join(each)
+    for name, figure in report.quads.figures.items():
+        if figure.value is not None:
+            figures[QUAD_FIGURES[name]] = f"{figure.value:.{1 if name.endswith('f1') else 3}f}"
+    return figures
+
+
+def _suggestions(connection: Connection, project: Project) -> dict[str, str]:
+    bases = sorted({one.base for one in models.listed(connection, project) if one.base})
+    started = f", started from {' and '.join(bases)}" if bases else ""
+    names: dict[int | None, str] = {None: f"The project's own model{started}"}
+    names |= {one.id: one.name for one in suggestions.listed(connection, project)}
+    return {
+        names.get(source, "A source that was removed"): (
+            f"at {counted(seen.shown, 'save')}, of which {seen.accepted:,} left them unchanged"
+        )
+        for source, seen in suggestions.receptions(connection, project).items()
+        if seen.shown
+    }
+
+
+def _baseline(connection: Connection, project: Project) -> dict[str, str]:
+    version = models.active(connection, project)
+    scores = {name: s for name, s in scores_of(version).items() if s.gold} if version else {}
+    if version is None or not scores:
+        return {}
+    started = f"started from {version.base}" if version.base else "with no base model"
+    return {
+        "Model": f"RNCRF Annotator's {version.preset} preset, {started}",
+        "Trained on": f"{counted(version.sentences, 'sentence')} from both train and dev",
+        "Scored": "by exact offsets, on the test labels as they were when it was trained",
+        **{
+            f"{name.title()} F1": f"{score.f1:.1f} (precision {score.precision:.1f}, "
+            f"recall {score.recall:.1f}, {score.gold:,} in the test split)"
+            for name, score in scores.items()
+        },
+    }

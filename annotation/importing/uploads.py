@@ -2,20 +2,23 @@
 
 import shutil
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.importing.files import ImportOptions, NamedFile, file_rows, import_file
+from annotation.importing.advice import on_screen
+from annotation.importing.files import import_incoming
+from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
 from annotation.projects.catalogue import change_settings
 from annotation.workspace import Workspace
 from db.database import StorageError
 from db.records import Job, Person
+from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import check_upload_size
-from rncrf.formats.base.report import Report
+from rncrf.formats.lexicon import lexicon_entries
 from rncrf.formats.reading import ReadOptions
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
@@ -31,7 +34,9 @@ class Upload:
     name: str
 
     def file(self, workspace: Workspace) -> NamedFile:
-        return NamedFile(workspace.folder / "uploads" / self.token / "upload", self.name)
+        return NamedFile(
+            workspace.folder / "uploads" / self.token / "upload", self.name, uploaded=True
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,15 +69,29 @@ def preview(
     actor: Person | None,
     upload: Upload,
     options: ImportOptions,
-    opinions: Upload | None = None,
+    companion: Upload | None = None,
 ) -> Preview:
     """Read the start of the file exactly as an import would."""
     require_researcher(workspace, actor)
-    report = Report()
-    listed = opinions.file(workspace) if opinions else None
-    rows = file_rows(workspace, project_id, upload.file(workspace), options, listed, report)
-    first = list(islice(rows, PREVIEWED + 1))
-    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, report.messages())
+    # Naming an annotator would add that person to the workspace.
+    incoming = _opened(workspace, project_id, upload, replace(options, annotator=None), companion)
+    first = list(islice(incoming.rows, PREVIEWED + 1))
+    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, incoming.report.messages())
+
+
+def _opened(
+    workspace: Workspace,
+    project_id: int | None,
+    upload: Upload,
+    options: ImportOptions,
+    companion: Upload | None,
+    job_id: int | None = None,
+) -> Incoming:
+    second = companion.file(workspace) if companion else None
+    file = upload.file(workspace)
+    incoming = open_import(workspace, project_id, file, options, second, job_id=job_id)
+    incoming.report.wording = on_screen
+    return incoming
 
 
 def request_import(
@@ -81,23 +100,29 @@ def request_import(
     actor: Person | None,
     upload: Upload,
     options: ImportOptions,
-    opinions: Upload | None = None,
+    companion: Upload | None = None,
+    *,
+    first: bool = False,
 ) -> Job:
+    """`first` says that the project was made for this file, and goes if the import does."""
     arguments = {
         "upload": asdict(upload),
         "options": asdict(options),
-        "opinions": asdict(opinions) if opinions else None,
+        "opinions": asdict(companion) if companion else None,
+        "first": first,
     }
     return jobs.request(workspace, project_id, actor, "import", arguments)
 
 
 def run_import(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    file = Upload(**job.arguments["upload"]).file(workspace)
-    listed = job.arguments["opinions"]
-    opinions = Upload(**listed).file(workspace) if listed else None
-    stored = job.arguments["options"]
+    upload, second, stored = (job.arguments[name] for name in ("upload", "opinions", "options"))
     options = ImportOptions(**{**stored, "reading": ReadOptions(**stored["reading"])})
-    result = import_file(workspace, job.project_id, OPERATOR, file, options, opinions, progress)
+    companion = Upload(**second) if second else None
+    try:
+        incoming = _opened(workspace, job.project_id, Upload(**upload), options, companion, job.id)
+        result = import_incoming(workspace, job.project_id, OPERATOR, incoming, progress)
+    except RncrfError as error:
+        raise RncrfError(error.worded(on_screen)) from error
     return {"summary": result.summary(), "warnings": result.warnings}
 
 
@@ -106,6 +131,7 @@ def use_as_lexicon(
 ) -> None:
     """Make the upload the opinion lexicon of the project's next models."""
     require_researcher(workspace, actor)
+    lexicon_entries(upload.file(workspace).path, upload.name)
     kept = workspace.project_folder(project_id, "lexicons") / f"{upload.token}.txt"
     shutil.move(upload.file(workspace).path, kept)
     lexicon = kept.relative_to(workspace.folder).as_posix()

@@ -5,24 +5,25 @@ from pathlib import PurePath
 import streamlit as st
 
 from annotation.importing import uploads
-from annotation.importing.files import ImportOptions
+from annotation.importing.opening import ImportOptions
 from annotation.importing.uploads import Preview, Upload
 from annotation.names import LONGEST_NAME
 from annotation.projects.catalogue import Status, create_project, unused_name
 from annotation.wording import counted
 from db.records import Job
 from pages.widgets import marked_text, session
-from pages.widgets.reading_options import ask_how_to_read
-from pages.widgets.text import plain
+from pages.widgets.reading_options import ask_about_labels, ask_about_texts, show_question
+from pages.widgets.text import message
 from pages.widgets.upload_field import ask_for_file
+from rncrf.errors import RncrfError
 from rncrf.formats.reading import READ_FORMATS, ReadOptions
 from rncrf.spans import LABELS
 
 SHOWN = 6
 PROPOSED_TEST_PERCENT = 10
 FORMATS = (
-    "SemEval XML, CSV, Excel, text, JSONL, BIO, CoNLL-U, or a doccano, Label Studio or "
-    "Prodigy export"
+    "Text, CSV, Excel, JSON, Parquet, SemEval XML, BIO, CoNLL-U, triplets or quads, or another "
+    "labelling tool's export"
 )
 
 
@@ -40,15 +41,19 @@ def show_import_form(state: Status | None) -> Job | None:
 
 def _show_choices(state: Status | None, upload: Upload) -> Job | None:
     workspace, actor = session.workspace(), session.actor()
-    reading = ask_how_to_read(upload.file(workspace))
+    file = upload.file(workspace)
+    reading = ask_about_texts(file)
+    companion = _ask_for_companion(upload, reading)
+    reading = ask_about_labels(file, reading, companion.file(workspace) if companion else None)
     options = _ask_where(state, upload, reading)
-    opinions = None
-    if reading.format == "semeval":
-        with st.expander("Add the opinion list that goes with this file"):
-            opinions = ask_for_file("One line of terms a sentence", f"opinions-{upload.token}")
     project = state.project if state else None
     project_id = project.id if project else None
-    preview = uploads.preview(workspace, project_id, actor, upload, options, opinions)
+    try:
+        preview = uploads.preview(workspace, project_id, actor, upload, options, companion)
+    except RncrfError as error:
+        if show_question(file, reading, error):
+            return None
+        raise
     _show_preview(preview, READ_FORMATS[reading.format or ""].description)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if project is None:
@@ -57,7 +62,19 @@ def _show_choices(state: Status | None, upload: Upload) -> Job | None:
         if not st.button("Import", type="primary", icon=":material/upload:"):
             return None
     project = project or create_project(workspace, actor, name)
-    return uploads.request_import(workspace, project.id, actor, upload, options, opinions)
+    return uploads.request_import(
+        workspace, project.id, actor, upload, options, companion, first=state is None
+    )
+
+
+def _ask_for_companion(upload: Upload, reading: ReadOptions) -> Upload | None:
+    key = f"companion-{upload.token}"
+    if reading.format == "brat":
+        return ask_for_file("The other file of the pair: the .txt for an .ann", key)
+    if reading.format == "semeval":
+        with st.expander("Add the opinion list that goes with this file"):
+            return ask_for_file("One line of terms a sentence", key)
+    return None
 
 
 def _ask_where(state: Status | None, upload: Upload, reading: ReadOptions) -> ImportOptions:
@@ -99,10 +116,12 @@ def _show_preview(preview: Preview, format: str) -> None:
         spans = sum(len(row.labels.of(label)) for row in rows)
         term = label.lower()
         parts.append(counted(spans, term) if covered else f"{term}s still to label")
+    if any("links" in row.labels.parts or "categories" in row.labels.parts for row in rows):
+        parts.append(counted(sum(len(row.labels.quads) for row in rows), "quad"))
     marked_text.add_style()
     with st.container(border=True, gap="xsmall"):
         st.markdown(" · ".join(parts))
         for row in rows[:SHOWN]:
             marked_text.show_marked(row.text, row.labels.spans)
     for warning in preview.warnings:
-        st.warning(plain(warning), icon=":material/warning:")
+        st.warning(message(warning), icon=":material/warning:")

@@ -1,22 +1,28 @@
-"""ASTE triplets: `words####[([aspect indices], [opinion indices], 'POS')]`."""
+"""ASTE triplets: `words####[([aspect indices], [opinion indices], 'POS')]`, with -1 for none."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, spaced
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, Said, over_tokens, spaced
 from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.target import Target, place_of, spaceless_tokens, token_ranges
+from rncrf.formats.base.target import (
+    Target,
+    place_of,
+    spaceless_tokens,
+    token_ranges,
+    warn_of_spans_in_no_quad,
+)
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, LABELS, OPINION, Extent
+from rncrf.spans import ASPECT, LABELS, OPINION, Quad
 
 SEPARATOR: Final = "####"
 UNLINKED_SENTENCES: Final = "Sentences with no link between an opinion and an aspect were left out"
-UNLINKED_SPANS: Final = "Spans with no link were left out"
+WORDLESS_QUADS: Final = "Quads whose span lost its only token to another span were left out"
 MADE_NEUTRAL: Final = "Links with no polarity, or a conflicting one, were written as NEU"
 
-_PREDICTED: Final = " # predicted"
+PREDICTED: Final = " # predicted"
 """A Python comment, which the `eval` of ASTE's usual readers passes over."""
 _AS_JSON: Final = str.maketrans("()'", '[]"')
 _SIGNS: Final[dict[str | None, str]] = {"positive": "POS", "negative": "NEG", "neutral": "NEU"}
@@ -33,11 +39,11 @@ def read(source: InputFile) -> Iterator[Row]:
 
 
 def _row(place: str, line: str) -> Row:
-    words, separator, triplets = line.removesuffix(_PREDICTED).rpartition(SEPARATOR)
+    words, separator, triplets = line.removesuffix(PREDICTED).rpartition(SEPARATOR)
     text, tokens = spaced(words.split())
     try:
-        ties = [
-            RawLink(_extent(tokens, aspect), _extent(tokens, opinion), str(polarity))
+        said = [
+            Said(_end(tokens, aspect, ASPECT), _end(tokens, opinion, OPINION), None, str(polarity))
             for aspect, opinion, polarity in json.loads(
                 triplets.translate(_AS_JSON) if separator else ""
             )
@@ -47,35 +53,47 @@ def _row(place: str, line: str) -> Row:
             f"expected the words, {SEPARATOR} and triplets such as [([1], [3, 4], 'POS')], "
             f"but found {quoted(triplets)}"
         ) from None
-    marks = [Mark(*tie.one, ASPECT) for tie in ties] + [Mark(*tie.other, OPINION) for tie in ties]
-    annotation = RawLabels(marks, ties, LABELS, line.endswith(_PREDICTED))
+    annotation = RawLabels((), (), LABELS, line.endswith(PREDICTED), said, ("links", "polarities"))
     return Row(place, text, None, {ANYONE: annotation}, tokens)
 
 
-def _extent(tokens: Sequence[Token], indices: list[int]) -> Extent:
+def _end(tokens: Sequence[Token], indices: list[int], name: str) -> Mark | None:
     """Return the words from the first index to the last: some copies list only those two."""
     first, last = min(indices), max(indices)
-    if first < 0 or last >= len(tokens):
-        raise RncrfError(f"the indices {indices} do not fit a sentence of {len(tokens)} words")
-    return tokens[first].start, tokens[last].end
+    return None if first == last == -1 else over_tokens(tokens, first, last, name)
 
 
 def write(sentence: Sentence, number: int, target: Target) -> str:
     labels, report, place = sentence.labels, target.report, place_of(sentence, number)
-    if not labels.links:
+    if "links" not in labels.parts:
         report.warn(UNLINKED_SENTENCES, place)
         return ""
+    quads = labels.quads
+    warn_of_spans_in_no_quad(sentence, quads, number, target)
+    words, ranged = word_ranges(sentence, quads, number, target)
+    triplets = {}
+    for quad, aspect, opinion in ranged:
+        sign = _SIGNS.get(quad.polarity)
+        report.warn(MADE_NEUTRAL, place, sign is None)
+        triplets[aspect, opinion, sign] = list(aspect or [-1]), list(opinion or [-1]), sign or "NEU"
+    mark = PREDICTED if target.options.predicted else ""
+    return f"{' '.join(words)}{SEPARATOR}{list(triplets.values())}{mark}\n"
+
+
+def word_ranges(
+    sentence: Sentence, quads: Sequence[Quad], number: int, target: Target
+) -> tuple[list[str], list[tuple[Quad, range | None, range | None]]]:
+    """Return the words, and each quad with the words at its ends."""
     tokens, words = spaceless_tokens(sentence)
-    ranges = token_ranges(tokens, target.tags(sentence, tokens, number), labels.spans)
-    polarities = {span.extent: span.polarity for span in labels.spans}
-    triplets = []
-    linked: set[Extent] = set()
-    for link in labels.links:
-        if link.aspect in ranges and link.opinion in ranges:
-            sign = _SIGNS.get(link.polarity or polarities[link.opinion] or polarities[link.aspect])
-            report.warn(MADE_NEUTRAL, place, sign is None)
-            triplets.append((list(ranges[link.aspect]), list(ranges[link.opinion]), sign or "NEU"))
-            linked.update((link.aspect, link.opinion))
-    report.warn(UNLINKED_SPANS, place, len(labels.spans) - len(linked))
-    mark = _PREDICTED if target.options.predicted else ""
-    return f"{' '.join(words)}{SEPARATOR}{triplets}{mark}\n" if triplets else ""
+    ranges = token_ranges(tokens, target.tags(sentence, tokens, number), sentence.labels.spans)
+    ranged = [
+        (
+            quad,
+            ranges[quad.aspect] if quad.aspect else None,
+            ranges[quad.opinion] if quad.opinion else None,
+        )
+        for quad in quads
+        if all(end is None or end in ranges for end in quad.ends)
+    ]
+    target.report.warn(WORDLESS_QUADS, place_of(sentence, number), len(quads) - len(ranged))
+    return words, ranged

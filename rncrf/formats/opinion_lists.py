@@ -12,7 +12,7 @@ from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row
 from rncrf.formats.base.source import UTF_8, InputFile, NamedFile, ReadOptions
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Extent, Labels, Polarity, Span, in_text_order
+from rncrf.spans import ASPECT, OPINION, Extent, Polarity, Span, in_text_order
 
 Term = tuple[str, Polarity | None]
 
@@ -119,7 +119,8 @@ def _with_terms(sentence: Sentence, terms: Sequence[Term], line: int, report: Re
                 spans.append(span)
             elif rivals[0].identity != span.identity:
                 report.warn(OVERLAPPING, f"line {line}")
-    labels = Labels(in_text_order(spans), sentence.labels.covers | {OPINION})
+    aspects = sentence.labels.only([ASPECT])
+    labels = replace(aspects, spans=in_text_order(spans), covers=aspects.covers | {OPINION})
     return replace(sentence, labels=labels)
 
 

@@ -2,93 +2,44 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import aste, bio, jsonl, opinion_lists, plain_text, semeval
-from rncrf.formats.base.json_records import json_records, starts_as_json
+from rncrf.formats.annotations import FileLabels
+from rncrf.formats.base.label_names import named_label
 from rncrf.formats.base.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
-from rncrf.formats.base.marks import label_of, named_label, to_labels, usual_label
+from rncrf.formats.base.markup import MARKUP_CHOICES, mind_markup, refuse_markup
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import ANYONE, RawLabels, Row
+from rncrf.formats.base.rows import Row
 from rncrf.formats.base.source import (
-    UTF_8,
     InputFile,
     NamedFile,
     ReadOptions,
     RefusalError,
     listed,
+    peek,
     quoted,
 )
-from rncrf.formats.conllu import reading as conllu_reading
+from rncrf.formats.base.unread import UnreadColumns
 from rncrf.formats.detection import detect
-from rncrf.formats.tables import excel
-from rncrf.formats.tables import reading as tables
-from rncrf.formats.tools import doccano, label_studio, prodigy
+from rncrf.formats.opinion_lists import attach_opinions
+from rncrf.formats.records.roles import ROLES
+from rncrf.formats.registry import READ_FORMATS
+from rncrf.formats.tables.delimited import QUOTE_CHOICES
 from rncrf.segmentation import split_review
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, Label, Labels
+from rncrf.spans import Labels
 
-__all__ = [
-    "READ_FORMATS",
-    "ReadFormat",
-    "ReadOptions",
-    "annotators_in",
-    "detect_format",
-    "label_names_in",
-    "read_sentences",
-    "sheets_in",
-    "table_columns",
-    "usual_label",
-]
+__all__ = ["READ_FORMATS", "NamedFile", "ReadOptions", "Reader", "read_sentences"]
 
 EMPTY_TEXTS: Final = "Rows with no text were skipped"
-PREDICTIONS: Final = "Sentences marked as a model's predictions were read without their spans"
+ODD_ROWS: Final = "Unlabelled rows that are too long, or hold what is not text, were skipped"
 
-_UNLABELLED: Final = Labels()
+_ROWS_FOR_AN_ODD_ONE: Final = 100
 _UNSTORABLE: Final = re.compile(r"[\0\ud800-\udfff]")
-
-
-@dataclass(frozen=True, slots=True)
-class ReadFormat:
-    description: str
-    suffixes: tuple[str, ...]
-    rows: Callable[[InputFile], Iterable[Row]]
-    holds_reviews: bool = False
-    """Whether its texts may be whole reviews, to be split into sentences."""
-    from_browser: bool = False
-    """Whether its offsets may be counted as JavaScript counts."""
-    usual_labels: frozenset[Label] = BOTH
-    """The labels to look for in a file that does not say which it covers."""
-
-
-READ_FORMATS: Final = {
-    "jsonl": ReadFormat("JSON Lines", (".jsonl", ".json", ".ndjson"), jsonl.read),
-    "semeval": ReadFormat("SemEval XML", (".xml",), semeval.read, usual_labels=frozenset({ASPECT})),
-    "opinions": ReadFormat("Opinion list", (".txt",), opinion_lists.read),
-    "text": ReadFormat("Plain text", (".txt",), plain_text.read, holds_reviews=True),
-    "csv": ReadFormat("CSV", (".csv",), tables.read, holds_reviews=True),
-    "tsv": ReadFormat("TSV", (".tsv", ".tab"), tables.read, holds_reviews=True),
-    "xlsx": ReadFormat("Excel", (".xlsx", ".xlsm"), tables.read, holds_reviews=True),
-    "bio": ReadFormat("BIO or CoNLL columns", (".bio", ".conll", ".iob", ".iob2"), bio.read),
-    "conllu": ReadFormat("CoNLL-U", (".conllu",), conllu_reading.read),
-    "aste": ReadFormat("ASTE triplets", (".txt",), aste.read),
-    "doccano": ReadFormat(
-        "doccano export", (".jsonl",), doccano.read, holds_reviews=True, from_browser=True
-    ),
-    "label-studio": ReadFormat(
-        "Label Studio export",
-        (".json", ".csv", ".tsv"),
-        label_studio.read,
-        holds_reviews=True,
-        from_browser=True,
-    ),
-    "prodigy": ReadFormat("Prodigy export", (".jsonl",), prodigy.read, holds_reviews=True),
-}
 
 
 def read_sentences(
@@ -107,188 +58,83 @@ def read_sentences(
 
 
 class Reader:
+    """A file whose format has been told, with the `companion` and `earlier` of `InputFile`."""
+
     def __init__(
         self,
         file: NamedFile,
         options: ReadOptions,
         companion: NamedFile | None = None,
-        earlier: Callable[[], list[Sentence]] | None = None,
+        earlier: Callable[[], Sequence[Sentence]] | None = None,
     ) -> None:
-        source, self.format = _opened(file.path, options, file.name)
-        self._source = replace(source, file=file, companion=companion, earlier=earlier)
+        _check_choice("format", options.format, list(READ_FORMATS))
+        _check_choice("choice of markup", options.markup, MARKUP_CHOICES)
+        _check_choice("choice of quotes", options.quotes, QUOTE_CHOICES)
+        for role in options.fields.values():
+            _check_choice("kind of field", role, list(ROLES))
+        covers = None if options.covers is None else tuple(map(named_label, options.covers))
+        source = InputFile(file, replace(options, covers=covers), Report(), companion, earlier)
+        key = options.format or detect(source)
+        self.source = replace(source, options=replace(source.options, format=key))
+        self.format = READ_FORMATS[key]
 
     def sentences(self, report: Report) -> Iterator[Sentence]:
-        source = replace(self._source, report=report)
-        found = _read(source, self.format)
-        if listed := source.companion:
-            return opinion_lists.attach_opinions(
-                found, listed.path, report, name=listed.name, encoding=source.options.encoding
-            )
-        return found
+        found = self._sentences(replace(self.source, report=report))
+        listed, encoding = self.source.companion, self.source.options.encoding
+        if listed is None or self.format.in_two_files:
+            return found
+        return attach_opinions(found, listed.path, report, name=listed.name, encoding=encoding)
 
-
-def _read(source: InputFile, format: ReadFormat) -> Iterator[Sentence]:
-    path, name, options = source.file.path, source.file.name, source.options
-    file_covers = cache(partial(_labels_in_file, source, format))
-    splits = format.holds_reviews and options.split_reviews
-    last = None
-    for row in format.rows(source):
-        if format.holds_reviews and row.review_id is not None and row.position is None:
-            goes_on = last is not None and last.review_id == row.review_id
-            row.position = (last.position or 0) + 1 if last and goes_on else 0
-        try:
-            labels = _labels(row, source, format, file_covers)
-            sentences = _sentences(row, labels, split=splits and not row.is_sentence)
-        except RefusalError:
-            raise
-        except RncrfError as error:
-            raise source.refusal(row.place, str(error)) from error
-        source.report.warn(EMPTY_TEXTS, row.place, not sentences)
-        last = sentences[-1] if sentences else last
-        yield from sentences
-    if last is None:
-        raise source.refusal(None, f"read as {format.description}, the file has no sentences")
-    if options.from_annotator is not None:
-        names = annotators_in(path, source.options, name=name)
-        if options.from_annotator not in names:
-            cause = f"nothing is by {quoted(options.from_annotator)}"
-            raise source.refusal(None, f"{cause}. The file names {listed(names) or 'nobody'}")
-
-
-def detect_format(
-    path: str | os.PathLike[str], name: str | None = None, *, encoding: str = UTF_8
-) -> str:
-    """Return the key of `READ_FORMATS` that the file's name and first lines point to."""
-    return detect(
-        InputFile(
-            NamedFile(Path(path), name or Path(path).name), ReadOptions(encoding=encoding), Report()
-        )
-    )
-
-
-def table_columns(
-    path: str | os.PathLike[str], options: ReadOptions, *, name: str | None = None
-) -> list[str]:
-    """Return what `text_column` and `id_column` can be: nothing, in a format with no columns."""
-    source, format = _opened(path, options, name)
-    is_json = source.options.format in ("jsonl", "doccano", "prodigy") or (
-        format.rows is label_studio.read and starts_as_json(source)
-    )
-    if not is_json and format.rows in (tables.read, label_studio.read):
-        (_, header), _ = tables.header_and_lines(source)
-        return tables.column_names(header)
-    if is_json:
-        for _, record in json_records(source):
-            record = record["data"] if isinstance(record.get("data"), dict) else record
-            return [name for name, value in record.items() if not isinstance(value, list | dict)]
-    return []
-
-
-def sheets_in(
-    path: str | os.PathLike[str], options: ReadOptions, *, name: str | None = None
-) -> list[str]:
-    source, _ = _opened(path, options, name)
-    return excel.sheet_names(source) if source.options.format == "xlsx" else []
-
-
-def label_names_in(
-    path: str | os.PathLike[str], options: ReadOptions, *, name: str | None = None
-) -> list[str]:
-    """Return the file's own label names. `usual_label` says which need no mapping."""
-    source, format = _opened(path, replace(options, ignore_labels=False), name)
-    annotations = (each for row in format.rows(source) for each in row.annotations.values())
-    return sorted({mark.name for annotation in annotations for mark in annotation.marks})
-
-
-def annotators_in(
-    path: str | os.PathLike[str], options: ReadOptions, *, name: str | None = None
-) -> list[str]:
-    """Return what `from_annotator` can be."""
-    source, format = _opened(path, replace(options, from_annotator=ANYONE), name)
-    return sorted({person for row in format.rows(source) for person in row.annotations} - {ANYONE})
-
-
-def _opened(
-    path: str | os.PathLike[str],
-    options: ReadOptions,
-    name: str | None,
-    report: Report | None = None,
-) -> tuple[InputFile, ReadFormat]:
-    covers = None if options.covers is None else tuple(map(named_label, options.covers))
-    source = InputFile(
-        NamedFile(Path(path), name or Path(path).name),
-        replace(options, covers=covers),
-        report or Report(),
-    )
-    key = options.format or detect(source)
-    if key not in READ_FORMATS:
-        raise RncrfError(
-            f"There is no format {quoted(key)}. Choose from {', '.join(READ_FORMATS)}."
-        )
-    return replace(source, options=replace(source.options, format=key)), READ_FORMATS[key]
-
-
-def _labels_in_file(source: InputFile, format: ReadFormat) -> frozenset[Label]:
-    """Return the labels that the file uses at all: it was not annotated for the others."""
-    found: set[Label] = set()
-    for row in format.rows(replace(source, report=Report())):
-        for name in {mark.name for each in row.annotations.values() for mark in each.marks}:
+    def _sentences(self, source: InputFile) -> Iterator[Sentence]:
+        format, options, report = self.format, source.options, source.report
+        sample, rows = peek(format.rows(source))
+        if format.plain_texts:
+            refuse_markup(sample, source)
+        unread = None if options.ignore_labels else UnreadColumns(sample, source)
+        file_labels = FileLabels(source, format)
+        splits = format.holds_reviews and options.split_reviews
+        last, first_odd, count, odd = None, None, 0, 0
+        annotators: set[str] = set()
+        for row in rows:
+            count += 1
+            if format.holds_reviews and row.review_id is not None and row.position is None:
+                goes_on = last is not None and last.review_id == row.review_id
+                row.position = (last.position or 0) + 1 if last and goes_on else 0
+            if format.plain_texts or options.markup:
+                mind_markup(row, source)
+            if unread and row.columns:
+                unread.check(row)
+            if options.from_annotator is not None:
+                annotators.update(row.annotations)
             try:
-                found.update(filter(None, [label_of(name, source.options)]))
+                labels = file_labels.of(row)
+                sentences = _sentences(row, labels, split=splits and not row.is_sentence)
+            except RefusalError:
+                raise
             except RncrfError as error:
-                raise source.refusal(row.place, str(error)) from error
-        if found >= format.usual_labels:
-            break
-    for label in sorted(format.usual_labels - found):
-        source.report.warn(
-            f"Files with no {label} span were taken as not labelled for it; --covers says otherwise"
-        )
-    return frozenset(found)
+                refusal = source.refusal(row.place, str(error))
+                if row.annotations and not options.ignore_labels:
+                    raise refusal from error
+                first_odd, odd = first_odd or refusal, odd + 1
+                report.warn(ODD_ROWS, row.place)
+                continue
+            report.warn(EMPTY_TEXTS, row.place, not sentences)
+            last = sentences[-1] if sentences else last
+            yield from sentences
+        # A few odd rows do not refuse a dump. Many show that it is being misread.
+        if first_odd and odd * _ROWS_FOR_AN_ODD_ONE > count:
+            raise first_odd
+        if last is None:
+            raise source.refusal(None, f"read as {format.description}, the file has no sentences")
+        if options.from_annotator is not None and options.from_annotator not in annotators:
+            cause = f"nothing is by {quoted(options.from_annotator)}"
+            named = listed(sorted(filter(None, annotators))) or "nobody"
+            raise source.refusal(None, f"{cause}. The file names {named}")
 
 
-def _labels(
-    row: Row, source: InputFile, format: ReadFormat, file_covers: Callable[[], frozenset[Label]]
-) -> Labels:
-    options = source.options
-    if not row.annotations or options.ignore_labels or len(row.text) > REVIEW_CHARACTERS:
-        return _UNLABELLED
-    versions = []
-    for person, annotation in row.annotations.items():
-        if options.from_annotator not in (None, person):
-            continue
-        predicted = annotation.predicted or any(
-            mark.confidence is not None for mark in annotation.marks
-        )
-        if predicted and not options.keep_predictions:
-            source.report.warn(PREDICTIONS, row.place)
-            continue
-        covers = _covers(annotation, options, file_covers)
-        versions.append(to_labels(row, annotation, covers, source, browser=format.from_browser))
-    if any(version != versions[0] for version in versions[1:]):
-        raise RncrfError(
-            f"the annotators {listed(row.annotations)} labelled this text differently. Import the "
-            "file once for each, with --from-annotator"
-        )
-    return versions[0] if versions else _UNLABELLED
-
-
-def _covers(
-    annotation: RawLabels, options: ReadOptions, file_covers: Callable[[], frozenset[Label]]
-) -> frozenset[Label]:
-    stated = None if annotation.covers is None else _named_labels(tuple(annotation.covers))
-    if options.covers is not None:
-        return (BOTH if stated is None else stated).intersection(options.covers)
-    if stated is not None:
-        return stated
-    if file_covers() == BOTH:
-        return BOTH
-    used = (label_of(mark.name, options) for mark in annotation.marks)
-    return file_covers().union(filter(None, used))
-
-
-@lru_cache(maxsize=16)
-def _named_labels(names: tuple[str, ...]) -> frozenset[Label]:
-    return frozenset(map(named_label, names))
+def _check_choice(what: str, given: str | None, choices: Sequence[str]) -> None:
+    if given is not None and given not in choices:
+        raise RncrfError(f"There is no {what} {quoted(given)}. Choose from {', '.join(choices)}.")
 
 
 def _sentences(row: Row, labels: Labels, *, split: bool) -> list[Sentence]:

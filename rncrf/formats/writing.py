@@ -1,30 +1,56 @@
 """Writing sentences in any of the formats. The same sentences always give the same bytes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import BinaryIO, Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats import aste, bio, jsonl, semeval
+from rncrf.formats import aste, bio, jsonl, parquet, quads, token_lists
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.source import quoted
-from rncrf.formats.base.target import Target, WriteOptions, place_of
+from rncrf.formats.base.target import Target, WriteOptions, place_of, says_more_than_links
 from rncrf.formats.conllu import writing as conllu_writing
+from rncrf.formats.semeval import writing as semeval
 from rncrf.formats.tables import span_rows
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH
+from rncrf.spans import BOTH, PARTS
 
 __all__ = ["WRITE_FORMATS", "WriteFormat", "WriteOptions", "write_sentences"]
 
 DISPUTED: Final = "Sentences with an unsettled dispute were left out"
 NO_POLARITIES: Final = "Polarities were left out, since BIO cannot hold them"
 NO_LINKS: Final = "Links were left out, since BIO cannot hold them"
+NO_CATEGORIES: Final = "Categories were left out, since the format cannot hold them"
+NO_IMPLICIT_ENDS: Final = (
+    "Quads with an implicit aspect or opinion were left out, since the format cannot hold them"
+)
 NO_DETAILS: Final = "Sentences lost their ids and other columns, since the format holds only words"
 NO_COVERS: Final = (
     "Sentences are not labelled for both aspects and opinions, which the format cannot say"
 )
 
-_SENTENCES_IN_A_WRITE: Final = 500
+IMPLICIT_ENDS: Final = "implicit ends"
+
+_PIECES_IN_A_WRITE: Final = 500
+_EVERYTHING: Final = frozenset({*PARTS, IMPLICIT_ENDS})
+_LINKS: Final = frozenset({"links", "polarities"})
+
+Written = Iterable[tuple[Sentence, str]]
+
+
+def _put(pieces: Iterable[str], out: BinaryIO) -> None:
+    pieces = iter(pieces)
+    while some := list(islice(pieces, _PIECES_IN_A_WRITE)):
+        out.write("".join(some).encode())
+
+
+def _pack_reviews(written: Written, out: BinaryIO, _target: Target) -> None:
+    _put(semeval.in_reviews(written), out)
+
+
+def _pack_parquet(written: Written, out: BinaryIO, target: Target) -> None:
+    parquet.write((text for _, text in written), out, target.tag_names, target.options.predicted)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,39 +59,68 @@ class WriteFormat:
     description: str
     write: Callable[[Sentence, int, Target], str]
     """Takes a sentence and its number, and returns its text, or nothing to leave it out."""
+    holds: frozenset[str] = frozenset()
+    """Which of links, polarities, categories and implicit ends it can hold."""
     header: str = ""
     footer: str = ""
     words_only: bool = False
+    pack: Callable[[Written, BinaryIO, Target], None] | None = None
+    """Makes the file, if that is more than the sentences' texts in a row."""
 
 
 WRITE_FORMATS: Final = {
     "bio": WriteFormat(".bio", "BIO: a token and its tag on each line", bio.write, words_only=True),
     "jsonl": WriteFormat(
-        ".jsonl",
-        "JSON Lines: exact offsets, polarities and links",
-        jsonl.write,
+        ".jsonl", "JSON Lines: exact offsets, and every label", jsonl.write, _EVERYTHING
     ),
     "conllu": WriteFormat(
-        ".conllu", "CoNLL-U: the trees, with the tags in MISC", conllu_writing.write
+        ".conllu", "CoNLL-U: the trees, with the tags in MISC", conllu_writing.write, _LINKS
     ),
     "semeval": WriteFormat(
         ".xml",
         "SemEval-2014 XML, with opinion terms added",
         semeval.write,
+        _EVERYTHING,
         semeval.HEADER,
         semeval.FOOTER,
+    ),
+    "semeval16": WriteFormat(
+        ".xml",
+        "SemEval-2015 and 2016 XML: target, category and polarity",
+        semeval.write_2016,
+        _EVERYTHING - {"links"},
+        pack=_pack_reviews,
     ),
     "csv": WriteFormat(
         ".csv",
         "CSV: a span in each row, for spreadsheets",
         span_rows.write,
+        _LINKS,
         span_rows.HEADER,
     ),
     "aste": WriteFormat(
         ".txt",
         "ASTE triplets: aspect, opinion and polarity",
         aste.write,
+        _EVERYTHING - {"categories"},
         words_only=True,
+    ),
+    "asqp": WriteFormat(
+        ".txt", "ASQP quads, as terms", quads.write_asqp, _EVERYTHING, words_only=True
+    ),
+    "acos": WriteFormat(
+        ".tsv", "ACOS quads, as ranges of words", quads.write_acos, _EVERYTHING, words_only=True
+    ),
+    # Hugging Face's example scripts take a file of JSON lines only under this suffix.
+    "tokens": WriteFormat(
+        ".json", "Token lists as JSON lines, for Hugging Face", token_lists.write, words_only=True
+    ),
+    "parquet": WriteFormat(
+        ".parquet",
+        "Token lists as Parquet, for Hugging Face",
+        token_lists.write,
+        words_only=True,
+        pack=_pack_parquet,
     ),
 }
 
@@ -77,38 +132,51 @@ def write_sentences(
     options: WriteOptions = WriteOptions(),  # noqa: B008
     report: Report | None = None,
 ) -> int:
-    """Write the sentences as UTF-8, and return how many were written."""
+    """Write the sentences, and return how many were written."""
     if format not in WRITE_FORMATS:
         raise RncrfError(
             f"There is no format {quoted(format)}. Choose from {', '.join(WRITE_FORMATS)}."
         )
     chosen, target = WRITE_FORMATS[format], Target(options, report or Report())
-    pending = [chosen.header]
-    written = 0
-    for number, sentence in enumerate(sentences, start=1):
-        if sentence.labels.disputed:
-            target.report.warn(DISPUTED, place_of(sentence, number))
-        elif text := chosen.write(sentence, number, target):
-            if chosen.words_only:
-                _report_losses(sentence, format, target.report)
-            pending.append(text)
-            written += 1
-            if len(pending) >= _SENTENCES_IN_A_WRITE:
-                out.write("".join(pending).encode())
-                pending.clear()
-    out.write("".join([*pending, chosen.footer]).encode())
-    return written
+    count = 0
+
+    def written() -> Iterator[tuple[Sentence, str]]:
+        nonlocal count
+        for number, sentence in enumerate(sentences, start=1):
+            if sentence.labels.in_dispute:
+                target.report.warn(DISPUTED, place_of(sentence, number))
+            elif text := chosen.write(sentence, number, target):
+                if chosen.words_only or chosen.holds != _EVERYTHING:
+                    _report_losses(sentence, chosen, target.report)
+                count += 1
+                yield sentence, text
+
+    if chosen.pack:
+        chosen.pack(written(), out, target)
+    else:
+        _put(chain([chosen.header], (text for _, text in written()), [chosen.footer]), out)
+    return count
 
 
-def _report_losses(sentence: Sentence, format: str, report: Report) -> None:
+def _report_losses(sentence: Sentence, format: WriteFormat, report: Report) -> None:
     labels, counts = sentence.labels, report.counts
-    if labels.covers != BOTH:
-        counts[NO_COVERS] += 1
-    if sentence.id or sentence.review_id or sentence.columns:
-        counts[NO_DETAILS] += 1
-    if format == "bio":
+    if format.words_only:
+        if labels.covers != BOTH:
+            counts[NO_COVERS] += 1
+        has_id = sentence.id and format.write is not token_lists.write
+        if has_id or sentence.review_id or sentence.columns:
+            counts[NO_DETAILS] += 1
+    if not format.holds:
         for span in labels.spans:
             if span.polarity:
                 counts[NO_POLARITIES] += 1
         if labels.links:
             counts[NO_LINKS] += len(labels.links)
+    if format.holds != _EVERYTHING and says_more_than_links(labels):
+        has_links = "links" in labels.parts
+        for quad in labels.quads:
+            if quad.category and "categories" not in format.holds:
+                counts[NO_CATEGORIES] += 1
+            is_implicit = not all(quad.ends) if has_links else not any(quad.ends)
+            if is_implicit and IMPLICIT_ENDS not in format.holds:
+                counts[NO_IMPLICIT_ENDS] += 1

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Final
 
+import regex
+
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import Mark
@@ -20,7 +22,8 @@ INSIDE_A_WORD: Final = (
 
 # Letters of the scripts that put spaces between words, and accents. Tokenisers cut `is|n't`.
 _SPACED_LETTERS: Final = re.compile(r"(?!.(?i:n['’]t))[A-Za-zÀ-ÖØ-öø-\u052f]{2}")
-_COUNTED_DIFFERENTLY: Final = re.compile(r"\r\n|[\U00010000-\U0010ffff]")
+_COUNTED_DIFFERENTLY: Final = regex.compile(r"\r\n|[\U00010000-\U0010ffff\p{M}\u200d]")
+_GRAPHEME: Final = regex.compile(r"\X")
 
 
 def anchor(text: str, mark: Mark, place: str, report: Report) -> Extent:
@@ -30,7 +33,7 @@ def anchor(text: str, mark: Mark, place: str, report: Report) -> Extent:
         if _cuts_a_word(text, start) or _cuts_a_word(text, end):
             report.warn(INSIDE_A_WORD, place)
         return start, end
-    if 0 <= start < end <= len(text) and text[start:end] == term:
+    if 0 <= start < end <= len(text) and spells(text[start:end], term):
         return start, end
     found = _occurrences(text, term)
     if (start, end) in found:
@@ -42,6 +45,14 @@ def anchor(text: str, mark: Mark, place: str, report: Report) -> Extent:
     raise RncrfError(
         f"the span {start}-{end} covers {quoted(text[max(start, 0) : end])}, but its term is "
         f"{quoted(term)}, which {times} in the text. Correct the offsets or the term"
+    )
+
+
+def spells(words: str, term: str) -> bool:
+    """Allow for case, and for Label Studio's `\\n` in place of a line break."""
+    return words == term or term.casefold() in (
+        words.casefold(),
+        words.replace("\n", "\\n").casefold(),
     )
 
 
@@ -62,29 +73,32 @@ def _occurrences(text: str, term: str) -> list[Extent]:
 def from_browser(text: str, marks: Sequence[Mark], place: str, report: Report) -> list[Mark]:
     """Return marks made in a web tool, in code points and with no white space at their ends.
 
-    Depending on the tool and its version, an emoji counts as one or two, and so does CR LF. The
-    way of counting that best fits the marks' terms, or else the edges of words, is taken. Between
-    equals it is JavaScript's.
+    Depending on the tool and its version, an emoji counts as one or two, and so does CR LF, or all
+    that shows as one character counts as one. The way of counting that best fits the marks' terms,
+    or else the edges of words, is taken. Between equals it is JavaScript's.
     """
     best = list(marks)
     if _COUNTED_DIFFERENTLY.search(text):
-        readings = [
-            _recounted(text, marks, wide=wide, crlf=crlf) for crlf in (2, 1) for wide in (2, 1)
-        ]
+        counts = [_units(text, wide=wide, crlf=crlf) for crlf in (2, 1) for wide in (2, 1)]
+        counts.append([match.start() for match in _GRAPHEME.finditer(text)])
+        readings = [_recounted(text, marks, indices) for indices in counts]
         best = max(readings, key=lambda reading: sum(_fit(text, mark) for mark in reading))
         report.warn(RECOUNTED, place, sum(a != b for a, b in zip(best, marks, strict=True)))
     return [_trimmed(text, mark, place, report) for mark in best]
 
 
-def _recounted(text: str, marks: Sequence[Mark], *, wide: int, crlf: int) -> list[Mark]:
-    """Convert offsets in which a character beyond U+FFFF counts `wide` and CR LF `crlf`."""
+def _units(text: str, *, wide: int, crlf: int) -> list[int]:
+    """Return each unit's offset, if a character beyond U+FFFF counts `wide` and CR LF `crlf`."""
     indices: list[int] = []
     for index, character in enumerate(text):
         if character > "\uffff":
             indices += [index] * wide
         elif crlf == 2 or text[index - 1 : index + 1] != "\r\n":
             indices.append(index)
+    return indices
 
+
+def _recounted(text: str, marks: Sequence[Mark], indices: Sequence[int]) -> list[Mark]:
     def convert(offset: int) -> int:
         if offset >= len(indices):
             return len(text) + offset - len(indices)
@@ -97,7 +111,7 @@ def _fit(text: str, mark: Mark) -> int:
     if not 0 <= mark.start < mark.end <= len(text):
         return -2
     if mark.term is not None:
-        return 2 * (text[mark.start : mark.end] == mark.term)
+        return 2 * spells(text[mark.start : mark.end], mark.term)
     padded = f" {text} "
     before, first = padded[mark.start], padded[mark.start + 1]
     last, after = padded[mark.end], padded[mark.end + 1]

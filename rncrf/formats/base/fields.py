@@ -1,10 +1,13 @@
 """Finding a record's fields by name, and reading their values as they were typed."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Final
 
 from rncrf.errors import Remedy, RncrfError
@@ -19,11 +22,17 @@ TEXT_NAMES: Final = (
     "body",
     "comment",
     "content",
+    "rawtext",
+    "rawwords",
 )
-ID_NAMES: Final = ("id", "sentenceid", "sentid")
+ID_NAMES: Final = ("id", "sentenceid", "sentid", "sid")
+TOKEN_NAMES: Final = ("tokens", "words")
 REVIEW_ID_NAMES: Final = ("reviewid", "rid")
 
+_ITEM: Final = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d-]))?""")
 
+
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """Return what is equal for `Review Text`, `review_text` and `reviewText`."""
     return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
@@ -70,7 +79,11 @@ def as_text(value: object) -> str:
         return value
     if isinstance(value, Decimal):
         return str(value)
-    return "" if value is None else json.dumps(value, ensure_ascii=False, default=float)
+    return "" if value is None else json.dumps(value, ensure_ascii=False, default=_plain_value)
+
+
+def _plain_value(value: object) -> object:
+    return float(value) if isinstance(value, Decimal) else str(value)
 
 
 def other_fields(record: Mapping[str, Any], used: Container[str | None]) -> dict[str, str]:
@@ -143,6 +156,20 @@ def decoded(text: str, what: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         raise RncrfError(f'"{what}" must be JSON, but is {quoted(text)}') from None
+
+
+def literal(text: str) -> Any:
+    """Return the list that JSON, Python or numpy wrote as text, or None. Nothing is run."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    # numpy puts no commas between items, and Python would join such strings into one.
+    text = _ITEM.sub(lambda item: f"{item[1]}," if item[2] else item[1], text.strip())
+    with (
+        suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return json.loads(json.dumps(ast.literal_eval(text)))
+    return None
 
 
 def decoded_columns(text: str | None) -> dict[str, str]:

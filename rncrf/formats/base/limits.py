@@ -10,7 +10,7 @@ RECORD_CHARACTERS: Final = 10_000_000
 """One line or JSON record, with everything in it."""
 SPANS_IN_A_ROW: Final = 5_000
 WORKBOOK_MEGABYTES: Final = 1_000
-"""An Excel workbook once unpacked."""
+"""An Excel workbook, or one row group of a Parquet file, once unpacked."""
 UPLOAD_MEGABYTES: Final = 200
 """A file sent through the browser. Files named on the command line stream, and have no limit."""
 

@@ -1,20 +1,33 @@
 """What a format's reader hands on: the file's own words, before any rule is applied."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Final, NamedTuple
 
+from rncrf.errors import RncrfError
+from rncrf.formats.base.limits import SPANS_IN_A_ROW
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.source import quoted
 from rncrf.sentences import Token
-from rncrf.spans import Extent
+from rncrf.spans import ASPECT, LABELS, Extent, Part, QuadConfidence
 
 ANYONE: Final = ""
 """The annotator, in a format that names none."""
+UNPLACED: Final = -1
+DISCONTINUOUS: Final = "Spans in several pieces were left out, with their links"
+_WORD: Final = re.compile(r"\S+")
+_HELD_FOR_REPEATS: Final = 50_000
 _STAND_IN_ID: Final = re.compile(r"unnamed-\d+")
 
 
 class Mark(NamedTuple):
-    """A span as the file gives it. `term` is what the file says that the offsets spell."""
+    """A span as the file gives it. `term` is what the file says that the offsets spell.
+
+    A term with no offsets starts and ends at `UNPLACED`.
+    """
 
     start: int
     end: int
@@ -22,6 +35,7 @@ class Mark(NamedTuple):
     polarity: str | None = None
     confidence: float | None = None
     term: str | None = None
+    category: str | None = None
 
 
 class RawLink(NamedTuple):
@@ -32,6 +46,16 @@ class RawLink(NamedTuple):
     polarity: str | None = None
 
 
+class Said(NamedTuple):
+    """A quad as the file gives it. An end is a mark, a term with no offsets, or missing."""
+
+    aspect: Mark | str | None = None
+    opinion: Mark | str | None = None
+    category: str | None = None
+    polarity: str | None = None
+    confidence: QuadConfidence | None = None
+
+
 class RawLabels(NamedTuple):
     """One person's marks. Without `covers`, it covers the labels that the whole file uses."""
 
@@ -39,6 +63,27 @@ class RawLabels(NamedTuple):
     ties: Sequence[RawLink] = ()
     covers: Sequence[str] | None = None
     predicted: bool = False
+    said: Sequence[Said] = ()
+    parts: Collection[Part] = ()
+
+    def names(self) -> set[str]:
+        """Return the label names in use."""
+        names = {mark.name for mark in self.marks}
+        for said in self.said:
+            for end, label in zip(said[:2], LABELS, strict=True):
+                if end:
+                    names.add(end.name if isinstance(end, Mark) else label)
+            if not any(said[:2]):
+                names.add(ASPECT)  # An implicit one.
+        return names
+
+    def joined(self, other: "RawLabels") -> "RawLabels":
+        return other._replace(
+            marks=[*self.marks, *other.marks],
+            ties=[*self.ties, *other.ties],
+            said=[*self.said, *other.said],
+            parts={*self.parts, *other.parts},
+        )
 
 
 @dataclass(slots=True)
@@ -75,3 +120,41 @@ def spaced(words: Iterable[str]) -> tuple[str, tuple[Token, ...]]:
         tokens.append(Token(start, start + len(word)))
         start += len(word) + 1
     return " ".join(words), tuple(tokens)
+
+
+def between_spaces(text: str) -> tuple[Token, ...]:
+    return tuple([Token(*match.span()) for match in _WORD.finditer(text)])
+
+
+def over_tokens(tokens: Sequence[Token], first: int, last: int, name: str) -> Mark:
+    """Return the mark from one token to another, both included."""
+    if not 0 <= first <= last < len(tokens):
+        raise RncrfError(
+            f"the words {first} to {last} are not in a sentence of {len(tokens)} words"
+        )
+    return Mark(tokens[first].start, tokens[last].end, name)
+
+
+def joined_pieces(row: Row, pieces: Sequence[Mark], report: Report) -> Mark | None:
+    """Return one mark for pieces that only space keeps apart. Count and name any others."""
+    if any(row.text[first.end : second.start].strip() for first, second in pairwise(pieces)):
+        words = " … ".join(row.text[piece.start : piece.end] for piece in pieces)
+        report.warn(DISCONTINUOUS, f"{quoted(words)} in {row.place}")
+        return None
+    return pieces[0]._replace(end=max(piece.end for piece in pieces), term=None)
+
+
+def without_repeats(rows: Iterable[Row], *, by_id: bool = False) -> Iterator[Row]:
+    """Make one row of those that repeat a text for each of its aspects, even if shuffled."""
+    held: OrderedDict[tuple[str | None, str], Row] = OrderedDict()
+    for row in rows:
+        key = (row.id if by_id else None) if row.annotations else row.place, row.text
+        first = held.setdefault(key, row)
+        if first is not row:
+            old = first.annotations[ANYONE]
+            if len(old.marks) + len(old.said) > SPANS_IN_A_ROW:
+                yield first  # It is over the limit, and will be refused.
+            first.annotations = {ANYONE: old.joined(row.annotations[ANYONE])}
+        if len(held) > _HELD_FOR_REPEATS:
+            yield held.popitem(last=False)[1]
+    yield from held.values()

@@ -4,10 +4,11 @@ import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import Any, BinaryIO, Final
+from typing import Any, BinaryIO, Final, TypeVar
 
 from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.base.limits import RECORD_CHARACTERS, check_upload_size
@@ -20,6 +21,9 @@ ENCODING: Final = Remedy(
 )
 _QUOTED_CHARACTERS: Final = 60
 _NAMES_LISTED: Final = 20
+_SAMPLED: Final = 100
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +37,11 @@ class ReadOptions:
     id_column: str | None = None
     sheet: str | None = None
     label_names: Mapping[str, str | None] = field(default_factory=dict)
-    """The file's label names, each to "ASPECT", "OPINION", or None or "ignore" to leave it out."""
+    """The file's label names, each to "ASPECT", "OPINION", or None or "ignore" to leave it out.
+
+    A polarity and a category may follow, as in "ASPECT:negative:SCREEN". The name "*" stands for
+    every unknown one. The file's own names for polarities are mapped here too.
+    """
     covers: tuple[str, ...] | None = None
     """The labels that the file was annotated for. Others are not read."""
     ignore_labels: bool = False
@@ -44,6 +52,14 @@ class ReadOptions:
     """Whose labels to read, in an export that holds several people's."""
     keep_predictions: bool = False
     """Whether to read spans that are marked as a model's predictions."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """What each field or column holds, where its name does not say: one of `ROLES`."""
+    tag_names: Sequence[str] = ()
+    """The tags that the numbers 0, 1, 2 and so on stand for."""
+    markup: str | None = None
+    """Either "keep", which takes texts as they are, or "html", which makes text of HTML."""
+    quotes: str | None = None
+    """In a TSV file, whether quotes enclose "cells" or are part of the "text"."""
 
 
 class RefusalError(RncrfError):
@@ -83,6 +99,16 @@ class InputFile:
         where = f"{self.file.name}, {place}" if place else self.file.name
         advice = f"{'' if cause.endswith('?') else '.'} {remedy.advice}" if remedy else ""
         return RefusalError(f"{where}: {cause}{advice}.", remedy=remedy)
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Add the file's name and this place to whatever the block raises."""
+        try:
+            yield
+        except RefusalError:
+            raise
+        except RncrfError as error:
+            raise self.refusal(place, str(error)) from error
 
     def open(self) -> BinaryIO:
         try:
@@ -151,6 +177,16 @@ class _Unpacked(io.RawIOBase):
     def close(self) -> None:
         self._packed.close()
         super().close()
+
+
+def peek(items: Iterable[Item]) -> tuple[list[Item], Iterator[Item]]:
+    """Return the first few items, to tell a file's layout from, and then all of them."""
+    rest, first, size = iter(items), [], 0
+    for item in islice(rest, _SAMPLED):
+        first.append(item)
+        if (size := size + len(repr(item))) > RECORD_CHARACTERS:
+            break
+    return first, chain(first, rest)
 
 
 def quoted(value: object) -> str:

@@ -1,10 +1,14 @@
-"""Reading spans off token tags: IOB1, IOB2, BIOES, BILOU and the paper's."""
+"""Reading spans off token tags: IOB1, IOB2, BIOES, BILOU, `T-POS` and the paper's."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
+from rncrf.formats.base.label_names import known_polarity
+from rncrf.formats.base.rows import Mark
+from rncrf.formats.base.source import ReadOptions
+from rncrf.sentences import Token
 from rncrf.spans import ASPECT, OPINION
 
 PAPER_TAGS: Final = ("O", "BA", "IA", "BO", "IO")
@@ -12,7 +16,7 @@ PAPER_TAGS: Final = ("O", "BA", "IA", "BO", "IO")
 UNTYPED: Final = "TERM"
 """The label name of a bare `B` or `I`."""
 
-_TAG: Final = re.compile(r"([BIESLU])(?:[-_](\S+))?")
+_TAG: Final = re.compile(r"([BIESLU])(?:[-_](\S+))?|T(?:[-_](\S+))?")
 _PAPER: Final = {
     "BA": ("B", ASPECT),
     "IA": ("I", ASPECT),
@@ -27,7 +31,9 @@ def parse_tag(tag: str) -> tuple[str, str] | None:
     if tag == "O":
         return "O", ""
     match = _TAG.fullmatch(tag)
-    return (match[1], match[2] or UNTYPED) if match else _PAPER.get(tag)
+    if not match:
+        return _PAPER.get(tag)
+    return match[1] or "I", match[2] or match[3] or UNTYPED
 
 
 def tagged_runs(tags: Sequence[tuple[str, str]]) -> list[tuple[int, int, str]]:
@@ -41,3 +47,16 @@ def tagged_runs(tags: Sequence[tuple[str, str]]) -> list[tuple[int, int, str]]:
             runs.append((index, index, name))
         open_name = name if prefix in "BI" else None
     return runs
+
+
+def tagged_marks(
+    tokens: Sequence[Token], tags: Sequence[tuple[str, str]], options: ReadOptions, untyped: str
+) -> list[Mark]:
+    """Return the spans. A tag that is only a polarity, such as `B-NEG`, marks an aspect."""
+    marks = []
+    for first, last, name in tagged_runs(tags):
+        mark = Mark(tokens[first].start, tokens[last].end, untyped if name == UNTYPED else name)
+        if known_polarity(name) and name not in options.label_names:
+            mark = mark._replace(name=ASPECT if untyped == UNTYPED else untyped, polarity=name)
+        marks.append(mark)
+    return marks

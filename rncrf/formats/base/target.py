@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Final
 
 from rncrf.formats.base.report import Report
+from rncrf.formats.base.tag_schemes import PAPER_TAGS
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import LABELS, Extent, Labels, Span
-from rncrf.tags import LABEL_OF_TAG, spans_to_tags, tokens_under
+from rncrf.spans import LABELS, Extent, Labels, Quad, Span
+from rncrf.tags import LABEL_OF_TAG, TAGS, spans_to_tags, tokens_under
 
 WIDENED: Final = "Spans that start or end inside a token took the whole token"
 SHARED: Final = "Tokens that two spans share went to the aspect, or else to the earlier span"
+UNLINKED_SPANS: Final = "Spans with no link were left out"
 
 _WORD: Final = re.compile(r"\S+")
 
@@ -35,6 +37,10 @@ class Target:
     options: WriteOptions
     report: Report
 
+    @property
+    def tag_names(self) -> tuple[str, ...]:
+        return PAPER_TAGS if self.options.paper_tags else TAGS
+
     def tags(self, sentence: Sentence, tokens: Sequence[Token], number: int) -> Sequence[int]:
         """Return indices into `rncrf.tags.TAGS`, and report what they cannot express."""
         tagging = spans_to_tags(tokens, sentence.labels.spans)
@@ -46,6 +52,23 @@ class Target:
 
 def place_of(sentence: Sentence, number: int) -> str:
     return f"sentence {number}" if sentence.id is None else f"id {sentence.id}"
+
+
+def warn_of_spans_in_no_quad(
+    sentence: Sentence, quads: Sequence[Quad], number: int, target: Target
+) -> None:
+    ends = {end for quad in quads for end in quad.ends if end}
+    target.report.warn(
+        UNLINKED_SPANS, place_of(sentence, number), len(sentence.labels.spans) - len(ends)
+    )
+
+
+def says_more_than_spans(labels: Labels) -> bool:
+    return bool(labels.links) or says_more_than_links(labels)
+
+
+def says_more_than_links(labels: Labels) -> bool:
+    return bool(labels.stated_quads or labels.stated_parts)
 
 
 def covered(labels: Labels) -> list[str]:

@@ -1,19 +1,20 @@
 """A dataset bundle: a zip of train, dev and test splits with their card."""
 
 import zipfile
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import IO, BinaryIO, Final, cast
 
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.target import Target, WriteOptions, covered, spaceless_tokens
-from rncrf.formats.bundle.card import Provenance, render_card
+from rncrf.formats.bundle.card import FILES, Provenance, SplitCounts, render_card
 from rncrf.formats.bundle.partition import SPLITS, Sentences, Splitter
-from rncrf.formats.jsonl import json_line
-from rncrf.formats.writing import DISPUTED, write_sentences
+from rncrf.formats.jsonl import json_line, quad_fields
+from rncrf.formats.writing import DISPUTED, NO_CATEGORIES, NO_DETAILS, write_sentences
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT
+from rncrf.spans import PARTS
 from rncrf.tags import TAGS
 
 __all__ = ["Provenance", "write_bundle"]
@@ -21,6 +22,7 @@ __all__ = ["Provenance", "write_bundle"]
 LEAKS: Final = "Training sentences that share a text or review with the test split were left out"
 NO_COLUMNS: Final = "Sentences lost their other columns, which a bundle does not publish"
 
+_OF_QUADS: Final = ("aste", "asqp", "acos")
 _LEFT_OUT, _IN_DISPUTE = 3, 4
 
 
@@ -41,12 +43,12 @@ def write_bundle(
     splitter = Splitter(train, test, options)
     places = bytes(_place(sentence, splitter) for sentence in train())
     target.report.warn(LEAKS, count=places.count(_LEFT_OUT))
-    disputed = sum(bool(sentence.labels.disputed) for sentence in test())
+    disputed = sum(sentence.labels.in_dispute for sentence in test())
     target.report.warn(DISPUTED, count=places.count(_IN_DISPUTE) + disputed)
 
     def members(split: str) -> Iterator[Sentence]:
         if split == "test" and splitter.has_fixed_test:
-            return (sentence for sentence in test() if not sentence.labels.disputed)
+            return (sentence for sentence in test() if not sentence.labels.in_dispute)
         wanted = SPLITS.index(split)
         return (
             sentence for sentence, place in zip(train(), places, strict=True) if place == wanted
@@ -60,12 +62,21 @@ def write_bundle(
         for split in filled:
             with _member(archive, f"{split}.jsonl") as file:
                 counts[split] = _write_records(members(split), file, target)
-            with _member(archive, f"{split}.bio") as file:
-                write_sentences(members(split), cast(BinaryIO, file), "bio", options)
+        formats = _filled_formats(list(counts.values()))
+        for split, format in product(filled, formats):
+            losses = Report()
+            with _member(archive, f"{split}{FILES[format][0]}") as file:
+                bare = (replace(one, columns={}) if one.columns else one for one in members(split))
+                write_sentences(bare, cast(BinaryIO, file), format, options, losses)
+            # The other formats are known to hold less than the JSONL beside them.
+            for what, count in losses.counts.items() if format in _OF_QUADS else ():
+                if what not in (NO_DETAILS, NO_CATEGORIES):
+                    target.report.warn(f"In {format.upper()}: {what}", count=count)
         texts = {
             "README.md": render_card(
                 card,
                 counts,
+                formats,
                 options,
                 fixed_test=splitter.has_fixed_test,
                 left_out=places.count(_LEFT_OUT),
@@ -76,11 +87,26 @@ def write_bundle(
             if text:
                 with _member(archive, name) as file:
                     file.write(text.encode())
-    return sum(count["Sentences"] for count in counts.values())
+    return sum(count.totals["Sentences"] for count in counts.values())
+
+
+def _filled_formats(counts: Sequence[SplitCounts]) -> list[str]:
+    """Return the formats, beside JSONL, that the labels are enough for."""
+    parts = set().union(*(count.parts for count in counts))
+    is_filled = {
+        "bio": True,
+        "conllu": any(count.has_trees for count in counts),
+        "semeval": "categories" not in parts,
+        "semeval16": "categories" in parts,
+        "aste": parts >= {"links", "polarities"},
+        "asqp": parts == set(PARTS),
+        "acos": parts == set(PARTS),
+    }
+    return [format for format in is_filled if is_filled[format]]
 
 
 def _place(sentence: Sentence, splitter: Splitter) -> int:
-    if sentence.labels.disputed:
+    if sentence.labels.in_dispute:
         return _IN_DISPUTE
     split = splitter.split_of(sentence)
     return _LEFT_OUT if split is None else SPLITS.index(split)
@@ -94,9 +120,9 @@ def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     return archive.open(entry, "w", force_zip64=True)
 
 
-def _write_records(sentences: Iterator[Sentence], file: IO[bytes], target: Target) -> Counter[str]:
+def _write_records(sentences: Iterator[Sentence], file: IO[bytes], target: Target) -> SplitCounts:
     """Write rows that all have the same fields, as typed readers need, and count them."""
-    count: Counter[str] = Counter()
+    count = SplitCounts()
     for number, sentence in enumerate(sentences, start=1):
         labels = sentence.labels
         tokens, words = spaceless_tokens(sentence)
@@ -112,6 +138,7 @@ def _write_records(sentences: Iterator[Sentence], file: IO[bytes], target: Targe
                 {"aspect": link.aspect, "opinion": link.opinion, "polarity": link.polarity}
                 for link in labels.links
             ],
+            **quad_fields(labels),
             "tokens": words,
             "tags": [TAGS[tag] for tag in target.tags(sentence, tokens, number)],
             "review_id": sentence.review_id,
@@ -120,12 +147,5 @@ def _write_records(sentences: Iterator[Sentence], file: IO[bytes], target: Targe
         }
         file.write(json_line(record).encode())
         target.report.warn(NO_COLUMNS, count=bool(sentence.columns))
-        aspects = len(labels.of(ASPECT))
-        count.update(
-            Sentences=1,
-            Tokens=len(words),
-            Aspects=aspects,
-            Opinions=len(labels.spans) - aspects,
-            Links=len(labels.links),
-        )
+        count.add(sentence, len(words))
     return count

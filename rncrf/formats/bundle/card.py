@@ -1,16 +1,35 @@
 """A dataset's card: its counts and provenance, in the form that Hugging Face reads."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
 from rncrf.formats.base.target import WriteOptions
+from rncrf.sentences import Sentence
+from rncrf.spans import ASPECT, Part
 from rncrf.tags import TAGS
 
 COUNTED: Final = ("Sentences", "Tokens", "Aspects", "Opinions", "Links")
+FILES: Final = {
+    "bio": (".bio", "a token and its tag on each line"),
+    "conllu": (".conllu", "the trees, with the tags in MISC"),
+    "semeval": (".xml", "SemEval-2014 XML, with opinion terms added"),
+    "semeval16": (".xml", "SemEval-2015 and 2016 XML: target, category and polarity"),
+    "aste": (".aste.txt", "triplets as word indices, with -1 for an implicit end"),
+    "asqp": (".asqp.txt", "quads as terms, with NULL for an implicit end"),
+    "acos": (
+        ".acos.tsv",
+        "quads as ranges of words; 0, 1 and 2 are negative, neutral and positive",
+    ),
+}
+"""The suffix and the description of each format that a bundle may hold beside JSONL."""
 
+_HUB_LICENCE: Final = re.compile(
+    r"mit|apache-2\.0|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0|odbl|odc-by|[al]?gpl-3\.0|bsd-[23]-clause"
+)
 _FEATURES: Final = """\
 dataset_info:
   features:
@@ -28,6 +47,13 @@ dataset_info:
     - {name: aspect, list: int32}
     - {name: opinion, list: int32}
     - {name: polarity, dtype: string}
+  - name: quads
+    list:
+    - {name: aspect, list: int32}
+    - {name: opinion, list: int32}
+    - {name: category, dtype: string}
+    - {name: polarity, dtype: string}
+  - {name: parts, list: string}
   - {name: tokens, list: string}
   - {name: tags, list: string}
   - {name: review_id, dtype: string}
@@ -48,14 +74,55 @@ class Provenance:
     """How many sentences were chosen in each way, such as "At random"."""
     parser: str | None = None
     notes: tuple[str, ...] = ()
-    """Anything else that a user of the data should know, such as agreement figures."""
+    """Anything else that a user of the data should know."""
     guidelines: str = ""
     """Markdown, which the bundle holds as a file of its own."""
+    language: str | None = None
+    licence: str | None = None
+    citation: str | None = None
+    suggestions: Mapping[str, str] = field(default_factory=dict)
+    """For each model or file whose suggestions people saw, how often."""
+    agreement: Mapping[str, str] = field(default_factory=dict)
+    baseline: Mapping[str, str] = field(default_factory=dict)
+    """A model's scores on the test split that was fixed at import, and how it was trained."""
+
+
+@dataclass(slots=True)
+class SplitCounts:
+    totals: Counter[str] = field(default_factory=Counter)
+    polarities: Counter[str] = field(default_factory=Counter)
+    categories: Counter[str] = field(default_factory=Counter)
+    implicit: Counter[str] = field(default_factory=Counter)
+    parts: set[Part] = field(default_factory=set)
+    has_trees: bool = False
+
+    def add(self, sentence: Sentence, tokens: int) -> None:
+        labels = sentence.labels
+        aspects, parts = len(labels.of(ASPECT)), labels.parts
+        self.totals.update(
+            Sentences=1,
+            Tokens=tokens,
+            Aspects=aspects,
+            Opinions=len(labels.spans) - aspects,
+            Links=len(labels.links),
+        )
+        self.parts |= parts
+        self.has_trees = self.has_trees or sentence.has_tree
+        for quad in labels.quads:
+            self.polarities.update(filter(None, [quad.polarity]))
+            self.categories.update(filter(None, [quad.category]))
+            if "links" in parts and not all(quad.ends):
+                self.implicit[
+                    "Opinion" if quad.aspect else "Aspect" if quad.opinion else "Both"
+                ] += 1
+            elif not any(quad.ends):
+                self.implicit["Aspect"] += 1
 
 
 def render_card(
     card: Provenance,
-    counts: Mapping[str, Counter[str]],
+    counts: Mapping[str, SplitCounts],
+    formats: Sequence[str],
     options: WriteOptions,
     *,
     fixed_test: bool,
@@ -65,6 +132,8 @@ def render_card(
     lines = [
         "---",
         "task_categories: [token-classification]",
+        *[f"language: [{json.dumps(card.language)}]"] * bool(card.language),
+        *[f"license: {json.dumps(_hub_licence(card.licence or ''))}"] * bool(card.licence),
         "configs:",
         "- config_name: default",
         "  data_files:",
@@ -79,6 +148,8 @@ def render_card(
         "Review sentences with their aspect and opinion terms.",
         "",
     ]
+    facts = {"Language": card.language, "Licence": card.licence}
+    lines += [*_entries({name: fact or "not stated" for name, fact in facts.items()}), ""]
     if options.predicted:
         lines += ["**The spans are a model's predictions. Nobody has checked them.**", ""]
     lines += [
@@ -88,9 +159,12 @@ def render_card(
         "|---" + "|--:" * len(COUNTED) + "|",
     ]
     lines += [
-        f"| {split} | {' | '.join(f'{count[name]:,}' for name in COUNTED)} |"
+        f"| {split} | {' | '.join(f'{count.totals[name]:,}' for name in COUNTED)} |"
         for split, count in counts.items()
     ]
+    lines += _table("Polarity", {split: count.polarities for split, count in counts.items()})
+    lines += _table("Category", {split: count.categories for split, count in counts.items()})
+    lines += _table("Implicit end", {split: count.implicit for split, count in counts.items()})
     lines += ["", "## Splits", "", _splits(options, fixed_test, left_out), ""]
     lines += [
         "## How the sentences were chosen",
@@ -107,11 +181,15 @@ def render_card(
     sections = {
         "Sources": [f"- {_plain(source)}" for source in card.sources],
         "Who labelled": _counted(card.annotators),
+        "Suggestions that were shown": _entries(card.suggestions),
+        "Agreement": _entries(card.agreement),
+        "Baseline": _entries(card.baseline) if fixed_test else [],
         "Notes": [f"- {_plain(note)}" for note in card.notes],
+        "Citation": _fenced(card.citation) if card.citation else [],
     }
     for title, entries in sections.items():
         lines += [f"## {title}", "", *entries, ""] if entries else []
-    lines += ["## Files", "", *_files(card), ""]
+    lines += ["## Files", "", *_files(card, formats), ""]
     return "\n".join(lines)
 
 
@@ -137,15 +215,42 @@ def _splits(options: WriteOptions, fixed_test: bool, left_out: int) -> str:
     )
 
 
-def _files(card: Provenance) -> list[str]:
+def _files(card: Provenance, formats: Sequence[str]) -> list[str]:
     tokens = f"Tokens come from the parser {_plain(card.parser)}." if card.parser else ""
     return [
         "- `SPLIT.jsonl`: a sentence on each line. Spans are half-open offsets into `text`, "
-        "in code points. `covers` names the labels that were looked for.",
-        f"- `SPLIT.bio`: a token and its tag on each line. {tokens}".rstrip(),
-        f"- `tags` are {', '.join(f'`{tag}`' for tag in TAGS)}.",
+        "in code points. `covers` names the labels that were looked for, and `parts` "
+        "says the same of links, polarities and categories.",
+        *(f"- `SPLIT{FILES[format][0]}`: {FILES[format][1]}." for format in formats),
+        f"- `tags` are {', '.join(f'`{tag}`' for tag in TAGS)}. {tokens}".rstrip(),
         *["- `GUIDELINES.md`: the labelling guidelines."] * bool(card.guidelines),
     ]
+
+
+def _hub_licence(licence: str) -> str:
+    """The Hub takes only ids such as cc-by-4.0, and the card's text has the licence in full."""
+    id = "-".join(licence.lower().split())
+    return id if _HUB_LICENCE.fullmatch(id) else "other"
+
+
+def _table(title: str, counts: Mapping[str, Counter[str]]) -> list[str]:
+    """Count quads by one of their parts, the commonest first."""
+    total: Counter[str] = sum(counts.values(), Counter())
+    rows = [
+        f"| {_plain(name)} | {' | '.join(f'{count[name]:,}' for count in counts.values())} |"
+        for name in sorted(total, key=lambda name: (-total[name], name))
+    ]
+    header = ["", f"| {title} | {' | '.join(counts)} |", "|---" + "|--:" * len(counts) + "|"]
+    return header + rows if rows else []
+
+
+def _entries(entries: Mapping[str, str]) -> list[str]:
+    return [f"- {_plain(name)}: {_plain(value)}" for name, value in entries.items()]
+
+
+def _fenced(text: str) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return [fence, text.strip(), fence]
 
 
 def _counted(counts: Mapping[str, int]) -> list[str]:

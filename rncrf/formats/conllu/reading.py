@@ -9,21 +9,23 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import Final, NamedTuple
 
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.base import fields
+from rncrf.formats.base.label_names import is_unknown_label, known_polarity
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, own_id
 from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.tag_schemes import parse_tag, tagged_runs
 from rncrf.sentences import NO_HEAD, Token
-from rncrf.spans import Extent
+from rncrf.spans import ASPECT, Extent
 
 TEXT_REBUILT: Final = (
     'Sentences whose words do not spell their "# text" were given the words as text'
 )
 WORDS_MERGED: Final = "Multi-word tokens that their words do not spell were kept as one token"
+NAMED_ENTITIES: Final = 'Named entities in "ner" were not read as labels'
 
+_READ_ENTITIES: Final = Remedy("label_names", "Read one with --label NAME=ASPECT")
 _COLUMNS: Final = 10
 _TAG: Final = re.compile(
     r"(?:^|\|)(?:(?:NE|NER|name|Tag|BIO|Label)=([^|]+)|([BIESLU]-[^|=]+|O)(?=\||$))", re.IGNORECASE
@@ -64,7 +66,7 @@ def read(source: InputFile) -> Iterator[Row]:
         if not words:
             continue
         try:
-            row = _row(place, comments, words, surfaces, source.report)
+            row = _row(place, comments, words, surfaces, source)
         except RncrfError as error:
             raise source.refusal(place, str(error)) from error
         if document and row.review_id is None:
@@ -78,6 +80,7 @@ def _parse(
     comments: dict[str, str] = {}
     words: list[_Word] = []
     surfaces: list[_Surface] = []
+    shared = None
     for number, line in lines:
         if line[0] == "#":
             key, _, value = line[1:].partition("=")
@@ -106,7 +109,14 @@ def _parse(
             surfaces.append(
                 _Surface(form, range(index, max(end, index + 1)), "SpaceAfter=No" not in misc)
             )
-        if not last:
+        if last:
+            shared = _tag(misc)
+        else:
+            if shared and shared[1] and index in surfaces[-1].words and not _tag(misc):
+                # Stanza tags a multi-word token, and not its words.
+                opens = index == surfaces[-1].words.start and shared[0] in "BSU"
+                misc += f"|ner={'B' if opens else 'I'}-{shared[1]}"
+            shared = shared if index + 1 in surfaces[-1].words else None
             pos = pos if pos != "_" else fine_pos if fine_pos != "_" else ""
             relation = "" if head == "_" else relation if relation != "_" else "dep"
             words.append(_Word(form, pos, parent, relation, misc))
@@ -118,8 +128,9 @@ def _row(
     comments: dict[str, str],
     words: list[_Word],
     surfaces: list[_Surface],
-    report: Report,
+    source: InputFile,
 ) -> Row:
+    report = source.report
     _check_tree(words)
     if surfaces[-1].words.stop > len(words):
         raise RncrfError(
@@ -136,7 +147,7 @@ def _row(
     word_extents = _word_extents(text, words, surfaces, extents)
     tokens = _tokens(words, word_extents)
     report.warn(WORDS_MERGED, place, len(tokens) < len(words))
-    annotation = _annotation(comments, words, word_extents)
+    annotation = _annotation(comments, words, word_extents, place, source)
     return Row(
         place,
         text,
@@ -234,7 +245,11 @@ def _depth(words: Sequence[_Word], index: int) -> int:
 
 
 def _annotation(
-    comments: dict[str, str], words: Sequence[_Word], extents: Sequence[Extent]
+    comments: dict[str, str],
+    words: Sequence[_Word],
+    extents: Sequence[Extent],
+    place: str,
+    source: InputFile,
 ) -> RawLabels | None:
     tags = [_tag(word.misc) for word in words]
     if not any(tags) and "covers" not in comments:
@@ -243,10 +258,15 @@ def _annotation(
     aspects: list[tuple[int, str]] = []
     for first, last, name in tagged_runs([tag or _OUTSIDE for tag in tags]):
         misc = dict(entry.partition("=")[::2] for entry in words[first].misc.split("|"))
+        polarity = misc.get("Sentiment")
+        if is_unknown_label(name, source.options):
+            if known_polarity(name):
+                name, polarity = ASPECT, name
+            elif "ner" in misc:
+                source.report.warn(NAMED_ENTITIES, quoted(name), remedy=_READ_ENTITIES)
+                continue
         confidence = fields.confidence(misc.get("Confidence"))
-        marks[first] = Mark(
-            extents[first][0], extents[last][1], name, misc.get("Sentiment"), confidence
-        )
+        marks[first] = Mark(extents[first][0], extents[last][1], name, polarity, confidence)
         aspects += [(first, entry) for entry in misc.get("About", "").split(",") if entry]
     ties = []
     for opinion, entry in aspects:

@@ -1,12 +1,13 @@
 """The cells of CSV, TSV and Excel files, and where their header is."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
 
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy
 from rncrf.formats.base import fields
 from rncrf.formats.base.limits import RECORD_CHARACTERS
 from rncrf.formats.base.source import InputFile, ReadOptions
@@ -17,6 +18,14 @@ Line = tuple[int, list[str]]
 SAMPLE_ROWS: Final = 30
 _DELIMITERS: Final = ",;\t|"
 _NO_DELIMITER: Final = "\x1f"
+QUOTE_CHOICES: Final = ("cells", "text")
+_QUOTES: Final = Remedy(
+    "quotes",
+    "Use --quotes text if quotes are part of the text, or --quotes cells if they enclose it",
+)
+_NUMBER_OR_SENTENCE: Final = re.compile(r"\s*(?:\d[\d.,:/ -]*|.*\S \S.*[.!])\s*")
+_WORD_NAMES: Final = (*fields.TOKEN_NAMES, "word", "token")
+_LONGEST_WORD: Final = 12
 
 
 class _Dialect(NamedTuple):
@@ -30,14 +39,46 @@ def delimited_lines(source: InputFile, usual_delimiter: str) -> Iterator[Line]:
     """Yield the rows that are not empty, split at the delimiter that the header uses."""
     csv.field_size_limit(RECORD_CHARACTERS)
     dialect = _dialect(source, usual_delimiter)
-    if "\t" in (dialect.delimiter, usual_delimiter):
-        # Tab-separated files are often written with no quoting, so a quote is just a character.
-        try:
-            for _ in _lines(source, dialect):
-                pass
-        except RncrfError:
-            dialect = dialect._replace(quoted=False)
+    if source.options.quotes:
+        dialect = dialect._replace(quoted=source.options.quotes == "cells")
+    elif "\t" in (dialect.delimiter, usual_delimiter):
+        dialect = dialect._replace(quoted=_has_quoting(source, dialect))
     return _lines(source, dialect)
+
+
+def _has_quoting(source: InputFile, dialect: _Dialect) -> bool:
+    """Tab-separated files are often written with no quoting, so a quote is just a character."""
+    if not any('"' in piece for piece in source.lines(piece=1 << 18)):
+        return False
+    raw: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for line in source.lines():
+            raw.append(line)
+            yield line
+
+    joined = None
+    reader = csv.reader(
+        recorded(), delimiter=dialect.delimiter, skipinitialspace=dialect.spaced, strict=True
+    )
+    try:
+        for number, cells in enumerate(reader, start=1):
+            written = "".join(raw)
+            # A program that quotes cells quotes every cell that holds a quote.
+            if any('"' in cell and cell.replace('"', '""') not in written for cell in cells):
+                return False
+            if len(raw) > 1 and (len(cells) == 1 or written.count("\t") >= len(cells)):
+                tabs = {line.count("\t") for line in raw if line.strip()}
+                if len(cells) > 1 and tabs == {len(cells) - 1}:
+                    return False
+                joined = joined or number
+            raw.clear()
+    except csv.Error:
+        return False
+    if joined:
+        cause = "a quote opens here and closes on a later line, which would join rows"
+        raise source.refusal(f"row {joined}", cause, _QUOTES)
+    return True
 
 
 def _lines(source: InputFile, dialect: _Dialect, *, strict: bool = True) -> Iterator[Line]:
@@ -87,13 +128,33 @@ def _rows_that_agree(sample: Iterable[Line]) -> int:
 def named_header(sample: Sequence[Line], options: ReadOptions) -> int | None:
     """Return which of the first rows names the text column. A title such as `Review` does not."""
     wanted = fields.text_names(options)
-    named = [index for index, (_, cells) in enumerate(sample) if fields.find_name(cells, wanted)]
+    named = [
+        index
+        for index, (_, cells) in enumerate(sample)
+        if (name := fields.find_name(cells, wanted))
+        and (options.text_column or _heads_texts(sample, index, cells.index(name)))
+    ]
+    if not named and not options.text_column and sample:
+        index = likely_header(sample)
+        return index if fields.find_name(sample[index][1], _WORD_NAMES) else None
     if not named:
         return None
     first = named[0]
     if _filled(sample[first]) == 1:
         return next((index for index in named if _filled(sample[index]) > 1), first)
     return first
+
+
+def _heads_texts(sample: Sequence[Line], index: int, column: int) -> bool:
+    """Tell a header from a row of data that has a cell such as `review`."""
+    below = [cells[column].strip() for _, cells in sample[index + 1 :] if len(cells) > column]
+    below = [cell for cell in below if cell]
+    texts = sum(" " in cell or len(cell) > _LONGEST_WORD or not cell.isascii() for cell in below)
+    over_texts = 2 * texts > len(below)
+    like_data = any(map(_NUMBER_OR_SENTENCE.fullmatch, sample[index][1]))
+    if any(_filled(line) >= _filled(sample[index]) for line in sample[:index]):
+        return over_texts and not like_data
+    return over_texts or not like_data
 
 
 def likely_header(sample: Sequence[Line]) -> int:

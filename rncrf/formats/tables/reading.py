@@ -1,14 +1,16 @@
-"""Tables with a header: a review or sentence in each row, or else a span in each row."""
+"""Tables with a header: a review or sentence in each row, or else a span, a term or a word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Final
 
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.tables import span_rows
+from rncrf.formats.base.source import InputFile, peek, quoted
+from rncrf.formats.records.labelling import Labeller
+from rncrf.formats.records.reading import record_rows
+from rncrf.formats.tables import span_rows, token_rows
 from rncrf.formats.tables.delimited import (
     SAMPLE_ROWS,
     Line,
@@ -19,6 +21,7 @@ from rncrf.formats.tables.delimited import (
 from rncrf.formats.tables.excel import workbook_lines
 
 REPEATED_HEADERS: Final = "Rows that repeat the header were skipped"
+ABOVE_HEADER: Final = "Rows above the header were skipped"
 
 
 def header_and_lines(source: InputFile) -> tuple[Line, Iterator[Line]]:
@@ -33,7 +36,14 @@ def header_and_lines(source: InputFile) -> tuple[Line, Iterator[Line]]:
     if not sample:
         raise source.refusal(None, "the file is empty")
     index = named_header(sample, source.options)
-    index = likely_header(sample) if index is None else index
+    if index is None:
+        index = likely_header(sample)
+        number, cells = sample[index]
+        if fields.find_name(cells, fields.text_names(source.options)):
+            cause = "this row looks like data, so the table seems to have no header. Add one"
+            raise source.refusal(f"row {number}", cause)
+    for number, _ in sample[:index]:
+        source.report.warn(ABOVE_HEADER, f"row {number}")
     return sample[index], chain(sample[index + 1 :], lines)
 
 
@@ -48,25 +58,57 @@ def column_names(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def read(source: InputFile) -> Iterator[Row]:
-    (number, header), lines = header_and_lines(source)
-    names = column_names(header)
+def read(source: InputFile) -> Iterable[Row]:
+    header, lines = header_and_lines(source)
+    names = column_names(header[1])
+    first, lines = peek(lines)
+    sample = [dict(zip(names, cells, strict=False)) for _, cells in first]
+    if token_rows.holds_tokens(names, sample):
+        return record_rows(token_rows.sentence_records(names, lines), source)
+    if span_rows.is_ours(names):
+        return span_rows.gather(_text_rows(source, header, lines), names, source)
+    text = fields.find_name(names, fields.text_names(source.options))
+    labeller = Labeller(sample, text, source)
+    if not source.options.text_column:
+        text = text or labeller.layout.tokens
+    rows = _text_rows(source, header, lines, text)
+    return labeller.without_repeats(_labelled(rows, text or "", labeller, source))
+
+
+def plain_rows(source: InputFile) -> Iterator[Row]:
+    """Yield the rows with all their other cells as columns."""
+    return _text_rows(source, *header_and_lines(source))
+
+
+def _labelled(
+    rows: Iterable[Row], text: str, labeller: Labeller, source: InputFile
+) -> Iterator[Row]:
+    for row in rows:
+        record = {**row.columns, text: row.text}
+        if used := labeller.used_in(record):
+            try:
+                labeller.label(row, record)
+            except RncrfError as error:
+                raise source.refusal(row.place, str(error)) from error
+            row.columns = {name: cell for name, cell in row.columns.items() if name not in used}
+        yield row
+
+
+def _text_rows(
+    source: InputFile, header: Line, lines: Iterator[Line], text: str | None = None
+) -> Iterator[Row]:
+    place, names = f"row {header[0]}", column_names(header[1])
     try:
-        text = fields.text_name(names, source.options)
+        text = text or fields.text_name(names, source.options)
         id = fields.id_name(names, source.options)
     except RncrfError as error:
-        raise source.refusal(
-            f"row {number}", f"{error}. If this row is no header, add one"
-        ) from error
-    if (
-        not source.options.text_column
-        and [*map(fields.plain_name, header)].count(fields.plain_name(text)) > 1
-    ):
-        cause = f"two columns are called {quoted(text)}. Choose one with --text-column"
-        raise source.refusal(f"row {number}", cause)
+        raise source.refusal(place, f"{error}. If this row is no header, add one") from error
+    plain_names = [*map(fields.plain_name, header[1])]
+    if not source.options.text_column and plain_names.count(fields.plain_name(text)) > 1:
+        remedy = Remedy("text_column", "Choose one with --text-column", tuple(names))
+        raise source.refusal(place, f"two columns are called {quoted(text)}", remedy)
     review = fields.find_name(names, fields.REVIEW_ID_NAMES)
-    rows = _rows(source, header, lines, text, id or review, review)
-    return span_rows.gather(rows, names, source) if span_rows.holds_spans(names) else rows
+    return _rows(source, header[1], lines, text, id or review, review)
 
 
 def _rows(

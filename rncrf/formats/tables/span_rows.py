@@ -1,4 +1,4 @@
-"""A table with a span in each row: written as CSV for spreadsheets, and read back."""
+"""Our own table with a span in each row: written as CSV for spreadsheets, and read back."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.target import Target, covered
 from rncrf.formats.jsonl import columns_json
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Span
+from rncrf.spans import ASPECT, Span
 
 # The byte-order mark is how Excel knows that a CSV file is UTF-8.
 HEADER: Final = (
@@ -20,13 +20,10 @@ HEADER: Final = (
     "covers,predicted,review_id,position,columns\r\n"
 )
 
-_NAMES: Final = {
-    "start": ("start", "from", "startoffset"),
-    "end": ("end", "to", "endoffset"),
-    "term": ("term", "aspectterm", "aspect", "target", "opinionterm", "opinion"),
-    **{name: (name,) for name in ("label", "polarity", "confidence", "about")},
-    **{name: (name,) for name in ("covers", "predicted", "position", "columns")},
-}
+_ROLES: Final = (
+    *("start", "end", "term", "label", "polarity", "confidence", "about"),
+    *("covers", "predicted", "position", "columns"),
+)
 # Apostrophes count too, so that exactly one can be taken off again.
 _FORMULA: Final = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NEEDS_QUOTES: Final = re.compile(r'[",;\t\r\n]')
@@ -42,22 +39,15 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def holds_spans(names: Sequence[str]) -> bool:
-    found = {role for role, wanted in _NAMES.items() if fields.find_name(names, wanted)}
-    return {"start", "end"} <= found and bool({"term", "label"} & found)
+def is_ours(names: Sequence[str]) -> bool:
+    found = {role for role in _ROLES if fields.find_name(names, [role])}
+    return {"start", "end", "label"} <= found and bool({"covers", "about"} & found)
 
 
 def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iterator[Row]:
     """Make one row of each run of rows with the same id and text."""
-    roles = {
-        name: role for role, wanted in _NAMES.items() if (name := fields.find_name(names, wanted))
-    }
+    roles = {name: role for role in _ROLES if (name := fields.find_name(names, [role]))}
     ours = "covers" in roles.values()
-    label = (
-        OPINION
-        if any(role == "term" and "opinion" in name.lower() for name, role in roles.items())
-        else ASPECT
-    )
     for _, group in groupby(rows, lambda row: (row.id, row.text)):
         marks: list[Mark] = []
         ties: list[RawLink] = []
@@ -66,7 +56,7 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iter
             cells = {roles[name]: cell for name, cell in row.columns.items() if name in roles}
             try:
                 if cells.keys() & {"start", "end"} and not source.options.ignore_labels:
-                    marks.append(_mark(cells, label, guarded=ours))
+                    marks.append(_mark(cells, guarded=ours))
                     ties += _ties(cells.get("about", ""), marks[-1])
                 if row is same[-1]:
                     whole = _sentence_row(same[0], cells, roles, guarded=ours)
@@ -78,12 +68,12 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iter
         yield whole
 
 
-def _mark(cells: Mapping[str, str], label: str, *, guarded: bool) -> Mark:
+def _mark(cells: Mapping[str, str], *, guarded: bool) -> Mark:
     term = cells.get("term")
     return Mark(
         fields.whole_number(cells.get("start"), "start"),
         fields.whole_number(cells.get("end"), "end"),
-        cells.get("label", label).strip(),
+        cells.get("label", ASPECT).strip(),
         cells.get("polarity"),
         fields.confidence(cells.get("confidence")),
         _unguarded(term) if term and guarded else term,

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Final
 
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows
-from rncrf.formats.base.marks import known_polarity
+from rncrf.formats.base.label_names import known_polarity
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
 from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.jsonl import text_row
+from rncrf.formats.records.reading import text_row
 
 SPAN_FIELDS: Final = ("entities", "label", "labels", "annotations")
 """Where the spans are, depending on the version and the kind of project."""
+_ALL_FINISHED: Final = Remedy("covers", "say which labels with --covers")
 NO_SPANS: Final = (
     "Texts with no spans were read as unlabelled, since doccano also exports those that nobody "
-    "opened; if all were finished, say which labels with --covers"
+    f"opened; if all were finished, {_ALL_FINISHED.advice}"
 )
 
 _OWN_FIELDS: Final = frozenset({*SPAN_FIELDS, "relations", "meta", "annotation_approver"})
@@ -26,15 +27,23 @@ def read(source: InputFile) -> Iterator[Row]:
     return json_rows(source, partial(_row, source))
 
 
+def is_span_list(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    if isinstance(first, list):
+        return bool(first) and not isinstance(first[0], list) and str(first[0]).isdigit()
+    return isinstance(first, dict) and "start_offset" in first
+
+
 def _row(source: InputFile, place: str, record: Record) -> Row:
     record = {name: value for name, value in record.items() if value != [] or name in _OWN_FIELDS}
     if "text" not in record and "data" in record:
         record["text"] = record.pop("data")
-    row = text_row(place, record, source.options, _OWN_FIELDS)
+    filled = [name for name in SPAN_FIELDS if record.get(name)]
+    name = next((name for name in filled if is_span_list(record[name])), [*filled, "label"][0])
+    row = text_row(place, record, source.options, _OWN_FIELDS.difference({*filled} - {name}))
     row.columns = {**fields.other_fields(fields.object_in(record, "meta"), ()), **row.columns}
     if source.options.ignore_labels:
         return row
-    name = next((name for name in SPAN_FIELDS if record.get(name)), "label")
     by_user: dict[str, list[Mark]] = {}
     by_id: dict[str, Mark] = {}
     for entry in fields.list_in(record, name):
@@ -46,7 +55,7 @@ def _row(source: InputFile, place: str, record: Record) -> Row:
     row.annotations = {user: RawLabels(marks, ties) for user, marks in by_user.items()}
     if not by_user and source.options.covers:
         row.annotations = {ANYONE: RawLabels(())}
-    source.report.warn(NO_SPANS, place, not row.annotations)
+    source.report.warn(NO_SPANS, place, not row.annotations, _ALL_FINISHED)
     return row
 
 

@@ -9,10 +9,11 @@ from typing import Any, Final
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows, starts_as_json
-from rncrf.formats.base.marks import known_polarity
+from rncrf.formats.base.label_names import known_polarity
+from rncrf.formats.base.markup import ADDRESS
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile
-from rncrf.formats.jsonl import text_row
+from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.records.reading import text_row
 from rncrf.formats.tables import reading as tables
 
 SKIPPED: Final = "Annotations that were skipped in Label Studio were left out"
@@ -33,6 +34,12 @@ def read(source: InputFile) -> Iterator[Row]:
     # All but the full JSON repeat a task for each of its annotations.
     for _, group in groupby(rows, lambda row: (row.id or row.place, row.text)):
         same = list(group)
+        if ADDRESS.match(same[0].text) and source.options.markup != "keep":
+            raise source.refusal(
+                same[0].place,
+                f"the task holds the address of a file, {quoted(same[0].text)}, and not its text. "
+                "Put each file's text in place of its address",
+            )
         yield replace(
             same[0],
             annotations={name: each for row in same for name, each in row.annotations.items()},
@@ -48,7 +55,7 @@ def is_span_list(value: Any) -> bool:
 
 def _table_rows(source: InputFile) -> Iterator[Row]:
     """Read JSON-MIN's fields from columns, where a cell holds the spans as JSON."""
-    for row in tables.read(source):
+    for row in tables.plain_rows(source):
         try:
             cells = {
                 name: fields.decoded(cell, name) if cell.startswith('[{"') else cell

@@ -9,11 +9,11 @@ from typing import Final
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record, json_rows
-from rncrf.formats.base.marks import known_polarity
+from rncrf.formats.base.label_names import known_polarity
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import Mark, RawLabels, RawLink, Row
 from rncrf.formats.base.source import InputFile, listed, quoted
-from rncrf.formats.jsonl import text_row
+from rncrf.formats.records.reading import text_row
 from rncrf.spans import Extent
 
 ANSWERS: Final = ("accept", "reject", "ignore")
@@ -44,7 +44,7 @@ def _merged(earlier: Row, later: Row) -> Row:
     annotations = dict(earlier.annotations)
     for name, new in later.annotations.items():
         old = annotations.get(name, RawLabels(()))
-        annotations[name] = RawLabels([*old.marks, *new.marks], [*old.ties, *new.ties])
+        annotations[name] = old.joined(new)
     return replace(earlier, annotations=annotations)
 
 

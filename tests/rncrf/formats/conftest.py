@@ -1,7 +1,8 @@
 import pytest
 
 from rncrf.formats.base.report import Report
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.outline import Outline
+from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
 
 
 @pytest.fixture
@@ -25,3 +26,10 @@ def read(save, report):
         return list(read_sentences(save(name, content), ReadOptions(**options), report))
 
     return read
+
+
+@pytest.fixture
+def outline_of(save):
+    return lambda name, content: Outline(
+        Reader(NamedFile(save(name, content), name), ReadOptions())
+    )

@@ -3,10 +3,11 @@
 import io
 import json
 import random
+from dataclasses import replace
 
 from rncrf.formats.writing import WriteOptions, write_sentences
 from rncrf.sentences import NO_HEAD, Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, POLARITIES, Labels, Link, Span
+from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, POLARITIES, Labels, Link, Quad, Span, lone_end
 
 WORDS = [
     *["soup", "Great", "n't", "cafe\u0301", "😀", "👨‍👩‍👧", "寿司", "NA", "007", "#", "_", "O"],
@@ -57,6 +58,29 @@ def labelled(text, *spans, links=(), **details):
 def random_sentences(seed, count, *, fully_labelled=False):
     generator = random.Random(seed)
     return [_random_sentence(generator, number, fully_labelled) for number in range(count)]
+
+
+def with_quads(sentences):
+    """Put every span in a quad with a category, and add some quads with no words."""
+    generator = random.Random(0)
+
+    def labels(old):
+        ends = [(link.aspect, link.opinion) for link in old.links]
+        ends += [lone_end(span.identity) for span in old.spans if generator.random() < 0.3]
+        used = {end for pair in ends for end in pair}
+        ends += [lone_end(span.identity) for span in old.spans if span.extent not in used]
+        ends += [(None, None)] * generator.randint(0, 1) + ends[:1]
+        quads = [
+            Quad(
+                *pair,
+                generator.choice(["FOOD#QUALITY", "寿司", "a'b"]),
+                generator.choice(POLARITIES[:3]),
+            )
+            for pair in ends
+        ]
+        return Labels.from_quads(quads, parts=PARTS)
+
+    return [replace(sentence, labels=labels(sentence.labels)) for sentence in sentences]
 
 
 def _random_sentence(generator, number, fully_labelled):

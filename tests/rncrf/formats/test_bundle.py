@@ -113,7 +113,7 @@ def test_nothing_to_bundle_is_a_message():
 def test_another_process_writes_the_same_bytes():
     program = (
         "import hashlib; from rncrf.formats.writing import WRITE_FORMATS\n"
-        "from tests.rncrf.formats.examples import *; from rncrf.formats.bundle import *\n"
+        "from tests.rncrf.formats.examples import *; from rncrf.formats.bundle.archive import *\n"
         "sentences = random_sentences(1, 60); out = io.BytesIO()\n"
         "write_bundle(lambda: sentences, list, out, Provenance('Tea'))\n"
         "for format in WRITE_FORMATS: write_sentences(sentences, out, format)\n"

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions, annotators_in
 from rncrf.spans import ASPECT, BOTH, OPINION, Link, Span
 from tests.rncrf.formats.examples import jsonl, terms
 
@@ -102,11 +101,11 @@ def test_label_studio_skips_and_predictions_are_not_labels(read, report):
     assert len(report.messages()) == 2
 
 
-def test_annotators_who_disagree_are_imported_one_at_a_time(read, save):
+def test_annotators_who_disagree_are_imported_one_at_a_time(read, outline_of):
     first = {"completed_by": 1, "result": [region("a", 2, 7, "Great", "Opinion")]}
     second = {"completed_by": {"id": 2, "email": "b@example.org"}, "result": []}
     content = task(first, second)
-    assert annotators_in(save("a.json", content), ReadOptions()) == ["1", "b@example.org"]
+    assert outline_of("a.json", content).names.annotators == {"1", "b@example.org"}
     with pytest.raises(
         RncrfError, match=r'record 1: the annotators "1", "b@example.org".*--from-annotator'
     ):

@@ -10,7 +10,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base.anchoring import INSIDE_A_WORD
 from rncrf.formats.base.limits import check_upload_size
 from rncrf.formats.base.marks import OVERLAPPING
-from rncrf.formats.reading import ReadOptions, detect_format, label_names_in, read_sentences
+from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
 from rncrf.formats.writing import WRITE_FORMATS
 from rncrf.spans import ASPECT, BOTH, OPINION
 from tests.rncrf.formats.examples import jsonl, labelled, terms, written
@@ -75,15 +75,15 @@ def test_a_term_is_found_however_its_accents_are_stored(read):
     assert terms(sentence) == [("cafe\u0301", ASPECT)]
 
 
-def test_label_names_are_listed_mapped_or_ignored(read, save):
+def test_label_names_are_listed_mapped_or_ignored(read, outline_of):
     content = jsonl(
         {
             "text": "Nice tea here",
             "spans": [span(0, 4, "op"), span(5, 8, "DISH"), span(9, 13, "LOC")],
         }
     )
-    assert label_names_in(save("a.jsonl", content), ReadOptions()) == ["DISH", "LOC", "op"]
-    with pytest.raises(RncrfError, match=r'line 1: the label "DISH" is neither.*--label'):
+    assert outline_of("a.jsonl", content).names.labels == {"DISH", "LOC", "op"}
+    with pytest.raises(RncrfError, match=r'line 1: the labels "DISH", "LOC" are neither.*--label'):
         read("a.jsonl", content)
     [sentence] = read("a.jsonl", content, label_names={"DISH": "aspect", "LOC": "ignore"})
     assert terms(sentence) == [("Nice", OPINION), ("tea", ASPECT)]
@@ -193,7 +193,8 @@ def test_an_oversized_line_review_or_upload_names_its_limit(read):
     ],
 )
 def test_the_format_is_told_from_the_name_and_first_lines(save, name, content, format):
-    assert detect_format(save("upload", content), name) == format
+    reader = Reader(NamedFile(save("upload", content), name), ReadOptions())
+    assert reader.source.options.format == format
 
 
 def test_options_survive_json(read):

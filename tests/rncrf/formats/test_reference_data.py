@@ -10,7 +10,7 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
-from rncrf.formats.reading import detect_format, read_sentences
+from rncrf.formats.reading import read_sentences
 from rncrf.formats.writing import write_sentences
 from rncrf.spans import ASPECT, BOTH, OPINION
 
@@ -52,7 +52,8 @@ def test_the_xml_and_the_authors_lists_give_the_gold_files(
 def test_the_v1_list_is_refused_for_the_v2_xml(shared_data):
     sentences = read_sentences(shared_data / "semeval14/restaurants-train.xml")
     opinions = shared_data / "semeval14/restaurants-train-v1.opinions.txt"
-    assert detect_format(opinions) == "opinions"
+    with pytest.raises(RncrfError, match="this is an opinion list"):
+        next(read_sentences(opinions))
     with pytest.raises(RncrfError, match=r"3,044 lines for 3,041 sentences.*v1 XML"):
         next(attach_opinions(sentences, opinions, Report()))
 

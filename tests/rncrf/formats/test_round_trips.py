@@ -7,9 +7,10 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.formats.base.anchoring import INSIDE_A_WORD
+from rncrf.formats.base.markup import HAS_HTML
 from rncrf.formats.writing import WRITE_FORMATS
-from rncrf.spans import check_labels
-from tests.rncrf.formats.examples import random_sentences, written
+from rncrf.spans import ASPECT, check_labels
+from tests.rncrf.formats.examples import random_sentences, with_quads, written
 
 
 def by_word(sentence, extent):
@@ -24,7 +25,7 @@ def test_text_labels_ids_and_columns_come_back_exactly(read, report, format, see
     sentences = random_sentences(seed, 150)
     back = read(f"out{WRITE_FORMATS[format].suffix}", written(sentences, format, report))
     assert back == [s if format == "conllu" else replace(s, tokens=()) for s in sentences]
-    assert set(report.counts) <= {INSIDE_A_WORD}
+    assert {what for what in report.counts if "looks like" not in what} <= {INSIDE_A_WORD, HAS_HTML}
 
 
 def test_conllu_takes_the_papers_tags_too(read):
@@ -61,9 +62,51 @@ def test_aste_keeps_the_words_their_links_and_each_links_polarity(read):
             assert old.polarity in (new.polarity, None, "conflict")
 
 
+@pytest.mark.parametrize("format", ["jsonl", "semeval"])
+def test_quads_and_what_was_looked_for_come_back_exactly(read, format):
+    whole = with_quads(random_sentences(9, 200, fully_labelled=True))
+    sentences = [
+        *whole,
+        *(replace(s, labels=s.labels.only([ASPECT])) for s in whole),
+        *(
+            replace(s, labels=s.labels.only_parts(["links"]))
+            for s in whole
+            if all(map(any, (q.ends for q in s.labels.quads)))
+        ),
+    ]
+    back = read(f"out{WRITE_FORMATS[format].suffix}", written(sentences, format))
+    assert [(s.labels.spans, s.labels.quads, s.labels.parts, s.columns) for s in back] == [
+        (s.labels.spans, s.labels.quads, s.labels.parts, s.columns) for s in sentences
+    ]
+
+
+@pytest.mark.parametrize("format", ["acos", "aste", "semeval16"])
+def test_each_quad_format_keeps_its_parts_of_every_quad(read, format):
+    def kept(sentence, tokens):
+        def end(extent):
+            return extent and (by_word(sentence, extent) if tokens else extent)
+
+        return {
+            (
+                end(quad.aspect),
+                None if format == "semeval16" else end(quad.opinion),
+                None if format == "aste" else quad.category,
+                quad.polarity,
+            )
+            for quad in sentence.labels.quads
+        }
+
+    sentences = with_quads(random_sentences(10, 200, fully_labelled=True))
+    back = read(f"out{WRITE_FORMATS[format].suffix}", written(sentences, format))
+    tokens = format != "semeval16"
+    assert [kept(s, tokens) for s in back] == [kept(s, tokens) for s in sentences]
+
+
 @pytest.mark.parametrize("format", WRITE_FORMATS)
 def test_predictions_are_marked_and_never_come_back_as_labels(read, report, format):
-    sentences = [s for s in random_sentences(6, 30, fully_labelled=True) if s.labels.links]
+    sentences = [
+        s for s in with_quads(random_sentences(6, 30, fully_labelled=True)) if s.labels.links
+    ]
     name, content = f"out{WRITE_FORMATS[format].suffix}", written(sentences, format, predicted=True)
     assert [sentence.labels.covers for sentence in read(name, content)] == [set()] * len(sentences)
     assert "model's predictions" in report.messages()[0]
@@ -73,7 +116,7 @@ def test_predictions_are_marked_and_never_come_back_as_labels(read, report, form
 @pytest.mark.parametrize("format", WRITE_FORMATS)
 def test_a_damaged_file_gives_valid_sentences_or_a_message_with_its_name(read, format):
     generator = random.Random(7)
-    content = written(random_sentences(8, 4, fully_labelled=True), format)
+    content = written(with_quads(random_sentences(8, 4, fully_labelled=True)), format)
     name, messages = f"damaged{WRITE_FORMATS[format].suffix}", []
     for _ in range(150):
         at = generator.randrange(len(content))

@@ -6,7 +6,6 @@ import openpyxl
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions, sheets_in, table_columns
 from rncrf.formats.tables import excel
 from rncrf.spans import ASPECT
 from tests.rncrf.formats.examples import terms
@@ -77,9 +76,9 @@ def test_quotes_are_text_in_a_tsv_that_has_no_quoting(read):
     assert texts == ['"Fresh" fish', 'A 13" screen']
 
 
-def test_the_user_chooses_among_the_columns(read, save):
+def test_the_user_chooses_among_the_columns(read, outline_of):
     content = "Shop export\nnr;opis;sklep\n1;Dobra kawa, serio;A\n"
-    assert table_columns(save("a.csv", content), ReadOptions()) == ["nr", "opis", "sklep"]
+    assert list(outline_of("a.csv", content).first_values) == ["nr", "opis", "sklep"]
     with pytest.raises(RncrfError, match=r'row 2: .*--text-column: "nr", "opis", "sklep"'):
         read("a.csv", content)
     sentences = read("a.csv", content, text_column="Opis", id_column="nr")
@@ -150,9 +149,9 @@ def test_a_formula_that_excel_has_computed_gives_its_result(read):
     assert [s.id for s in read("a.xlsx", out.getvalue())] == ["1", "2"]
 
 
-def test_the_sheet_with_a_text_column_is_read_and_the_others_are_reported(read, save, report):
+def test_the_sheet_with_a_text_column_is_read_and_the_others_are_reported(read, outline_of, report):
     content = saved(workbook(Notes=[["About"]], May=[["text"], ["Hot"]], June=[["text"], ["Cold"]]))
-    assert sheets_in(save("a.xlsx", content), ReadOptions()) == ["Notes", "May", "June"]
+    assert outline_of("a.xlsx", content).sheets == ["Notes", "May", "June"]
     assert [s.text for s in read("a.xlsx", content)] == ["Hot"]
     assert report.messages() == [f'{excel.OTHER_SHEETS}: 2 ("Notes", "June").']
     assert [s.text for s in read("a.xlsx", content, sheet="June")] == ["Cold"]

@@ -11,8 +11,9 @@ import conllu
 import pytest
 from seqscore.conll import LineSpec, ingest_conll_file
 
-from rncrf.formats import aste, semeval, writing
+from rncrf.formats import aste, writing
 from rncrf.formats.base import target
+from rncrf.formats.semeval import writing as semeval
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span, check_labels
@@ -70,7 +71,7 @@ def test_aste_says_what_it_dropped(report):
         write_sentences([REVIEW, labelled("Tea", ("Tea", ASPECT))], out, "aste", report=report) == 1
     )
     assert out.getvalue() == b"Very hot pizza pasta .####[([2], [0, 1], 'POS')]\n"
-    assert (report.counts[aste.UNLINKED_SPANS], report.counts[aste.UNLINKED_SENTENCES]) == (1, 1)
+    assert (report.counts[target.UNLINKED_SPANS], report.counts[aste.UNLINKED_SENTENCES]) == (1, 1)
 
 
 @pytest.mark.parametrize("format", ["conllu", "aste", "bio"])

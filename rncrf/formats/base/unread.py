@@ -1,0 +1,82 @@
+"""Columns that look like labels, though no reader took them."""
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from rncrf.errors import Remedy
+from rncrf.formats.base import fields
+from rncrf.formats.base.placing import occurrences
+from rncrf.formats.base.rows import Row
+from rncrf.formats.base.source import InputFile, quoted
+
+_NAME: Final = re.compile(
+    r".*(?:aspect(?!ratio)|opinion(?!id)|triple|quad|tuple|polarities)\w*"
+    r"|targets|terms|spans|entities|relations|annotations|ner\w*tags|ner"
+)
+_LIST_OF_LABELS: Final = re.compile(
+    r"""["'](?:start|begin|from|offset|term|aspect|target|opinion|polarity)\w*["']\s*:
+      | [\[(]\s*\d+\s*,\s*\d+\s*(?:,\s*["']|[\])]\s*,\s*[\[("'])
+      | ["'](?:[BIES]-\w+|pos|neg|neu|positive|negative|neutral)["']\s*[\]),]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TAGS: Final = re.compile(r"""(?:[\s,'"\[\]]*+(?:\S+?[\\/=])?(?:O|[BIEST](?:[-_]\w+)*)\b)++\W*""")
+_SPAN: Final = re.compile(r"[\[(]?\d+\s*[,:-]\s*\d+[\])]?\s*[ ,:]\s*[A-Za-z]{3}")
+_GLANCE: Final = 2_000
+_LONGEST_TERM: Final = 40
+_SHARE: Final = 0.8
+
+
+def warn_of_unread(name: str, source: InputFile, place: str | None = None) -> None:
+    advice = (
+        f"Say what it holds with --field {quoted(name + '=aspect')}, =opinion, =category, "
+        "=polarity, =tags or =labels, or pass over it with =ignore"
+    )
+    what = f"Rows have {quoted(name)}, which looks like labels but was not read as such"
+    source.report.warn(what, place, remedy=Remedy("fields", advice, (name,)))
+
+
+class UnreadColumns:
+    """Counts the rows that have such a column. Terms and tags are told from the first rows."""
+
+    def __init__(self, sample: Sequence[Row], source: InputFile) -> None:
+        self._source = source
+        names = {name for row in sample for name in row.columns}
+        self._suspect = {name: _is_suspect(name, sample) for name in names}
+
+    def check(self, row: Row) -> None:
+        for name, cell in row.columns.items():
+            if name not in self._suspect:
+                self._suspect[name] = bool(_NAME.fullmatch(fields.plain_name(name)))
+            if (
+                self._suspect[name]
+                or (cell.startswith(("[", "{", "(")) and _LIST_OF_LABELS.search(cell, 0, _GLANCE))
+            ) and name not in self._source.options.fields:
+                warn_of_unread(name, self._source, row.place)
+
+
+def _is_suspect(name: str, sample: Sequence[Row]) -> bool:
+    cells = [(row.text, row.columns.get(name, "").strip()[:_GLANCE]) for row in sample]
+    cells = [(text, cell) for text, cell in cells if cell not in ("", "[]", "NULL")]
+    if _NAME.fullmatch(fields.plain_name(name)):
+        return True
+    return sum(_fits_text(text, cell) for text, cell in cells) > _SHARE * len(cells)
+
+
+def _fits_text(text: str, cell: str) -> bool:
+    """Return whether the cell holds tags for the text, spans, or terms from it."""
+    if (_TAGS.fullmatch(cell) and len(cell) > 1) or _SPAN.match(cell):
+        return True
+    items = fields.literal(cell) if cell.startswith("[") else re.split("[,;|]", cell)
+    if not isinstance(items, list) or not items:
+        return False
+    if all(type(item) is int for item in items):
+        return len(items) == len(text.split()) > 2
+    first = items[0][0] if isinstance(items[0], list) and items[0] else items[0]
+    return (
+        isinstance(first, str)
+        and not first.isdigit()
+        and 1 < len(first) <= min(_LONGEST_TERM, len(text) // 2)
+        and len(items) < max(len(text.split()), 2)
+        and bool(occurrences(text, first))
+    )

@@ -1,0 +1,1 @@
+"""Records from JSON, tables and Parquet: tokens with tags, or a text with offsets or terms."""

@@ -1,0 +1,190 @@
+"""From a record's label fields to its row's annotation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Final
+
+from rncrf.errors import Remedy, RncrfError
+from rncrf.formats.base import fields
+from rncrf.formats.base.json_records import Record
+from rncrf.formats.base.report import Report
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
+from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.base.tag_schemes import UNTYPED, parse_tag
+from rncrf.formats.records.items import Items, label_of_role, tuple_roles
+from rncrf.formats.records.roles import Layout, as_list, as_sequence, usual_role
+from rncrf.sentences import Token
+from rncrf.spans import Part
+
+TOKENS_AS_TEXT: Final = "Texts that their tokens do not spell were replaced by the tokens"
+
+_PLAIN_SPAN: Final = frozenset({"start", "end", "label", "polarity"})
+_NO_TAG: Final = -100
+
+
+class Labeller:
+    """Labels one file's rows. The layout follows the first records, and any that add a field."""
+
+    def __init__(self, sample: Sequence[Record], text: str | None, source: InputFile) -> None:
+        self._sample, self._text, self._source = list(sample), text, source
+        self._covers: set[str | None] = set()
+        self._parts: set[Part] = set()
+        self._learn()
+
+    def _learn(self) -> None:
+        self.layout = layout = Layout(self._sample, self._text, self._source.options)
+        self._decided = {
+            name
+            for record in self._sample
+            for name, value in record.items()
+            if not usual_role(name) or value not in (None, "", [], "[]")
+        }
+        self._tuple_roles: dict[tuple[str, int], list[str]] = {}
+        # A row with an empty list was labelled for whatever the other rows were.
+        quiet = replace(self._source, report=Report())
+        for record in self._sample if layout.used else ():
+            with suppress(RncrfError):
+                self._gather(Row("", layout.text_of(record)), record, quiet)
+
+    def used_in(self, record: Mapping[str, Any]) -> frozenset[str]:
+        """Return the fields that are no columns."""
+        if not self._decided.issuperset(record):
+            new = [name for name in record if name not in self._decided]
+            self._decided.update(name for name in new if not usual_role(name))
+            if any(usual_role(name) and record[name] not in (None, "", [], "[]") for name in new):
+                self._sample.append(dict(record))
+                self._learn()
+        return self.layout.used
+
+    def label(self, row: Row, record: Record) -> None:
+        """Give the row its annotation, and its text if it has only tokens."""
+        if not self.layout.used:
+            return
+        items = self._gather(row, record, self._source)
+        if items is not None:
+            covers = None if None in self._covers or not self._covers else [*map(str, self._covers)]
+            parts = items.parts if items.marks and not items.said else self._parts
+            row.annotations = {ANYONE: RawLabels(items.marks, (), covers, False, items.said, parts)}
+
+    def without_repeats(self, rows: Iterable[Row]) -> Iterable[Row]:
+        """Where each row holds one span or quad, make one sentence of the rows with one text."""
+        names = {name for record in self._sample for name in record}
+        undecided = {usual_role(name) for name in names - self._decided - self.layout.used}
+        if not self.layout.single and not undecided & {"aspect", "opinion", "term"}:
+            return rows
+        # Ids that never repeat belong to the rows, and not to their sentences.
+        id = fields.find_name(list(names), [self._source.options.id_column or "", *fields.ID_NAMES])
+        ids = [str(record[id]) for record in self._sample if id and record.get(id)]
+        texts = {self.layout.text_of(record) for record in self._sample}
+        return without_repeats(rows, by_id=len(set(ids)) < len(ids) or len(texts) == len(ids))
+
+    def _gather(self, row: Row, record: Record, source: InputFile) -> Items | None:
+        layout = self.layout
+        has_spans = "spans" in layout.lists and record.get("spans") is not None
+        tags = {} if has_spans else layout.tags
+        has_text = self._text is not None and self._text != layout.tokens
+        if layout.tokens and (tags or not has_text):
+            _tokenise(row, as_sequence(record.get(layout.tokens)), has_text, source)
+        if source.options.ignore_labels:
+            return None
+        items = Items(row, source, counts_tokens=bool(layout.tokens) and not has_text)
+        found = bool(layout.single)
+        for name, role in tags.items():
+            if record.get(name) not in (None, ""):
+                found = True
+                items.add_tags(_tags(name, record[name], source), label_of_role(role) or UNTYPED)
+        for name, role in layout.lists.items():
+            if record.get(name) not in (None, ""):
+                found = True
+                self._add_list(items, name, record[name], label_of_role(role))
+        if layout.single:
+            items.add({role: record.get(name) for name, role in layout.single.items()}, None)
+        self._covers |= items.covers
+        self._parts |= items.parts
+        return items if found else None
+
+    def _add_list(self, items: Items, name: str, value: Any, label: str | None) -> None:
+        entries = value if type(value) is list else as_list(value)
+        if entries is None:
+            raise RncrfError(f'"{name}" must be a list, but is {quoted(fields.as_text(value))}')
+        if label and not entries and not self._covers:
+            items.covers.add(label)
+        for entry in entries:
+            if isinstance(entry, dict):
+                if _is_plain_span(entry) and not items.counts_tokens:
+                    items.covers.add(None)
+                    polarity = entry.get("polarity")
+                    polarity = None if polarity is None else fields.as_text(polarity)
+                    items.marks.append(Mark(entry["start"], entry["end"], entry["label"], polarity))
+                else:
+                    items.add_object(entry, label)
+            elif isinstance(entry, list) and entry:
+                items.add_list(entry, label, self._roles_of(name, entry, items.text))
+            elif isinstance(entry, str) and label:
+                items.add({"term": entry}, label)
+            else:
+                found = quoted(fields.as_text(entry))
+                raise RncrfError(f'"{name}" must hold objects or lists, but holds {found}')
+
+    def _roles_of(self, name: str, entry: Sequence[Any], text: str) -> list[str]:
+        if (name, len(entry)) not in self._tuple_roles:
+            alike = [
+                (self.layout.text_of(record), other)
+                for record in self._sample
+                for other in as_list(record.get(name)) or ()
+                if isinstance(other, list) and len(other) == len(entry)
+            ]
+            self._tuple_roles[name, len(entry)] = tuple_roles(alike or [(text, entry)])
+        return self._tuple_roles[name, len(entry)]
+
+
+def _is_plain_span(entry: Record) -> bool:
+    """Most spans are of our own shape, which needs no search for its fields."""
+    return (
+        _PLAIN_SPAN.issuperset(entry)
+        and type(entry.get("start")) is int
+        and type(entry.get("end")) is int
+        and type(entry.get("label")) is str
+    )
+
+
+def _tokenise(row: Row, tokens: Sequence[Any], has_text: bool, source: InputFile) -> None:
+    words = [fields.as_text(token) for token in tokens]
+    row.is_sentence = True
+    if has_text and (aligned := _aligned(row.text, words)):
+        row.tokens = aligned
+    elif words:
+        source.report.warn(TOKENS_AS_TEXT, row.place, has_text)
+        row.text, row.tokens = spaced(words)
+
+
+def _aligned(text: str, words: Sequence[str]) -> tuple[Token, ...]:
+    tokens, at = [], 0
+    for word in words:
+        start = text.find(word, at)
+        if start < 0 or text[at:start].strip():
+            return ()
+        tokens.append(Token(start, at := start + len(word)))
+    return tuple(tokens)
+
+
+def _tags(name: str, value: Any, source: InputFile) -> list[tuple[str, str]]:
+    names = source.options.tag_names
+    tags = []
+    for given in as_sequence(value):
+        if not (tag := parse_tag(str(given))) and str(given).removeprefix("-").isdecimal():
+            number = int(given)
+            if number != _NO_TAG and not 0 <= number < len(names):
+                advice = "Name them in order, as in --tag-names O,B-ASPECT,I-ASPECT"
+                known = f"only {len(names)} are named" if names else "the file does not name them"
+                raise RncrfError(
+                    f"the tags in {quoted(name)} are numbers, and {known}. {advice}",
+                    remedy=Remedy("tag_names", advice),
+                )
+            given = "O" if number == _NO_TAG else names[number]
+            tag = parse_tag(given)
+        if tag is None:
+            raise RncrfError(f"{quoted(given)} in {quoted(name)} is no tag such as B-ASPECT or O")
+        tags.append(tag)
+    return tags

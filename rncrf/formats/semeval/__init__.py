@@ -1,0 +1,1 @@
+"""SemEval XML."""

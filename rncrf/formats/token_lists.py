@@ -1,0 +1,17 @@
+"""Tokens and their tags as JSON lines, under the names that token-classification scripts expect."""
+
+from typing import Final
+
+from rncrf.formats.base.rows import id_or_stand_in
+from rncrf.formats.base.target import Target, spaceless_tokens
+from rncrf.formats.jsonl import json_line
+from rncrf.sentences import Sentence
+
+TAGS_FIELD: Final = "ner_tags"
+
+
+def write(sentence: Sentence, number: int, target: Target) -> str:
+    tokens, words = spaceless_tokens(sentence)
+    tags = [target.tag_names[tag] for tag in target.tags(sentence, tokens, number)]
+    row = {"id": id_or_stand_in(sentence.id, number), "tokens": words, TAGS_FIELD: tags}
+    return json_line({**row, "predicted": True} if target.options.predicted else row)
