@@ -58,8 +58,10 @@ class Visitor:
             "uid": uuid.uuid4().hex,
             "project": self._data["project"],
             "key": card["key"],
+            "text": card["text"],
             "spans": spans,
-            "links": [],
+            "quads": card["quads"],
+            "asks": card["asks"],
             "shown": card["shown"],
             "seconds": 1.0,
         }
@@ -75,6 +77,7 @@ class Visitor:
             "owner": owner,
             "held": held,
             "stocked": stocked,
+            "deal": self._data["deal"],
             "items": [item],
         }
         request = BackMsg()

@@ -1,23 +1,33 @@
 """The labelling component in an empty page, which loads far faster than the app."""
 
 import json
+from dataclasses import replace
 
+from annotation.labelling.tasks import Task
 from db.records import Project, ProjectSettings
-from pages.widgets.labeller.cards import read_submission
+from pages.widgets import labeller
 from pages.widgets.labeller.component import joined_source
+from pages.widgets.labeller.submissions import read_submission
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import Span
+from rncrf.spans import ASPECT, OPINION, Labels, Span
 from tests.browser.labeller import Labeller
 
 # Playwright answers for this address itself, so nothing is ever sent to it.
 ADDRESS = "http://127.0.0.1/bench"
 MOUNT = """async ([js, css]) => {
   const module = await import(URL.createObjectURL(new Blob([js], {type: "text/javascript"})));
-  const parentElement = document.querySelector("main").attachShadow({mode: "open"});
-  parentElement.append(Object.assign(document.createElement("style"), {textContent: css}));
+  let parentElement;
+  window.remount = () => {
+    document.querySelector("main").replaceWith(document.createElement("main"));
+    parentElement = document.querySelector("main").attachShadow({mode: "open"});
+    parentElement.append(Object.assign(document.createElement("style"), {textContent: css}));
+  };
+  remount();
   window.sent = [];
   const setStateValue = (_, message) => sent.push(message);
-  window.render = (data) => void module.default({parentElement, data, setStateValue});
+  window.render = (data) => {
+    window.cleanUp = module.default({parentElement, data, setStateValue});
+  };
 }"""
 
 
@@ -42,6 +52,33 @@ def project_with(**settings):
     return Project(**unread | {"id": 1, "settings": ProjectSettings(**settings)})
 
 
+SOUP = parsed(
+    "The onion soup was not warm but staff smiled kindly.",
+    "The/DET/2/det onion/NOUN/2/compound soup/NOUN/5/nsubj was/AUX/5/cop not/PART/5/advmod "
+    "warm/ADJ/-1/root but/CCONJ/8/cc staff/NOUN/8/nsubj smiled/VERB/5/conj kindly/ADV/8/advmod "
+    "./PUNCT/5/punct",
+)
+ONION_SOUP, STAFF = (span_of(SOUP, term, ASPECT) for term in ("onion soup", "staff"))
+WARM, NOT_WARM, KINDLY = (span_of(SOUP, term, OPINION) for term in ("warm", "not warm", "kindly"))
+
+
+def task(sentence=SOUP, given=(), key=1, **more):
+    labels = Labels(tuple(given), frozenset(span.label for span in given))
+    return Task(key, replace(sentence, labels=labels), labels, "random", **more)
+
+
+def queue(*tasks, status="", waiting=False, **settings):
+    labeller.label_queue(
+        project_with(**settings),
+        [(one, ("Random order", "Until later.")) for one in tasks],
+        progress="0 of 2",
+        share=0,
+        when_empty=("All done", ""),
+        status=status,
+        waiting=waiting,
+    )
+
+
 class Bench(Labeller):
     def __init__(self, page):
         super().__init__(page)
@@ -53,15 +90,15 @@ class Bench(Labeller):
         self.page.evaluate(MOUNT, [joined_source("js"), joined_source("css")])
 
     def render(self, data):
-        self.data = {"owner": "workspace:1", "channel": "labels", "receipt": None} | data
+        self.data = {"owner": "workspace:1", "receipt": None} | data
         self.page.evaluate("json => render(JSON.parse(json))", json.dumps(self.data))
 
-    def answer(self, saved=(), refused=None, delay=None):
+    def answer(self, saved=(), refused=None, delay=None, remarks=None):
         """Be the server, and answer the next message."""
         message = self.page.wait_for_function("sent.at(-1)").json_value()
         self.page.evaluate("sent.length = 0")
         receipt = message | {"saved": saved, "refused": refused or {}, "delay": delay}
-        self.render(self.data | {"receipt": receipt})
+        self.render(self.data | {"receipt": receipt | {"remarks": remarks or {}}})
 
     @property
     def outbox(self):

@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from annotation.workspace import Workspace
+from pages.widgets.labeller import modes
+from tests.browser.bench import Bench, project_with
 from tests.browser.server import Server
 
 PATIENCE_MS = int(os.environ.get("RNCRF_TEST_PATIENCE_MS", 60_000))
@@ -95,3 +97,13 @@ def open_page(new_context):
         return page
 
     return open_
+
+
+@pytest.fixture
+def bench(new_context, monkeypatch):
+    """The component alone. The functions of `labeller` draw into it."""
+    bench = Bench(new_context().new_page())
+    monkeypatch.setattr(modes, "mount", lambda key, data: bench.render(data))
+    monkeypatch.setattr(modes, "mount_display", lambda key, data: bench.render(data))
+    monkeypatch.setattr(modes.session, "project", project_with)
+    return bench

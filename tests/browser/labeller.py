@@ -28,6 +28,8 @@ class Labeller:
 
     def press(self, *keys: str) -> None:
         for key in keys:
+            if key.endswith("Enter"):  # It does nothing just after suggestions have arrived.
+                expect(self.page.locator(".labeller[data-changed]")).to_have_count(0)
             self.page.keyboard.press(key)
 
     def terms(self, selector: str = ".span") -> list[tuple[str, str]]:
@@ -35,6 +37,10 @@ class Labeller:
             "spans => spans.map(span => [span.dataset.term, span.dataset.label])"
         )
         return [(term, label) for term, label in found]
+
+    @property
+    def rows(self) -> list[str]:
+        return self.root.locator(".quad").evaluate_all("rows => rows.map(row => row.ariaLabel)")
 
     def lit(self, role: str) -> list[str]:
         return self.root.locator(f".word[data-lit={role}]").all_text_contents()

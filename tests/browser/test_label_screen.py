@@ -18,6 +18,9 @@ from tests.browser.labeller import Labeller
 
 NUMBERS = count(1)
 DROP_MESSAGES = "() => { WebSocket.prototype.send = () => {} }"
+NOTE_DIALOGS = """() => new MutationObserver(() => {
+  window.sawDialog ||= Boolean(document.querySelector("[role=dialog]"));
+}).observe(document.body, {childList: true, subtree: true})"""
 
 
 @pytest.fixture
@@ -122,19 +125,24 @@ def test_labelling_goes_on_while_the_server_is_killed_and_restarted(server, work
     page = open_page(server, "/label", name="Ada", project=project)
     screen = Labeller(page)
     keys = label_some(screen, 3)
+    page.evaluate(NOTE_DIALOGS)
     server.kill()
     try:
-        page.get_by_role("dialog").get_by_role("button", name="Close").click()
-        keys += label_some(screen, 3)
-        # The dialog took the focus, and no click has to bring it back.
-        page.evaluate("document.activeElement.blur()")
+        page.wait_for_function("window.sawDialog && !document.querySelector('[role=dialog]')")
         keys.append(screen.key)
         screen.press("End", "ArrowLeft", "o", "Enter")
+        keys += label_some(screen, 3)
         expect(screen.status).to_contain_text("unsaved, kept in this browser")
+        keys.append(screen.key)
+        screen.word("tasty").click()
     finally:
         server.start()
-    screen.wait_until_saved()
-    keys += label_some(screen, 1)
+    expect(screen.root).to_contain_text("7 of 30 labelled")
+    expect(screen.status).to_have_text("Not saved yet")
+    screen.press("b")
+    assert screen.key == keys[-2]
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Label").click()
+    screen.press("Enter", "Enter")
     expect(screen.root).to_contain_text("8 of 30 labelled")
     assert_each_saved_once(workspace, project, keys)
 

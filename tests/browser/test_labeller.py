@@ -6,47 +6,23 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from annotation.labelling.tasks import Task
 from pages.widgets import labeller
-from pages.widgets.labeller import modes
-from rncrf.pairs import propose_links
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Link, Span
-from tests.browser.bench import Bench, parsed, project_with, span_of
-
-SOUP = parsed(
-    "The onion soup was not warm but staff smiled kindly.",
-    "The/DET/2/det onion/NOUN/2/compound soup/NOUN/5/nsubj was/AUX/5/cop not/PART/5/advmod "
-    "warm/ADJ/-1/root but/CCONJ/8/cc staff/NOUN/8/nsubj smiled/VERB/5/conj kindly/ADV/8/advmod "
-    "./PUNCT/5/punct",
+from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from tests.browser.bench import (
+    KINDLY,
+    NOT_WARM,
+    ONION_SOUP,
+    SOUP,
+    STAFF,
+    WARM,
+    Bench,
+    parsed,
+    queue,
+    span_of,
+    task,
 )
-ONION_SOUP, STAFF = (span_of(SOUP, term, ASPECT) for term in ("onion soup", "staff"))
-WARM, NOT_WARM, KINDLY = (span_of(SOUP, term, OPINION) for term in ("warm", "not warm", "kindly"))
-
-
-@pytest.fixture
-def bench(new_context, monkeypatch):
-    bench = Bench(new_context().new_page())
-    monkeypatch.setattr(modes, "mount", lambda key, data, *_: bench.render(data))
-    monkeypatch.setattr(modes, "mount_display", lambda key, data: bench.render(data))
-    monkeypatch.setattr(modes.session, "project", project_with)
-    return bench
-
-
-def task(sentence=SOUP, given=(), key=1, **more):
-    labels = Labels(tuple(given), frozenset(span.label for span in given))
-    return Task(key, replace(sentence, labels=labels), labels, "random", **more)
-
-
-def queue(*tasks, **settings):
-    labeller.label_queue(
-        project_with(**settings),
-        [(one, ("Random order", "Until later.")) for one in tasks],
-        progress="0 of 2",
-        share=0,
-        when_empty=("All done", ""),
-    )
 
 
 def test_a_one_word_opinion_costs_one_click_and_enter(bench):
@@ -202,49 +178,15 @@ def test_the_review_around_the_sentence_is_shown(bench):
     expect(bench.root.locator(".review")).to_have_text(f"We came late. {SOUP.text} Never again.")
 
 
-def test_polarity_and_links_cost_nothing_when_off_and_survive_a_save(bench):
-    spans = (replace(ONION_SOUP, polarity="negative"), WARM, STAFF)
-    link = Link(ONION_SOUP.extent, WARM.extent, "negative")
-    queue(Task(1, replace(SOUP, labels=Labels(spans, BOTH, (link,))), Labels(), "edit"))
-    bench.word("kindly").click()
-    bench.press("+", "l")
-    assert bench.root.locator(".detail").count() == 0
-    saved = bench.submit()
-    assert (saved.spans, saved.links) == ((*spans, KINDLY), (link,))
-
-
-def test_one_key_gives_a_polarity_and_links_are_proposed_and_lit(bench):
-    queue(task(given=[ONION_SOUP, STAFF]), polarity=True, pairs=True)
-    bench.word("warm").click()
-    bench.press("-")
-    bench.word("kindly").click()
-    bench.press("+")
-    assert bench.lit("path") == ["staff", "smiled", "kindly"]
-    saved = bench.submit()
-    assert [span.polarity for span in saved.spans] == [None, "negative", None, "positive"]
-    assert set(saved.links) == set(propose_links(replace(SOUP, labels=Labels(saved.spans, BOTH))))
-    assert len(saved.links) == 2
-
-
-def test_a_link_that_a_person_chose_outlasts_later_marks(bench):
-    queue(task(given=[ONION_SOUP, STAFF]), pairs=True)
-    bench.word("kindly").click()
-    bench.press("l", "l")
-    bench.word("warm").click()
-    assert set(bench.submit().links) == {
-        Link(ONION_SOUP.extent, KINDLY.extent),
-        Link(ONION_SOUP.extent, WARM.extent),
-    }
-
-
 def comparisons(*names):
-    versions = tuple(map(labeller.Version, names, [(STAFF, WARM), (NOT_WARM, STAFF)]))
+    labels = [Labels(spans, BOTH) for spans in [(WARM, STAFF), (NOT_WARM, STAFF)]]
+    versions = tuple(map(labeller.Version, names, labels))
     sentence = replace(SOUP, labels=Labels((WARM, STAFF), BOTH))
     return [labeller.Comparison(key, sentence, versions) for key in (1, 2, 3)]
 
 
 def test_adjudication_stacks_versions_and_a_key_adopts_one(bench):
-    labeller.adjudicate(comparisons("one", "<b>two</b>"), print, key="disputes", remaining=3)
+    labeller.adjudicate(comparisons("one", "<b>two</b>"), key="disputes", remaining=3)
     assert bench.terms(".bar:not(.agreed)") == [("warm", OPINION), ("not warm", OPINION)]
     bench.press("s", "2")
     expect(bench.root.locator(".adopted")).to_contain_text("<b>two</b>")
@@ -254,7 +196,7 @@ def test_adjudication_stacks_versions_and_a_key_adopts_one(bench):
 
 
 def test_in_review_one_key_keeps_and_one_key_fixes(bench):
-    labeller.review(comparisons("Label", "Model"), print, print, key="suspects", remaining=3)
+    labeller.review(comparisons("Label", "Model"), key="suspects", remaining=3)
     assert bench.submit("k").spans == (WARM, STAFF)
     assert bench.submit("m").spans == (NOT_WARM, STAFF)
     bench.word("warm").click()
@@ -332,3 +274,66 @@ def test_a_sentence_that_went_to_someone_else_leaves_an_idle_screen(bench):
     bench.data["cards"] = bench.data["cards"][2:]
     bench.answer(saved=[uid])
     assert bench.key == 3
+
+
+def test_marks_and_the_back_list_survive_a_remount_and_a_reload(bench):
+    queue(task(), task(key=2), task(key=3))
+    bench.word("warm").click()
+    bench.press("Enter")
+    bench.word("kindly").click()
+    bench.page.evaluate("cleanUp()")  # As Streamlit does when newer data overtakes a call.
+    assert bench.terms() == [("kindly", OPINION)]
+    for start_again in (lambda: bench.page.evaluate("remount()"), bench.load):
+        start_again()
+        queue(task(key=3), task(key=2, suggestions=(STAFF,), model_id=7))
+        assert (bench.key, bench.terms()) == (2, [("kindly", OPINION)])
+    bench.press("b")
+    assert (bench.key, bench.terms()) == (1, [("warm", OPINION)])
+    bench.press("Enter", "z")
+    assert (bench.key, bench.terms(), len(bench.outbox)) == (2, [], 1)
+
+
+def test_skip_discards_a_correction_only_when_told_to(bench):
+    queue(task(), task(key=2))
+    bench.press("Enter", "b")
+    bench.word("warm").click()
+    bench.press("s")
+    expect(bench.root.locator(".hint")).to_contain_text("not saved")
+    assert (bench.key, bench.terms()) == (1, [("warm", OPINION)])
+    bench.root.get_by_role("button", name="Discard and skip").click()
+    bench.press("b")
+    assert (bench.key, bench.terms(), len(bench.outbox)) == (1, [], 1)
+
+
+def test_suggestions_reach_an_untouched_sentence_but_no_enter_that_was_on_its_way(bench):
+    bench.page.clock.install(time=0)
+    bench.page.clock.pause_at(60)
+    queue(task(), task(key=2), status="Training", waiting=True)
+    bench.page.clock.run_for(500)
+    bench.answer()
+    bench.page.clock.run_for(500)
+    assert bench.page.evaluate("sent.map(message => message.stocked)") == [True]
+    bench.answer()
+
+    queue(*(task(key=key, suggestions=(WARM,), source_id=4) for key in (2, 1)), status="Ready")
+    expect(bench.root.locator(".standing")).to_have_text("Ready")
+    bench.page.keyboard.press("Enter")
+    assert (bench.key, bench.terms(".suggested"), bench.outbox) == (1, [("warm", OPINION)], [])
+    bench.page.clock.run_for(5000)
+    assert bench.page.evaluate("sent") == []
+
+    queue(*(task(key=key, suggestions=(KINDLY,), model_id=7) for key in (1, 2)))
+    saved = bench.submit()
+    assert (saved.spans, saved.accepted) == ((WARM,), True)
+    assert (saved.source_id, saved.model_id) == (4, None)
+    assert bench.terms(".suggested") == [("kindly", OPINION)]
+
+
+def test_enter_alone_stores_no_unlabelled_flag_and_a_dismissed_one_leaves(bench):
+    first, second = (labeller.Comparison(key, SOUP, ()) for key in (1, 2))
+    labeller.adjudicate([first, second], key="flags", remaining=2)
+    bench.press("Enter", "Enter")
+    assert bench.outbox == []
+    labeller.adjudicate([second], key="flags", remaining=1)
+    assert bench.key == 2
+    assert bench.submit("Shift+Enter").spans == ()

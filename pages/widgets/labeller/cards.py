@@ -1,19 +1,28 @@
-"""Sentences as the browser gets them, and submissions as it sends them back.
+"""Sentences as the browser gets them.
 
-Every word travels with its code-point offsets, and the browser only ever echoes those.
-An outbox may be older than the server that reads it, so the items' fields must stay readable.
+Every word travels with its code-point offsets, and the browser only ever echoes those. A card
+holds only the parts of quads that it `asks` for, and the server keeps the others as they were.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from annotation.labelling.saving import Submission
 from annotation.labelling.tasks import Task
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import BOTH, Labels, Link, Span, in_text_order
+from rncrf.spans import (
+    BOTH,
+    Ends,
+    Labels,
+    Link,
+    Part,
+    Quad,
+    Span,
+    end_identities,
+    in_text_order,
+)
 
 Json = dict[str, Any]
 Reason = tuple[str, str]
@@ -25,8 +34,12 @@ class Version:
     """One person's, or one model's, labels for a sentence."""
 
     name: str
-    spans: tuple[Span, ...]
+    labels: Any
     links: tuple[Link, ...] = ()
+
+    def __post_init__(self) -> None:
+        if isinstance(self.labels, tuple):
+            object.__setattr__(self, "labels", Labels(self.labels, BOTH, self.links))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,88 +50,80 @@ class Comparison:
     sentence: Sentence
     versions: tuple[Version, ...]
     note: str = ""
+    parts: frozenset[Part] = frozenset()
+    """Parts to decide even if the project does not ask for them."""
 
 
-def task_card(task: Task, reason: Reason) -> Json:
-    spans = task.sentence.labels.spans
-    missing = BOTH - task.given.covers
+def task_card(task: Task, reason: Reason, asks: frozenset[Part]) -> Json:
+    labels, given = task.sentence.labels.only_parts(asks), task.given.only_parts(asks)
+    suggested = _as_asked(task.suggested_quads, asks)
+    missing = BOTH - given.covers
+    # A suggested span's polarity comes as a quad, if it is asked for.
+    spans = [replace(span, polarity=None) for span in task.suggestions]
+    shown = {
+        "given": _spans(given.spans, "given"),
+        "covers": sorted(given.covers),
+        "offered": _spans((*labels.spans, *task.suggestions), "suggested"),
+        "reason": task.reason,
+        "model": task.model_id,
+        "source": task.source_id,
+    }
+    if task.reason == "edit":
+        shown["start"] = _marks(labels)
     return {
-        **_card(task.key, task.sentence, task.suggestions, given=task.given, doubt=task.doubt),
+        **_card(task.key, task.sentence, asks, task.suggestions, task.doubt),
+        **_marks(labels, given, spans, suggested),
         "reason": reason,
         "missing": next(iter(missing)) if len(missing) == 1 else None,
         "before": task.before,
         "after": task.after,
-        "shown": {
-            "given": _spans(task.given.spans, "given"),
-            "covers": sorted(task.given.covers),
-            "offered": _spans((*spans, *task.suggestions), "suggested"),
-            "reason": task.reason,
-            "model": task.model_id,
-        },
+        "shown": shown,
     }
 
 
-def comparison_card(comparison: Comparison, reason: str) -> Json:
+def comparison_card(comparison: Comparison, reason: str, project_parts: frozenset[Part]) -> Json:
+    labels, versions = comparison.sentence.labels, comparison.versions
+    # Choosing between versions is no occasion to ask for what none of them has.
+    looked_for = labels.parts.union(*(one.labels.parts for one in versions if reason != "review"))
+    is_unfinished = reason != "review" and labels.covers != BOTH
+    asks = comparison.parts | (project_parts if is_unfinished else project_parts & looked_for)
+    others = [span for one in versions for span in one.labels.spans]
     return {
-        **_card(comparison.key, comparison.sentence, (), versions=comparison.versions),
+        **_card(comparison.key, comparison.sentence, asks, others),
+        **_marks(labels.only_parts(asks)),
+        "versions": [{"name": one.name, **_marks(one.labels.only_parts(asks))} for one in versions],
+        "unlabelled": not labels.covers,
         "reason": ("", comparison.note),
         "shown": {"given": [], "covers": [], "offered": [], "reason": reason, "model": None},
     }
 
 
-def display_card(sentence: Sentence, predicted: Sequence[Span]) -> Json:
-    return _card(0, sentence, predicted)
-
-
-def read_submission(item: Mapping[str, Any]) -> Submission:
-    spans, shown = _read_spans(item["spans"]), item["shown"]
-    model_id = None if shown["model"] is None else int(shown["model"])
-    offered = _read_spans(shown["offered"])
-    unchanged = [span.identity for span in spans] == [span.identity for span in offered]
-    return Submission(
-        uid=str(item["uid"]),
-        key=int(item["key"]),
-        spans=spans,
-        links=tuple(_read_link(link, spans) for link in item["links"]),
-        given=Labels(_read_spans(shown["given"]), BOTH.intersection(shown["covers"])),
-        seconds=round(float(item["seconds"]), 2),
-        reason=shown["reason"],
-        model_id=model_id,
-        accepted=None if model_id is None else unchanged,
-    )
+def display_card(sentence: Sentence, predicted: Sequence[Span], quads: Sequence[Quad]) -> Json:
+    parts = sentence.labels.parts | Labels.from_quads(quads).parts
+    marks = _marks(sentence.labels, None, predicted, quads)
+    return {**_card(0, sentence, parts, predicted), **marks, "linked": True}
 
 
 def _card(
     key: int,
     sentence: Sentence,
-    suggested: Sequence[Span],
-    *,
-    given: Labels | None = None,
+    asks: frozenset[Part],
+    more_spans: Sequence[Span],
     doubt: Sequence[float] = (),
-    versions: Sequence[Version] = (),
 ) -> Json:
     tokens = sentence.tokens or tokenize(sentence.text)
-    labels = sentence.labels
-    locked = [span for span in labels.spans if given and span in given.spans]
-    marked = [span for span in labels.spans if span not in locked]
-    spans = _spans(locked, "given") + _spans(marked, "marked") + _spans(suggested, "suggested")
-    every_span = [*labels.spans, *suggested, *(span for one in versions for span in one.spans)]
     doubts = doubt if len(doubt) == len(tokens) else [0.0] * len(tokens)
     return {
         "key": key,
         "text": sentence.text,
+        "asks": sorted(asks),
         "hasTree": sentence.has_tree,
         "tokens": [
             {"pos": token.pos, "head": token.head, "relation": token.relation, "doubt": share}
             for token, share in zip(tokens, doubts, strict=True)
         ],
-        "words": _words(sentence.text, tokens, every_span),
-        "spans": sorted(spans, key=lambda span: span["start"]),
-        "links": _links(labels.links),
-        "versions": [
-            {"name": one.name, "spans": _spans(one.spans, "marked"), "links": _links(one.links)}
-            for one in versions
-        ],
+        "words": _words(sentence.text, tokens, (*sentence.labels.spans, *more_spans)),
+        "versions": (),
         "before": (),
         "after": (),
     }
@@ -136,6 +141,61 @@ def _words(text: str, tokens: Sequence[Token], spans: Iterable[Span]) -> list[Js
     ]
 
 
+def _marks(
+    labels: Labels,
+    given: Labels | None = None,
+    suggested_spans: Sequence[Span] = (),
+    suggested_quads: Sequence[Quad] = (),
+) -> Json:
+    """Return spans and quads with their origins. Unless `linked`, the browser proposes links."""
+    given = given or Labels()
+    protected = {span.identity for span in given.spans}
+    locked = [span for span in labels.spans if span.identity in protected]
+    marked = [span for span in labels.spans if span not in locked]
+    spans = _spans(locked, "given") + _spans(marked, "marked")
+    spans += _spans(suggested_spans, "suggested")
+    own, is_linked = labels.quads, "links" in labels.parts
+    taken = {quad.ends for quad in own}
+    links = (quad.ends for quad in (*own, *suggested_quads) if all(quad.ends))
+    joined = {end for link in links for end in end_identities(link)}
+
+    def is_fallback(quad: Quad, decided: bool) -> bool:
+        ends = end_identities(quad.ends)
+        return len(ends) < 2 and (not decided or (bool(ends) and ends[0] not in joined))
+
+    quads = [
+        _quad(quad, "given" if quad in given.quads else "marked", is_fallback(quad, is_linked))
+        for quad in own
+    ]
+    quads += [
+        _quad(quad, "suggested", is_fallback(quad, True))
+        for quad in suggested_quads
+        if quad.ends not in taken
+    ]
+    return {
+        "spans": sorted(spans, key=lambda span: span["start"]),
+        "quads": quads,
+        "parts": sorted(labels.parts),
+        "linked": is_linked or bool(suggested_quads),
+    }
+
+
+def _as_asked(quads: Iterable[Quad], asks: frozenset[Part]) -> list[Quad]:
+    """Leave out what the screen would not show, so that nobody accepts it unseen."""
+    fewest_ends = 2 if "polarities" not in asks else 1 if "links" not in asks else 0
+    shown: dict[tuple[Ends, str | None], Quad] = {}
+    for quad in quads:
+        if "links" not in asks and quad.aspect:
+            quad = replace(quad, opinion=None)
+        if "categories" not in asks:
+            quad = replace(quad, category=None)
+        if "polarities" not in asks:
+            quad = replace(quad, polarity=None)
+        if len(end_identities(quad.ends)) >= fewest_ends:
+            shown.setdefault((quad.ends, quad.category), quad)
+    return list(shown.values())
+
+
 def _spans(spans: Iterable[Span], origin: str) -> list[Json]:
     return [
         {
@@ -150,20 +210,19 @@ def _spans(spans: Iterable[Span], origin: str) -> list[Json]:
     ]
 
 
-def _links(links: Iterable[Link]) -> list[Json]:
-    return [
-        {"aspect": one.aspect, "opinion": one.opinion, "polarity": one.polarity} for one in links
-    ]
+def _quad(quad: Quad, origin: str, is_fallback: bool) -> Json:
+    """`suggested` has each part that nobody has confirmed, with its confidence if there is one.
 
-
-def _read_spans(rows: Iterable[Mapping[str, Any]]) -> tuple[Span, ...]:
-    return in_text_order(
-        Span(int(row["start"]), int(row["end"]), row["label"], row["polarity"]) for row in rows
-    )
-
-
-def _read_link(row: Mapping[str, Any], spans: Sequence[Span]) -> Link:
-    aspect, opinion = ((int(start), int(end)) for start, end in (row["aspect"], row["opinion"]))
-    polarities = {span.extent: span.polarity for span in spans}
-    polarity = row["polarity"] or polarities.get(opinion) or polarities.get(aspect)
-    return Link(aspect, opinion, polarity)
+    A fallback has a missing end only for want of a link, and gives way to one.
+    """
+    described = {"polarity": quad.polarity, "category": quad.category}
+    fields = {"aspect": quad.aspect, "opinion": quad.opinion, **described}
+    present = {"link": True, **described}
+    confidence = quad.confidence._asdict() if quad.confidence else {}
+    unconfirmed = [part for part in present if present[part] and origin == "suggested"]
+    return {
+        **fields,
+        "suggested": {part: confidence.get(part) for part in unconfirmed},
+        "given": [name for name in fields if fields[name]] if origin == "given" else None,
+        "fallback": is_fallback,
+    }

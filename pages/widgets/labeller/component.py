@@ -1,7 +1,6 @@
 """Mounts the browser component, and carries its messages both ways."""
 
 import re
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -11,7 +10,7 @@ from streamlit.components.v2.types import ComponentRenderer
 
 from pages.widgets import session
 from pages.widgets.labeller.cards import Json
-from pages.widgets.labeller.delivery import Handler, deliver, owner_name
+from pages.widgets.labeller.delivery import deliver, owner_name
 
 FOLDER: Final = Path(__file__).parent
 # The scripts are ES modules with distinct names, and become one module without their imports.
@@ -28,19 +27,18 @@ def mount_display(key: str, data: Json) -> None:
     _renderer()(key=key, data=data)
 
 
-def mount(key: str, data: Json, channel: str, handlers: Mapping[str, Handler]) -> None:
-    """Draw the component. Mounts with the same `channel` share an outbox and its handlers."""
+def mount(key: str, data: Json) -> None:
+    """Draw the component. Every mount delivers all of the person's unsent work."""
     receipt_key = f"{key}-receipt"
 
     def receive() -> None:
         # A fragment's run passes no sign-in check, so ask afresh who is there.
-        receipt = deliver(session.workspace(), session.actor(), last_message(key), handlers)
+        receipt = deliver(session.workspace(), session.actor(), last_message(key))
         st.session_state[receipt_key] = receipt
         st.session_state[f"{key}-stocked"] = last_message(key).get("stocked")
 
     delivery = {
         "owner": owner_name(session.workspace(), session.person()),
-        "channel": channel,
         "receipt": st.session_state.get(receipt_key),
     }
     # A state value, because Streamlit keeps only the newest of several triggers.

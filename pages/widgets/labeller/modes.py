@@ -1,28 +1,26 @@
 """The uses of the one component: label, edit, show, adjudicate and review."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
-import streamlit as st
 from markdown_it import MarkdownIt
 
 from annotation.labelling.guidelines import DEFAULT_GUIDELINES
-from annotation.labelling.saving import Submission
 from annotation.labelling.tasks import Task
 from db.records import Project
 from pages.widgets import session
 from pages.widgets.labeller import cards
 from pages.widgets.labeller.cards import Comparison, Json, Reason
 from pages.widgets.labeller.component import is_stocked, last_message, mount, mount_display
-from pages.widgets.labeller.delivery import LABEL_HANDLERS, Handler
 from rncrf.sentences import Sentence
-from rncrf.spans import Span
+from rncrf.spans import Quad, Span
 
-LABEL_CHANNEL: Final = "labels"
 QUEUE_KEY: Final = "labelling-queue"
-
-OnSubmit = Callable[[Submission], object]
+NOTHING_TO_REVIEW: Final = (
+    "Nothing to review",
+    "Labels that the models disagree with will appear here.",
+)
 
 
 def label_queue(
@@ -40,16 +38,15 @@ def label_queue(
     `status` says where the suggestions stand. While `waiting` for a model or a ranking, the
     browser asks twice a second whether there is news.
     """
-    deck = None if tasks is None else [cards.task_card(task, reason) for task, reason in tasks]
+    asks = project.settings.parts
+    deck = None if tasks is None else [cards.task_card(task, why, asks) for task, why in tasks]
     data = _data("label", project, deck, progress, share, when_empty)
-    mount(QUEUE_KEY, data | {"status": status, "waiting": waiting}, LABEL_CHANNEL, LABEL_HANDLERS)
+    mount(QUEUE_KEY, data | {"status": status, "waiting": waiting, "deal": _deal(project)})
 
 
 def needs_sentences(project: Project) -> bool:
-    """Return whether the browser is running low, or holds an older ranking's sentences."""
-    last_ranking = st.session_state.get("dealt-ranking")
-    st.session_state["dealt-ranking"] = project.ranking_id
-    return not is_stocked(QUEUE_KEY) or last_ranking != project.ranking_id
+    """Return whether the browser is running low, or holds sentences from before a change."""
+    return not is_stocked(QUEUE_KEY) or last_message(QUEUE_KEY).get("deal") != _deal(project)
 
 
 def sentences_in_hand() -> list[int]:
@@ -59,60 +56,53 @@ def sentences_in_hand() -> list[int]:
 
 def edit_sentence(task: Task, *, key: str) -> None:
     """Let the person correct one sentence. Saving it runs the page again."""
-    data = _data("edit", session.project(), [cards.task_card(task, ("", ""))])
-    mount(key, data, LABEL_CHANNEL, LABEL_HANDLERS)
+    project = session.project()
+    card = cards.task_card(task, ("", ""), project.settings.parts)
+    mount(key, _data("edit", project, [card]) | {"place": key})
 
 
-def show_sentence(sentence: Sentence, *, key: str, predicted: Sequence[Span] = ()) -> None:
-    """Draw a sentence with its labels, and any predicted spans, for reading only."""
-    card = cards.display_card(sentence, predicted)
-    options = {"polarity": True, "links": False}
-    mount_display(key, {"mode": "view", "cards": [card], "options": options})
-
-
-def adjudicate(
-    comparisons: Sequence[Comparison], on_settle: OnSubmit, *, key: str, remaining: int
+def show_sentence(
+    sentence: Sentence, *, key: str, predicted: Sequence[Span] = (), quads: Sequence[Quad] = ()
 ) -> None:
-    """Stack each person's spans under one tree. `on_settle` may get the same uid twice."""
+    """Draw a sentence with its labels, and any predicted spans and quads, for reading only."""
+    mount_display(key, {"mode": "view", "cards": [cards.display_card(sentence, predicted, quads)]})
+
+
+def adjudicate(comparisons: Sequence[Comparison], *_: object, key: str, remaining: int) -> None:
+    """Stack each person's labels under one tree."""
     empty = ("No disputes", "Sentences on which annotators disagree will appear here.")
-    _compare("adjudicate", comparisons, {"settle": on_settle}, key, remaining, empty)
+    _compare("adjudicate", comparisons, key, remaining, empty)
 
 
 def review(
     comparisons: Sequence[Comparison],
-    on_keep: OnSubmit,
-    on_fix: OnSubmit,
-    *,
+    *_: object,
     key: str,
     remaining: int,
+    when_empty: Reason = NOTHING_TO_REVIEW,
 ) -> None:
-    """Show the label, then the model's version. A handler may get the same uid twice."""
-    empty = ("Nothing to review", "Labels that the models disagree with will appear here.")
-    _compare("review", comparisons, {"keep": on_keep, "fix": on_fix}, key, remaining, empty)
+    """Show the label, then the model's version."""
+    _compare("review", comparisons, key, remaining, when_empty)
 
 
 def deliver_unsent() -> None:
-    """Save labels that are still in the browser, whichever screen is open."""
-    mount("labelling-resender", {"mode": "resender"}, LABEL_CHANNEL, LABEL_HANDLERS)
+    """Save work that is still in the browser, whichever screen is open."""
+    mount("labelling-resender", {"mode": "resender"})
 
 
 def _compare(
-    mode: str,
-    comparisons: Sequence[Comparison],
-    actions: Mapping[str, OnSubmit],
-    key: str,
-    remaining: int,
-    when_empty: Reason,
+    mode: str, comparisons: Sequence[Comparison], key: str, remaining: int, when_empty: Reason
 ) -> None:
-    def handler(action: OnSubmit) -> Handler:
-        return lambda _workspace, _person, item: action(cards.read_submission(item))
-
     project = session.project()
-    deck = [cards.comparison_card(comparison, mode) for comparison in comparisons]
+    deck = [cards.comparison_card(one, mode, project.settings.parts) for one in comparisons]
     data = _data(mode, project, deck, f"{remaining:,} left", None, when_empty)
-    handlers = {kind: handler(action) for kind, action in actions.items()}
-    # The page's actions know one project, so its items wait in a channel of their own.
-    mount(key, data, f"{mode}-{project.id}", handlers)
+    mount(key, data | {"place": key})
+
+
+def _deal(project: Project) -> str:
+    """Return a token that changes when the sentences in a browser are out of date."""
+    state = (project.id, project.ranking_id, project.parse_revision, project.settings)
+    return str(hash(repr(state)))
 
 
 def _data(
@@ -124,6 +114,8 @@ def _data(
     when_empty: Reason = ("", ""),
 ) -> Json:
     settings = project.settings
+    is_asked = mode != "label" or "categories" in settings.parts
+    categories = settings.categories if is_asked else ()
     return {
         "mode": mode,
         "project": project.id,
@@ -131,8 +123,7 @@ def _data(
         "progress": {"text": progress, "share": share},
         "empty": when_empty,
         "options": {
-            "polarity": settings.polarity,
-            "links": settings.pairs,
+            "categories": [(one.name, one.description) for one in categories],
             "guidelines": _guidelines_html(settings.guidelines or DEFAULT_GUIDELINES),
         },
     }

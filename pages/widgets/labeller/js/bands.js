@@ -32,7 +32,7 @@ export function percent(share) {
 /** The fullest tag that fits. Its text tells the kinds apart without their colours. */
 function tagText(span, width, polarity) {
   const name = LABEL_NAMES[span.label];
-  const sign = polarity && span.polarity ? ` ${POLARITY_SIGNS[span.polarity]}` : "";
+  const sign = polarity ? ` ${POLARITY_SIGNS[polarity]}` : "";
   const doubt = span.origin === "suggested" ? "?" : "";
   const texts = [name, SHORT_NAMES[span.label], name[0]].map((short) => short + doubt + sign);
   if (span.confidence != null) texts.unshift(`${name}${sign} ${percent(span.confidence)}`);
@@ -40,11 +40,7 @@ function tagText(span, width, polarity) {
 }
 
 function describe(card, span) {
-  return {
-    "data-label": span.label,
-    "data-term": termOf(card, span),
-    "data-polarity": span.polarity,
-  };
+  return { "data-label": span.label, "data-term": termOf(card, span) };
 }
 
 export function drawBand(card, row, span, { locked, targeted, polarity }) {
@@ -64,10 +60,10 @@ export function drawSelection(card, row, extent, label) {
   return place && el("div", { class: "selection", style: place.style, "data-label": label });
 }
 
-export function drawLaneBar(card, row, span, { agreed, polarity }) {
+export function drawLaneBar(card, row, span, agreed) {
   const place = stretch(card, row, span);
   if (!place) return null;
   const names = classes("bar", agreed && "agreed");
   const attributes = { class: names, style: place.style, ...describe(card, span) };
-  return el("div", attributes, tagText(span, place.width, polarity));
+  return el("div", attributes, tagText(span, place.width));
 }

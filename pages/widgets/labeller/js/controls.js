@@ -1,15 +1,15 @@
 // The bars above and below the sentence.
 
 import { button, el, icon } from "./dom.js";
-import { press } from "./keys.js";
+import { isBound, press } from "./keys.js";
 import { ASPECT, LABEL_NAMES, OPINION } from "./spans.js";
 
-function keyButton(desk, key, picture, text, attributes = {}) {
+function keyButton(desk, key, picture, text, { shiftKey = false, ...attributes } = {}) {
   return button(
-    { class: "quiet", onclick: () => press(desk, key), title: text, ...attributes },
+    { class: "quiet", onclick: () => press(desk, key, { shiftKey }), title: text, ...attributes },
     picture && icon(picture),
     el("span", { class: "caption" }, text),
-    el("kbd", {}, key === "enter" ? "Enter" : key.toUpperCase()),
+    el("kbd", {}, shiftKey && "⇧ ", key === "enter" ? "Enter" : key.toUpperCase()),
   );
 }
 
@@ -35,7 +35,9 @@ export function toolbar(desk) {
       LABEL_NAMES[label],
       el("kbd", {}, label[0]),
     );
-  const hasGiven = editor?.draft.spans.some((span) => span.origin === "given");
+  const hasGiven =
+    editor?.draft.spans.some((span) => span.origin === "given") ||
+    editor?.rows.all.some((quad) => quad.given);
   const tree = { "aria-pressed": String(desk.showsTree), disabled: !editor?.card.hasTree };
   return [
     el("div", { class: "pens", role: "group", "aria-label": "Label" }, pen(ASPECT), pen(OPINION)),
@@ -47,19 +49,29 @@ export function toolbar(desk) {
   ];
 }
 
+/** The keys for rows that have no button in the row itself. */
+export function rowBar(desk) {
+  return [
+    isBound(desk, "i") && keyButton(desk, "i", null, "Implicit"),
+    isBound(desk, "l") && keyButton(desk, "l", null, "Next aspect"),
+    isBound(desk, "e") && keyButton(desk, "e", null, "Category"),
+    isBound(desk, "r") && keyButton(desk, "r", null, "Add a row"),
+  ];
+}
+
 /** The main button says what Enter is about to do. */
 function saveCaption({ editor, mode }) {
   const origins = new Set(editor?.draft.spans.map((span) => span.origin));
-  if (editor?.savedContent && mode !== "edit") {
-    return editor.savedContent === editor.draft.content ? "Next" : "Save correction";
-  }
+  if (editor?.saved && mode !== "edit") return editor.isSaved ? "Next" : "Save correction";
   if (mode === "adjudicate") return "Settle";
   if (mode !== "label" || !editor || origins.has("marked")) return "Save";
-  return origins.has("suggested") ? "Accept" : "Nothing to mark";
+  const hasQuads = editor.draft.statedQuads().some((quad) => !quad.given);
+  if (hasQuads && !editor.untouched) return "Save";
+  return origins.has("suggested") || hasQuads ? "Accept" : "Nothing to mark";
 }
 
 export function actionBar(desk) {
-  const { editor, mode, deck } = desk;
+  const { editor, mode, deck, objection } = desk;
   const needsSentence = { disabled: !editor };
   const primary = { class: "primary", ...needsSentence };
   const deciding = mode === "review" && editor?.untouched;
@@ -68,6 +80,11 @@ export function actionBar(desk) {
     keyButton(desk, "z", "undo", "Undo", { disabled: !editor || editor.untouched }),
     ["label", "edit"].includes(mode) && keyButton(desk, "f", "flag", "Flag", needsSentence),
     el("span", { class: "spacer" }),
+    objection &&
+      keyButton(desk, objection.key, null, objection.override, {
+        class: "secondary",
+        shiftKey: true,
+      }),
     mode !== "edit" && keyButton(desk, "s", "skip", "Skip", needsSentence),
     deciding && keyButton(desk, "m", null, "Take the model’s", { class: "secondary" }),
     deciding

@@ -1,15 +1,16 @@
 // One mounted labeller: joins the deck, the stage, the controls and the outbox.
 
-import { actionBar, progressLine, toolbar } from "./controls.js";
+import { actionBar, progressLine, rowBar, toolbar } from "./controls.js";
 import { Deck } from "./deck.js";
-import { linkChoices, polarityChoices, reasonLine, reviewContext } from "./details.js";
+import { reasonLine, reviewContext } from "./details.js";
 import { el, icon, setChildren } from "./dom.js";
-import { Editor } from "./editor.js";
-import { refusals, saveStatus } from "./notices.js";
+import { Memory } from "./memory.js";
+import { refusals, remarkNotice, saveStatus } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { Panels } from "./panels.js";
 import { watchPointer } from "./pointer.js";
-import { LABEL_NAMES, OPINION, termOf } from "./spans.js";
+import { rowList } from "./rowList.js";
+import { OPINION } from "./spans.js";
 import { Stage } from "./stage.js";
 
 const FOLDED_SETTING = "rncrf:tree-folded";
@@ -18,10 +19,13 @@ const HINT_MS = 3500;
 const WELL_STOCKED = 20;
 const REFRESH_MS = 10_000;
 const EMPTY_REFRESH_MS = 2000;
-// An idle tab stops asking, so that its sentences go back to the others.
+const WAITING_MS = 400;
+// An idle tab stops asking for sentences, so that its own go back to the others.
 const IDLE_MS = 120_000;
-const SAVE_KINDS = { label: "save", edit: "edit", adjudicate: "settle", review: "fix" };
-const PARTS = "progress saved notices toolbar reason details actions hint spoken end empty".split(" ");
+const PARTS =
+  "progress saved standing notices toolbar reason rowList details actions hint spoken end empty remarks".split(
+    " ",
+  );
 
 function isTyping() {
   return document.activeElement?.matches("input[type=text]:not([role]), textarea");
@@ -36,15 +40,21 @@ export class Desk {
     this.lastAction = performance.now();
     this.refreshedAt = -Infinity;
     const post = (message) => {
-      const stocked = message.items.length > 0 && this.deck.upcoming.length >= WELL_STOCKED;
-      send({ ...message, held: this.deck.held, stocked });
+      const { deck, deal } = this;
+      const stocked = message.items.length
+        ? deck.upcoming.length >= WELL_STOCKED
+        : !this.wantsCards;
+      send({ ...message, held: deck.held, stocked, deal });
     };
     this.outbox = new Outbox(data, post, () => this.paintDelivery());
     this.outbox.withStorage((storage) => (this.showsTree = !storage.getItem(FOLDED_SETTING)));
-    this.deck = new Deck((card) => new Editor(card, this.options, (text) => this.say(text)));
+    this.deck = new Deck((text) => this.say(text));
+    this.memory = new Memory(data);
+    const remembered = this.editable && this.memory.read();
+    if (remembered) this.deck.restore(remembered);
     this.panels = new Panels(this);
     const onAdopt = (index) => this.perform(() => this.adopt(index));
-    this.stage = new Stage({ steady: this.mode === "label", onAdopt });
+    this.stage = new Stage({ steady: this.mode === "label", editable: this.editable, onAdopt });
     this.build();
   }
 
@@ -52,19 +62,27 @@ export class Desk {
     return this.deck.current;
   }
 
+  /** Where there are versions to adopt, the digits are theirs. */
+  get numbersRows() {
+    return !this.editor?.card.versions.length;
+  }
+
   build() {
     const part = Object.fromEntries(PARTS.map((name) => [name, el("div", { class: name })]));
     part.hint.role = part.spoken.role = "status";
-    const surface = el("div", { class: "stage" }, this.stage.element, part.end, part.empty);
+    const surface = el("div", { class: "stage" }, this.stage.element, part.empty);
+    const footer = el("footer", {}, part.hint, part.actions);
     const sheet = this.editable
-      ? [part.toolbar, part.reason, surface, part.details, el("footer", {}, part.hint, part.actions)]
-      : [surface];
+      ? [part.toolbar, part.reason, surface, part.rowList, part.end, part.details, footer]
+      : [surface, part.rowList];
     this.part = part;
     this.element = el(
       "div",
       { class: "labeller", "data-mode": this.mode, tabindex: this.editable && "0" },
       this.editable && [el("div", { class: "overview" }, part.progress, part.saved), part.notices],
       el("div", { class: "sheet" }, sheet),
+      part.standing,
+      part.remarks,
       part.spoken,
       this.panels.element,
     );
@@ -76,45 +94,69 @@ export class Desk {
     this.options = data.options;
     const answered = this.outbox.settle(data.receipt);
     if (data.cards) this.takeCards(data, answered);
+    this.renew();
     if (this.editor === this.drawn && this.editor) this.paintDelivery();
     else this.paint();
   }
 
-  takeCards(data, answered) {
+  takeCards({ cards, deal, receipt }, answered) {
+    const { deck } = this;
+    const isFirst = this.refreshedAt === -Infinity;
     this.refreshedAt = performance.now();
+    this.deal = deal;
     const unsent = this.outbox.items.filter((item) => item.kind !== "flag").map(({ key }) => key);
-    if (this.mode === "edit" || this.mode === "view") this.showOnly(data.cards[0], unsent);
-    else this.deck.refill(data.cards, unsent);
-    if (answered && this.mode === "label") this.dropLapsed(data.receipt.held, data.cards);
-  }
-
-  /** The queue returns each held sentence that is still free; the others went to someone else. */
-  dropLapsed(held, cards) {
-    for (const key of held) if (!cards.some((card) => card.key === key)) this.deck.drop(key);
+    if (this.mode === "edit" || this.mode === "view") return this.showOnly(cards[0], unsent);
+    deck.refill(cards, unsent);
+    // The queue answers with each held sentence that is still free. The other lists are whole.
+    const asked = this.mode !== "label" || isFirst ? deck.held : answered ? receipt.held : [];
+    for (const key of asked) if (!cards.some((card) => card.key === key)) deck.drop(key);
+    if (isFirst && deck.current) {
+      deck.renewCurrent();
+      deck.current.changedAt = -Infinity;
+    }
   }
 
   /** Follow the server's one card, unless that would throw away an edit. */
   showOnly(card, unsent) {
     const { editor } = this;
-    const busy = editor?.card.key === card.key && (this.isEdited || unsent.includes(card.key));
-    if (busy || JSON.stringify(editor?.card) === JSON.stringify(card)) return;
-    this.deck.current = this.deck.openEditor(card);
+    const isSame = editor?.card.key === card.key && editor.card.text === card.text;
+    const busy = isSame && (editor.isEdited || unsent.includes(card.key));
+    if (!busy && JSON.stringify(editor?.card) !== JSON.stringify(card)) this.deck.open(card);
   }
 
-  get isEdited() {
-    const { editor } = this;
-    if (!editor) return false;
-    return editor.savedContent ? editor.savedContent !== editor.draft.content : !editor.untouched;
+  /** Show suggestions that have arrived, but only while somebody can see them arrive. */
+  renew() {
+    return !document.hidden && !this.panels.isOpen && this.deck.renewCurrent();
   }
 
-  /** Called twice a second: resend, and pick up a new ranking or new sentences. */
+  /** Return whether all that is in progress could be stored. */
+  remember() {
+    const { deck, memory } = this;
+    if (!this.editable) return true;
+    if (this.mode === "edit" && !deck.hasEdits) return memory.write(null);
+    return memory.write(deck.snapshot()) || memory.write(deck.snapshot(0)) || !deck.hasEdits;
+  }
+
+  get isIdle() {
+    return performance.now() - this.lastAction > IDLE_MS;
+  }
+
+  get wantsCards() {
+    const whenEmpty = this.data.waiting ? 0 : EMPTY_REFRESH_MS;
+    const age = performance.now() - this.refreshedAt;
+    return !this.isIdle && age > (this.editor ? REFRESH_MS : whenEmpty);
+  }
+
+  /** Called several times a second: resend, and pick up a new ranking or new sentences. */
   beat() {
     if (!this.editable) return;
-    const now = performance.now();
-    const present = !document.hidden && now - this.lastAction < IDLE_MS;
-    const stale = now - this.refreshedAt > (this.editor ? REFRESH_MS : EMPTY_REFRESH_MS);
-    this.outbox.flush(this.mode === "label" && present && stale);
-    this.paintDelivery();
+    const pause = this.isIdle ? EMPTY_REFRESH_MS : WAITING_MS;
+    const isDue = performance.now() - this.outbox.sentAt > pause;
+    const asking =
+      this.mode === "label" && !document.hidden && (this.data.waiting || this.wantsCards);
+    this.outbox.flush(asking && isDue);
+    if (this.renew()) this.paint();
+    else this.paintDelivery();
   }
 
   storageChanged(event) {
@@ -132,7 +174,10 @@ export class Desk {
   perform(action) {
     this.lastAction = performance.now();
     this.editor?.tick();
+    if (this.objection) setChildren(this.part.hint);
+    this.objection = null;
     action();
+    this.renew();
     this.paint();
   }
 
@@ -153,51 +198,19 @@ export class Desk {
     if (version) this.editor.draft.adopt(version);
   }
 
-  save() {
-    const { editor } = this;
-    const { card, draft } = editor;
-    if (editor.savedContent !== draft.content) {
-      const kept = this.mode === "review" && editor.untouched && !editor.savedContent;
-      const term = (span) => `${LABEL_NAMES[span.label]}: ${termOf(card, span)}`;
-      this.post(kept ? "keep" : SAVE_KINDS[this.mode], editor, {
-        spans: draft.spans,
-        links: draft.links,
-        seconds: editor.milliseconds / 1000,
-        shown: card.shown,
-        summary: draft.spans.map(term).join(" · "),
-      });
-      editor.savedContent = draft.content;
-      editor.milliseconds = 0;
-    }
-    editor.selection = editor.pointed = null;
-    if (this.mode !== "edit") this.deck.advance();
-  }
-
-  keep() {
-    if (!this.editor.savedContent) while (!this.editor.untouched) this.editor.draft.undo();
-    else this.adopt(0);
-    this.save();
-  }
-
-  fix() {
-    this.adopt(1);
-    this.save();
-  }
-
-  skip() {
-    if (this.editor.savedContent) return this.deck.advance();
-    if (this.mode !== "label") return this.deck.postpone();
-    this.post("skip", this.editor, {});
-    this.deck.advance();
-  }
-
   flag(editor, comment) {
     this.post("flag", editor, { comment, summary: comment });
     this.say("Flagged. Save or skip the sentence as usual.");
   }
 
   post(kind, { card }, content) {
-    this.outbox.add({ kind, project: this.data.project, key: card.key, text: card.text, ...content });
+    this.outbox.add({
+      kind,
+      project: this.data.project,
+      key: card.key,
+      text: card.text,
+      ...content,
+    });
   }
 
   say(text) {
@@ -230,37 +243,53 @@ export class Desk {
     if (isNew && editor?.card.missing) this.pen = editor.card.missing;
     if (isNew && this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
     if (isNew && this.editable && !this.panels.isOpen && !isTyping()) this.focus();
+    if (isNew) this.objection = null;
     this.drawn = editor;
+    this.element.classList.toggle("with-rows", editor?.card.asks.length > 0);
     this.drawnKey = editor?.card.key;
     this.element.dataset.key = editor?.card.key ?? "";
     this.stage.element.hidden = !editor;
     if (editor) this.stage.draw(editor.card, editor.card.hasTree && (this.showsTree ?? true));
-    else setChildren(this.part.details);
+    else setChildren(this.part.rowList);
+    setChildren(this.part.details, editor && reviewContext(editor.card));
   }
 
   paintStage() {
-    const { editor, options } = this;
     this.stage.element.dataset.label = this.pen;
-    this.stage.paint(editor, this.pen, options);
-    if (!this.editable) return;
-    setChildren(
-      this.part.details,
-      options.polarity && polarityChoices(this),
-      options.links && linkChoices(this),
-      reviewContext(editor.card),
-    );
+    this.stage.paint(this.editor, this.pen);
+    setChildren(this.part.rowList, rowList(this, rowBar(this)));
   }
 
   paintDelivery() {
-    const { part, outbox, data } = this;
-    const [title, explanation] = outbox.waiting.length ? ["Fetching more…", ""] : data.empty;
-    const empty = [icon(outbox.waiting.length ? "clock" : "info"), el("h2", {}, title), explanation];
+    if (!this.editable) return;
+    const { part, outbox, data, deck } = this;
+    this.element.toggleAttribute("data-changed", Boolean(this.editor?.hasJustChanged));
+    const { items, waiting, delay, remark } = outbox;
+    const [title, explanation] = waiting.length ? ["Fetching more…", ""] : data.empty;
+    const status = saveStatus(outbox, deck.hasEdits);
+    // Redrawing a button between its press and release would swallow the click.
+    const refused = items.filter((item) => item.refusal);
+    const notices = JSON.stringify([waiting.length && delay, refused, remark]);
+    if (notices !== this.noticesShown) {
+      setChildren(part.notices, refusals(outbox));
+      setChildren(part.remarks, remarkNotice(outbox));
+    }
+    this.noticesShown = notices;
+    const shown = JSON.stringify([
+      !this.editor,
+      title,
+      explanation,
+      data.progress,
+      data.status,
+      data.waiting,
+      status.textContent,
+    ]);
+    if (shown === this.deliveryShown) return;
+    this.deliveryShown = shown;
+    const empty = [icon(waiting.length ? "clock" : "info"), el("h2", {}, title), explanation];
     setChildren(part.empty, !this.editor && empty);
     setChildren(part.progress, progressLine(data.progress));
-    setChildren(part.saved, saveStatus(outbox, this.isEdited));
-    // Redrawing a button between its press and release would swallow the click.
-    const refused = JSON.stringify([outbox.delay, outbox.items.filter((item) => item.refusal)]);
-    if (refused !== this.refusedShown) setChildren(part.notices, refusals(outbox));
-    this.refusedShown = refused;
+    setChildren(part.standing, data.status && [icon(data.waiting ? "clock" : "info"), data.status]);
+    setChildren(part.saved, status);
   }
 }

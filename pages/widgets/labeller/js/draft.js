@@ -1,30 +1,45 @@
-// The spans and links of one sentence while it is edited, with undo.
+// The spans and quads of one sentence while it is edited, with undo.
 
-import { joinsSpans, proposedLinks, sameLink, touches } from "./links.js";
-import { overlap, sameTerm } from "./spans.js";
+import { asks, endOf, extentOf, followSpans, newQuad, quadContent } from "./quads.js";
+import { touches, visibleQuads, withoutRepeats } from "./quads.js";
+import { overlap } from "./spans.js";
 
 export class Draft {
-  constructor(card, linking) {
+  constructor(card) {
     this.card = card;
-    this.linking = linking;
     this.unlocked = false;
     this.past = [];
     this.future = [];
-    this.state = this.stateFrom(card.spans, card.links);
+    this.state = this.stateFrom(card);
   }
 
   get spans() {
     return this.state.spans;
   }
 
-  get links() {
-    return this.state.links;
+  /** The rows on screen. */
+  get quads() {
+    return visibleQuads(this.state.quads);
+  }
+
+  /** The quads that say something. Without links, a bare one is only a place for a polarity. */
+  statedQuads(state = this.state) {
+    const says = (quad) => asks(this.card, "links") || quad.polarity || quad.category;
+    return withoutRepeats(visibleQuads(state.quads).filter(says));
   }
 
   /** What would be saved, in a form that can be compared. */
+  contentOf(state) {
+    const spans = state.spans.map((span) => [span.start, span.end, span.label]);
+    return JSON.stringify([spans, this.statedQuads(state).map(quadContent).sort()]);
+  }
+
   get content() {
-    const spans = this.spans.map((span) => [span.start, span.end, span.label, span.polarity]);
-    return JSON.stringify([spans, this.links]);
+    return this.contentOf(this.state);
+  }
+
+  get first() {
+    return this.past[0] ?? this.state;
   }
 
   spanAt(word) {
@@ -35,39 +50,66 @@ export class Draft {
     return span?.origin === "given" && !this.unlocked;
   }
 
-  /** Mark an extent, in place of the spans under it. */
+  /** Mark an extent, in place of the spans under it. Moving a span's edges keeps its quads. */
   mark({ start, end }, label) {
-    const replaced = this.spans.find((span) => overlap(span, { start, end }));
-    const polarity = replaced?.label === label ? replaced.polarity : null;
-    const marked = { start, end, label, polarity, origin: "marked" };
-    this.setSpans([...this.spans.filter((span) => !overlap(span, marked)), marked]);
+    const extent = { start, end };
+    const moved = this.spans.filter((span) => overlap(span, extent) && span.label === label);
+    const open = moved.every((span) => span.open);
+    const marked = {
+      start,
+      end,
+      label,
+      polarity: moved[0]?.polarity ?? null,
+      origin: "marked",
+      open,
+    };
+    const follow = (quad) =>
+      moved.some((span) => touches(quad, span))
+        ? { ...quad, [endOf(marked)]: extentOf(marked) }
+        : quad;
+    const spans = [...this.spans.filter((span) => !overlap(span, extent)), marked];
+    this.setSpans(spans, withoutRepeats(this.state.quads.map(follow)));
     return marked;
   }
 
-  remove(spans) {
-    this.setSpans(this.spans.filter((span) => !spans.includes(span)));
+  remove(spans, quads = []) {
+    const others = (all, gone) => all.filter((one) => !gone.includes(one));
+    this.setSpans(others(this.spans, spans), others(this.state.quads, quads));
   }
 
-  togglePolarity(target, polarity) {
-    const changed = { ...target, polarity: target.polarity === polarity ? null : polarity };
-    // A link without a polarity of its own takes that of its spans when it is saved.
-    const follow = (link) => (touches(link, target) ? { ...link, polarity: null } : link);
-    const spans = this.spans.map((span) => (span === target ? changed : span));
-    this.commit({ ...this.state, spans, links: this.links.map(follow) });
+  /** Set the "polarity" or the "category" of some quads, adding any that are new. */
+  describe(quads, part, value) {
+    const described = (quad) => {
+      const { [part]: _confirmed, ...suggested } = quad.suggested;
+      return { ...quad, [part]: value, suggested };
+    };
+    // A span's own polarity would otherwise contradict its quads.
+    const yields = (span) =>
+      part === "polarity" && !this.isLocked(span) && quads.some((quad) => touches(quad, span));
+    this.commit({
+      spans: this.spans.map((span) => (yields(span) ? { ...span, polarity: null } : span)),
+      quads: [...new Set([...this.state.quads, ...quads])].map((quad) =>
+        quads.includes(quad) ? described(quad) : quad,
+      ),
+    });
+  }
+
+  /** Put quads in the place of others. From then on, links are proposed only for new spans. */
+  relink(removed, added) {
+    const kept = this.state.quads.filter((quad) => !removed.includes(quad));
+    const at = this.state.quads.findIndex((quad) => removed.includes(quad));
+    this.commit({
+      spans: this.spans.map((span) => ({ ...span, open: false })),
+      quads: kept.toSpliced(at < 0 ? kept.length : at, 0, ...added),
+    });
   }
 
   adopt(version) {
-    this.commit(this.stateFrom(version.spans, version.links));
+    this.commit(this.stateFrom(version));
   }
 
   matches(version) {
-    const isHere = (theirs) => this.spans.some((span) => sameTerm(span, theirs));
-    return version.spans.length === this.spans.length && version.spans.every(isHere);
-  }
-
-  setLinks(links) {
-    const known = (link) => this.links.find((old) => sameLink(old, link)) ?? link;
-    this.commit({ spans: this.spans, links: links.map(known), chosen: true });
+    return this.contentOf(this.stateFrom(version)) === this.content;
   }
 
   undo() {
@@ -80,23 +122,17 @@ export class Draft {
     this.state = this.future.pop() ?? this.state;
   }
 
-  /** Links that a person chose are kept; all others follow the spans. */
-  stateFrom(spans, links) {
-    const chosen = links.length > 0;
-    const proposing = this.linking && !chosen;
-    return { spans, links: proposing ? proposedLinks(this.card, spans) : links, chosen };
+  /** Where links were looked for, none is proposed: "no link" is a decision too. */
+  stateFrom(marks) {
+    const spans = marks.spans.map((span) => ({ ...span, open: !marks.linked }));
+    const quads = marks.quads.map(newQuad);
+    const isDecided = marks.linked && asks(this.card, "links");
+    return { spans, quads: isDecided ? quads : followSpans(this.card, quads, spans) };
   }
 
-  setSpans(unordered) {
+  setSpans(unordered, quads) {
     const spans = unordered.toSorted((first, second) => first.start - second.start);
-    const { chosen } = this.state;
-    let links = this.links.filter((link) => joinsSpans(link, spans));
-    if (this.linking) {
-      const proposed = proposedLinks(this.card, spans);
-      const hasNewEnd = (link) => !joinsSpans(link, this.spans);
-      links = chosen ? [...links, ...proposed.filter(hasNewEnd)] : proposed;
-    }
-    this.commit({ spans, links, chosen });
+    this.commit({ spans, quads: followSpans(this.card, quads, spans) });
   }
 
   commit(state) {

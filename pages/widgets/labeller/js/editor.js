@@ -1,26 +1,42 @@
 // What the mouse and the keys can do to the sentence on screen.
 
 import { Draft } from "./draft.js";
-import { linkBetween, sameLink, touches } from "./links.js";
-import { ASPECT, LABEL_NAMES, OPINION, overlap, sameTerm, termOf, wordsUnder } from "./spans.js";
+import { Rows } from "./rows.js";
+import { quadText } from "./rowList.js";
+import { LABEL_NAMES, overlap, sameTerm, termOf, wordsUnder } from "./spans.js";
 
 const LOCKED_HINT = "That term was given, so it is locked. Press U to change it.";
 const LONGEST_COUNTED_PAUSE_MS = 60_000;
+// A key or a click this soon after the screen changed by itself was meant for what was there before.
+const NOTICING_MS = 1000;
 
 export class Editor {
   /** `say` shows a hint for a moment. */
-  constructor(card, options, say) {
+  constructor(card, say) {
     this.card = card;
     this.say = say;
-    this.draft = new Draft(card, options.links);
+    this.draft = new Draft(card);
+    this.rows = new Rows(this);
     this.selection = null; // {anchor, head} as word indices
     this.pointed = null;
-    this.pointedLink = null;
     this.latest = null;
-    this.savedContent = null;
+    this.saved = null; // The draft's state when it was last saved
     this.revisited = false;
     this.milliseconds = 0;
+    this.changedAt = -Infinity;
     this.resumeClock();
+  }
+
+  static fromJSON({ card, draft, ...progress }, say) {
+    const editor = Object.assign(new Editor(card, say), progress);
+    Object.assign(editor.draft, draft);
+    return editor;
+  }
+
+  toJSON() {
+    const { card, saved, revisited, milliseconds } = this;
+    const { state, past, unlocked } = this.draft;
+    return { card, saved, revisited, milliseconds, draft: { state, past, unlocked } };
   }
 
   resumeClock() {
@@ -35,6 +51,29 @@ export class Editor {
 
   get untouched() {
     return this.draft.past.length === 0;
+  }
+
+  /** Whether the sentence could be swapped without disturbing anyone. */
+  get isFresh() {
+    const isBegun = this.selection || this.rows.chosen || this.draft.future.length;
+    return this.untouched && !this.revisited && !this.saved && !isBegun;
+  }
+
+  get isSaved() {
+    return Boolean(this.saved) && this.draft.contentOf(this.saved) === this.draft.content;
+  }
+
+  get isEdited() {
+    return this.saved ? !this.isSaved : !this.untouched;
+  }
+
+  get hasJustChanged() {
+    return performance.now() - this.changedAt < NOTICING_MS;
+  }
+
+  putCursorAway() {
+    this.selection = this.pointed = this.rows.pointed = null;
+    this.rows.choose(null);
   }
 
   spanOn(index) {
@@ -56,7 +95,7 @@ export class Editor {
     return { start: this.card.words[first].start, end: this.card.words[last].end };
   }
 
-  /** The span that a polarity or link key acts on. */
+  /** The span whose rows a key acts on. */
   get target() {
     const latest = this.latest && this.draft.spans.find((span) => sameTerm(span, this.latest));
     return this.spanOn(this.selection?.head ?? this.pointed) ?? latest;
@@ -64,6 +103,7 @@ export class Editor {
 
   moveTo(index, extending = false) {
     if (!this.card.words.length) return;
+    this.rows.choose(null);
     const head = Math.max(0, Math.min(index, this.card.words.length - 1));
     this.selection = { anchor: extending && this.selection ? this.selection.anchor : head, head };
   }
@@ -92,11 +132,12 @@ export class Editor {
   /** What a click does: remove the span on the word, or else mark the selection. */
   toggle(label) {
     const [first, last] = this.range;
-    if (first === last && this.spanOn(first)) this.remove();
+    if (first === last && this.spanOn(first) && !this.hasJustChanged) this.remove();
     else this.mark(label);
   }
 
   remove() {
+    if (this.rows.chosen) return this.rows.remove(this.rows.chosen);
     const under = (span) => (this.selection ? overlap(span, this.extent) : span === this.target);
     const spans = this.draft.spans.filter(under);
     if (spans.some((span) => this.draft.isLocked(span))) this.say(LOCKED_HINT);
@@ -105,46 +146,17 @@ export class Editor {
 
   clear() {
     const spans = this.draft.spans.filter((span) => span.origin !== "given");
-    if (spans.length) this.draft.remove(spans);
+    const quads = this.draft.state.quads.filter((quad) => !quad.given);
+    if (spans.length || quads.length) this.draft.remove(spans, quads);
   }
 
   toggleLock() {
     this.draft.unlocked = !this.draft.unlocked;
   }
 
-  setPolarity(polarity) {
-    const { target } = this;
-    if (!target) this.say("Point at a span first, or move the cursor onto one.");
-    else if (target.polarity && this.draft.isLocked(target)) this.say(LOCKED_HINT);
-    else this.draft.togglePolarity(target, polarity);
-  }
-
-  spansOf(label) {
-    return this.draft.spans.filter((span) => span.label === label);
-  }
-
-  toggleLink(link) {
-    const others = this.draft.links.filter((old) => !sameLink(old, link));
-    this.draft.setLinks(others.length < this.draft.links.length ? others : [...others, link]);
-  }
-
-  /** Link the opinion to the next aspect: instead of its present ones, or as well. */
-  advanceLink(keeping) {
-    const opinions = this.spansOf(OPINION);
-    const opinion = opinions.length === 1 ? opinions[0] : this.target;
-    if (opinion?.label !== OPINION) return this.say("Point at an opinion to link it.");
-    const candidates = this.spansOf(ASPECT).map((aspect) => linkBetween(aspect, opinion));
-    const present = this.draft.links.filter((link) => touches(link, opinion));
-    const isPresent = (link) => present.some((old) => sameLink(old, link));
-    const following = candidates[candidates.findLastIndex(isPresent) + 1];
-    const added = keeping ? (following ?? candidates.find((link) => !isPresent(link))) : following;
-    const kept = this.draft.links.filter((link) => keeping || !present.includes(link));
-    this.draft.setLinks(added ? [...kept, added] : kept);
-    this.latest = opinion;
-  }
-
   /** The cursor's place in words, for a screen reader. */
   get spokenPlace() {
+    if (this.rows.chosen) return quadText(this.card, this.rows.chosen);
     if (!this.selection) return this.card.text;
     const span = this.spanOn(this.selection.head);
     const state = span ? `, ${span.origin} ${LABEL_NAMES[span.label]}` : "";

@@ -1,6 +1,9 @@
 // Every key, in one table that both the keyboard and the help panel read.
 
+import { decide, saveChecked, skip } from "./finishing.js";
+import { allowsImplicit, asks } from "./quads.js";
 import { ASPECT, OPINION } from "./spans.js";
+import { isOutageDialog } from "./streamlit.js";
 
 const POLARITY_KEYS = {
   "+": "positive",
@@ -14,6 +17,8 @@ const TYPING = "input, textarea, select, [contenteditable], [role=dialog], [role
 const inQueue = (desk) => desk.mode === "label";
 const inDeck = (desk) => desk.mode !== "edit";
 const inReview = (desk) => desk.mode === "review";
+const asking = (part) => (desk) => asks(desk.editor?.card, part);
+const hasRows = (desk) => desk.editor?.card.asks.length > 0;
 const stepOf = (key) => (["arrowleft", "arrowup", "["].includes(key) ? -1 : 1);
 
 /** `run` gets the desk, the key in lower case, and whether Shift is down. */
@@ -37,7 +42,7 @@ export const BINDINGS = {
     {
       keys: ["x", "delete", "backspace"],
       caps: ["X", "Del"],
-      does: "Remove the span",
+      does: "Remove the span, or the chosen row",
       run: ({ editor }) => editor.remove(),
     },
     { keys: ["c"], caps: ["C"], does: "Clear all but given spans", run: (d) => d.editor.clear() },
@@ -48,19 +53,60 @@ export const BINDINGS = {
       does: "Undo; with Shift, redo",
       run: ({ editor }, _, shift) => (shift ? editor.draft.redo() : editor.draft.undo()),
     },
+  ],
+  Rows: [
+    {
+      keys: [..."123456789"],
+      caps: ["1", "…", "9"],
+      does: "Choose that row, and list the categories if it has one",
+      when: (desk) => hasRows(desk) && desk.numbersRows,
+      run: (desk, key) => {
+        const { rows, card } = desk.editor;
+        rows.choose(rows.all[Number(key) - 1]);
+        if (rows.chosen && asks(card, "categories")) desk.panels.askForCategory();
+      },
+    },
+    {
+      keys: ["n"],
+      caps: ["N"],
+      does: "Choose the next row; with Shift, the previous",
+      when: hasRows,
+      run: ({ editor }, _, shift) => editor.rows.step(shift ? -1 : 1),
+    },
     {
       keys: Object.keys(POLARITY_KEYS),
       caps: ["+", "−", "0", "!"],
       does: "Positive, negative, neutral, conflict",
-      when: (desk) => desk.options.polarity,
-      run: ({ editor }, key) => editor.setPolarity(POLARITY_KEYS[key]),
+      when: asking("polarities"),
+      run: ({ editor }, key) => editor.rows.setPolarity(POLARITY_KEYS[key]),
+    },
+    {
+      keys: ["e", "#"],
+      caps: ["E", "#"],
+      does: "Pick the category",
+      when: asking("categories"),
+      run: (desk) => desk.panels.askForCategory(),
     },
     {
       keys: ["l"],
       caps: ["L"],
       does: "Link the opinion to the next aspect; with Shift, to that one too",
-      when: (desk) => desk.options.links,
-      run: ({ editor }, _, shift) => editor.advanceLink(shift),
+      when: asking("links"),
+      run: ({ editor }, _, shift) => editor.rows.advanceLink(shift),
+    },
+    {
+      keys: ["i"],
+      caps: ["I"],
+      does: "Implicit aspect; with Shift, or on an aspect, implicit opinion",
+      when: (desk) => allowsImplicit(desk.editor?.card),
+      run: ({ editor }, _, shift) => editor.rows.makeImplicit(shift),
+    },
+    {
+      keys: ["r"],
+      caps: ["R"],
+      does: "Add a row like the lit one",
+      when: (desk) => asking("links")(desk) || asking("categories")(desk),
+      run: ({ editor }) => editor.rows.add(),
     },
   ],
   Move: [
@@ -97,11 +143,16 @@ export const BINDINGS = {
       keys: ["escape"],
       caps: ["Esc"],
       does: "Put the cursor away",
-      run: ({ editor }) => (editor.selection = null),
+      run: ({ editor }) => editor.putCursorAway(),
     },
   ],
   Finish: [
-    { keys: ["enter"], caps: ["Enter"], does: "Save what is shown", run: (desk) => desk.save() },
+    {
+      keys: ["enter"],
+      caps: ["Enter"],
+      does: "Save what is shown",
+      run: (desk, _, shift) => saveChecked(desk, shift),
+    },
     {
       keys: [..."123456789"],
       caps: ["1", "…", "9"],
@@ -109,9 +160,21 @@ export const BINDINGS = {
       when: (desk) => desk.editor?.card.versions.length > 0,
       run: (desk, key) => desk.adopt(Number(key) - 1),
     },
-    { keys: ["k"], caps: ["K"], does: "Keep the label", when: inReview, run: (d) => d.keep() },
-    { keys: ["m"], caps: ["M"], does: "Take the model’s", when: inReview, run: (d) => d.fix() },
-    { keys: ["s"], caps: ["S"], does: "Skip", when: inDeck, run: (desk) => desk.skip() },
+    { keys: ["k"], caps: ["K"], does: "Keep the label", when: inReview, run: (d) => decide(d, 0) },
+    {
+      keys: ["m"],
+      caps: ["M"],
+      does: "Take the model’s",
+      when: inReview,
+      run: (d) => decide(d, 1),
+    },
+    {
+      keys: ["s"],
+      caps: ["S"],
+      does: "Skip",
+      when: inDeck,
+      run: (desk, _, shift) => skip(desk, shift),
+    },
     {
       keys: ["b"],
       caps: ["B"],
@@ -151,16 +214,26 @@ export function applies(binding, desk) {
   return binding.when?.(desk) ?? true;
 }
 
-/** Do what a key does. Buttons come through here too. */
-export function press(desk, key, { shiftKey = false, repeat = false } = {}) {
-  const binding = Object.values(BINDINGS)
+function bindingOf(desk, key) {
+  return Object.values(BINDINGS)
     .flat()
     .find((candidate) => candidate.keys?.includes(key) && applies(candidate, desk));
+}
+
+export function isBound(desk, key) {
+  return Boolean(bindingOf(desk, key));
+}
+
+/** Do what a key does. Buttons come through here too. */
+export function press(desk, key, { shiftKey = false, repeat = false } = {}) {
+  const binding = bindingOf(desk, key);
   // A held Enter must not save sentences that nobody saw.
   const wanted = binding && (binding.repeats || !repeat);
   if (wanted && (desk.editor || binding.needsNoSentence)) {
     desk.perform(() => binding.run(desk, key, shiftKey));
-    if (desk.editor?.selection) desk.stage.reveal(desk.editor.selection.head);
+    if (desk.editor?.rows.chosen)
+      desk.part.rowList.querySelector(".active")?.scrollIntoView({ block: "nearest" });
+    else if (desk.editor?.selection) desk.stage.reveal(desk.editor.selection.head);
   }
   return Boolean(binding);
 }
@@ -174,9 +247,9 @@ export function handleKey(desk, event) {
     return desk.panels.handleKey(event, key);
   }
   const field = target.closest?.(TYPING);
-  if (field && !field.contains(desk.host)) return;
-  if (["enter", " "].includes(key) && target.closest?.("button, a, summary")) return;
-  if (key === "escape" && !desk.editor?.selection) return;
+  const control = ["enter", " "].includes(key) && target.closest?.("button, a, summary");
+  if ((control || (field && !field.contains(desk.host))) && !isOutageDialog(field)) return;
+  if (key === "escape" && !desk.editor?.selection && !desk.editor?.rows.chosen) return;
   // AltGr, which some layouts need for brackets, arrives as Ctrl and Alt.
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   if (chord && !event.getModifierState("AltGraph") && key !== "z") return;

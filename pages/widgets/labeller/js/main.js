@@ -3,9 +3,10 @@
 import { Resender } from "./resender.js";
 import { Desk } from "./desk.js";
 import { handleKey } from "./keys.js";
+import { keepKeyboard } from "./streamlit.js";
 
-const BEAT_MS = 500;
-// How much of the window's bottom must be clear for the last words to show above the buttons.
+const BEAT_MS = 250;
+// How much of the window's bottom must be clear for the last words or rows to show above the buttons.
 const COVERED = 36;
 
 const mounts = new Map();
@@ -34,6 +35,12 @@ function attachDesk(desk, signal) {
   ending.observe(desk.part.end);
   signal.addEventListener("abort", () => ending.disconnect());
 
+  keepKeyboard(desk, signal);
+  // A reload, or a tab that is put to sleep, may give no later chance.
+  document.addEventListener("visibilitychange", () => desk.remember(), { signal });
+  window.addEventListener("pagehide", () => desk.remember(), { signal });
+  signal.addEventListener("abort", () => desk.remember());
+
   const claimKeyboard = () => (keyboardOwner = desk);
   const onKey = (event) => {
     const owner = editableDesks().includes(keyboardOwner) ? keyboardOwner : editableDesks()[0];
@@ -45,6 +52,8 @@ function attachDesk(desk, signal) {
 }
 
 function mountIn(root, data, identity) {
+  // Streamlit may draw a replacement before it cleans up what that replaces.
+  unmountDetached();
   const listeners = new AbortController();
   const { signal } = listeners;
   const mount = { identity, listeners };
@@ -58,11 +67,15 @@ function mountIn(root, data, identity) {
   mount.view = view;
   mounts.set(root, mount);
   root.append(view.element);
-  const timer = setInterval(() => view.beat(), BEAT_MS);
+  const timer = setInterval(
+    () => (root.host.isConnected ? view.beat() : unmountFrom(root)),
+    BEAT_MS,
+  );
   signal.addEventListener("abort", () => clearInterval(timer));
   window.addEventListener("storage", (event) => view.storageChanged(event), { signal });
   const warnOfLoss = (event) => {
-    if (!view.outbox.durable && view.outbox.items.length) event.preventDefault();
+    const losesItems = !view.outbox.durable && view.outbox.items.length;
+    if (losesItems || view.remember?.() === false) event.preventDefault();
   };
   window.addEventListener("beforeunload", warnOfLoss, { signal });
   if (view instanceof Desk) attachDesk(view, signal);
@@ -76,12 +89,16 @@ function unmountFrom(root) {
   mounts.delete(root);
 }
 
+function unmountDetached() {
+  for (const root of [...mounts.keys()]) if (!root.host.isConnected) unmountFrom(root);
+}
+
 export default function render({ parentElement: root, data, setStateValue }) {
-  const { mode, owner, project, options } = data;
-  const identity = JSON.stringify([mode, owner, project, options?.links]);
+  const identity = JSON.stringify([data.mode, data.owner, data.project, data.place]);
   if (mounts.get(root)?.identity !== identity) unmountFrom(root);
   const mount = mounts.get(root) ?? mountIn(root, data, identity);
   mount.setStateValue = setStateValue;
   mount.view.update(data);
-  return () => unmountFrom(root);
+  // Streamlit also cleans up after a call that newer data overtook, while the component lives on.
+  return unmountDetached;
 }

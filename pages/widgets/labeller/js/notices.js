@@ -1,6 +1,7 @@
 // Says whether work is saved, and shows whatever the server refused.
 
 import { button, counted, el, icon } from "./dom.js";
+import { isOffline } from "./streamlit.js";
 
 const PATIENCE_MS = 3000;
 
@@ -15,12 +16,25 @@ export function saveStatus(outbox, edited) {
   if (items.some((item) => item.refusal)) {
     return status("refused", "warning", `${counted(items.length, "change")} not saved`);
   }
-  if (items.some(isOverdue)) {
+  if (items.some(isOverdue) || (items.length && isOffline())) {
     const where = outbox.durable ? "kept in this browser" : "do not close this tab";
     return status("unsaved", "warning", `${items.length} unsaved, ${where}`);
   }
   if (items.length) return status("saving", "clock", "Saving…");
+  if (isOffline()) return status("offline", "warning", "Offline. You can go on");
   return edited ? status("edited", "clock", "Not saved yet") : status("saved", "check", "Saved");
+}
+
+/** What became of a saved label that does not simply count. */
+export function remarkNotice(outbox) {
+  if (!outbox.remark) return null;
+  const { remark, text } = outbox.remark;
+  return el(
+    "div",
+    { class: "remark", role: "status" },
+    el("div", {}, el("strong", {}, remark), el("blockquote", {}, text)),
+    button({ class: "quiet", onclick: () => outbox.dismissRemark() }, "OK"),
+  );
 }
 
 /** A refused item stays until the person retries or discards it. */

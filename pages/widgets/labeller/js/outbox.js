@@ -3,6 +3,8 @@
 // Each item has a storage key of its own, so two tabs never overwrite each other's. The key
 // holds the workspace and the person, so nobody delivers another's work. Any tab may deliver
 // any item, and again after a timeout: the server saves each uid once.
+//
+// A key is "rncrf:outbox:1:OWNER:CHANNEL:UID". The first release had several channels, so all are read.
 
 const FORMAT = "rncrf:outbox:1";
 const RESEND_MS = 2000;
@@ -16,9 +18,9 @@ function randomId() {
 
 export class Outbox {
   /** `send` posts a message; `onChange` is called when the list of items may have changed. */
-  constructor({ owner, channel }, send, onChange) {
+  constructor({ owner }, send, onChange) {
     this.owner = owner;
-    this.prefix = `${FORMAT}:${owner}:${channel}:`;
+    this.prefix = `${FORMAT}:${owner}:`;
     this.send = send;
     this.onChange = onChange;
     this.own = new Map();
@@ -27,19 +29,30 @@ export class Outbox {
     this.lastTime = 0;
     this.durable = true;
     this.delay = null;
+    this.remark = null;
   }
 
   /** Every item not yet committed, oldest first. */
   get items() {
     const items = new Map();
     this.withStorage((storage) => {
-      for (const key of Object.keys(storage).filter((name) => name.startsWith(this.prefix))) {
+      for (const key of this.keysIn(storage)) {
         const item = JSON.parse(storage.getItem(key));
         if (item) items.set(item.uid, item);
       }
     });
     for (const [uid, item] of this.own) items.set(uid, item);
     return [...items.values()].sort((first, second) => first.time - second.time);
+  }
+
+  keysIn(storage) {
+    return Object.keys(storage).filter((key) => key.startsWith(this.prefix));
+  }
+
+  keyOf(storage, uid) {
+    return (
+      this.keysIn(storage).find((key) => key.endsWith(`:${uid}`)) ?? `${this.prefix}labels:${uid}`
+    );
   }
 
   get waiting() {
@@ -49,13 +62,14 @@ export class Outbox {
   /** Return the item that another tab has just added, if that is what the event says. */
   addedElsewhere({ key, newValue }) {
     if (!key?.startsWith(this.prefix)) return null;
-    const uid = key.slice(this.prefix.length);
+    const uid = key.split(":").at(-1);
     if (newValue === null && this.own.get(uid)?.refusal) this.own.delete(uid);
     return JSON.parse(newValue);
   }
 
   add(content) {
     this.lastTime = Math.max(Date.now(), this.lastTime + 1);
+    if (this.remark?.key === content.key) this.remark = null;
     // Trying a refused item again later would undo the newer one.
     for (const old of this.items) {
       const replaced = old.key === content.key && old.kind === content.kind;
@@ -74,6 +88,11 @@ export class Outbox {
 
   discard(item) {
     this.forget(item.uid);
+    this.onChange();
+  }
+
+  dismissRemark() {
+    this.remark = null;
     this.onChange();
   }
 
@@ -99,8 +118,10 @@ export class Outbox {
     }
     for (const item of this.items) {
       const refusal = receipt.refused[item.uid];
+      const remark = receipt.remarks[item.uid];
       if (receipt.saved.includes(item.uid)) this.forget(item.uid);
       else if (refusal) this.store({ ...item, refusal });
+      if (remark) this.remark = { key: item.key, text: item.text, remark };
     }
     this.delay = receipt.delay;
     if (!this.delay) this.flush();
@@ -109,12 +130,14 @@ export class Outbox {
 
   store(item) {
     this.own.set(item.uid, item);
-    this.withStorage((storage) => storage.setItem(this.prefix + item.uid, JSON.stringify(item)));
+    this.withStorage((storage) =>
+      storage.setItem(this.keyOf(storage, item.uid), JSON.stringify(item)),
+    );
   }
 
   forget(uid) {
     this.own.delete(uid);
-    this.withStorage((storage) => storage.removeItem(this.prefix + uid));
+    this.withStorage((storage) => storage.removeItem(this.keyOf(storage, uid)));
   }
 
   /** Where storage is full or forbidden, items live in this tab only, and the screen says so. */

@@ -1,9 +1,13 @@
 // The dialogs: keys, guidelines, and a flag's comment.
 
+import { CategoryPicker } from "./categories.js";
 import { button, el, setChildren } from "./dom.js";
-import { BINDINGS, applies } from "./keys.js";
+import { BINDINGS, applies, press } from "./keys.js";
+import { quadText } from "./rowList.js";
 
 const LONGEST_COMMENT = 1000;
+// Before anything is typed in the list of categories, these still act on the row.
+const ROW_KEYS = /^([-+=!0-9]|delete)$/;
 
 export class Panels {
   constructor(desk) {
@@ -18,15 +22,20 @@ export class Panels {
     return this.element.open;
   }
 
-  open(title, closingKey, content) {
+  open(title, closingKey, content, picker = null) {
+    this.picker = picker;
     this.closingKey = closingKey;
-    const close = button({ class: "quiet", onclick: () => this.close() }, "Close", el("kbd", {}, "Esc"));
+    const close = button(
+      { class: "quiet", onclick: () => this.close() },
+      "Close",
+      el("kbd", {}, "Esc"),
+    );
     const body = el("div", { class: "panel-body", tabindex: "-1" }, content);
     setChildren(this.element, el("header", {}, el("h2", {}, title), close), body);
     this.element.setAttribute("aria-label", title);
     this.element.dataset.panel = title;
     this.element.showModal();
-    (body.querySelector("textarea") ?? body).focus();
+    (body.querySelector("textarea, input") ?? body).focus();
   }
 
   close() {
@@ -39,18 +48,47 @@ export class Panels {
     const onButton = event.composedPath()[0].closest?.("button");
     if (key === "escape" || key === this.closingKey) this.close();
     else if (form && key === "enter" && !event.shiftKey && !onButton) form.requestSubmit();
-    else return;
+    else if (!this.handlePickerKey(event, key)) return;
     event.preventDefault();
+  }
+
+  handlePickerKey(event, key) {
+    const { picker } = this;
+    if (!picker || event.isComposing) return false;
+    if (picker.handleKey(key)) return true;
+    if (picker.query || !(key === "enter" || ROW_KEYS.test(key))) return false;
+    this.close();
+    if (key !== "enter") press(this.desk, key, event);
+    return true;
+  }
+
+  askForCategory() {
+    const { desk } = this;
+    const { rows, card } = desk.editor;
+    const quad = rows.forCategory;
+    if (!rows.allows(quad ? [quad] : [], "category")) return;
+    rows.choose(quad);
+    const picker = new CategoryPicker(desk.options.categories, quad.category, (name) => {
+      this.close();
+      desk.perform(() => rows.setCategory(quad, name));
+    });
+    const quote = el("blockquote", {}, quadText(card, quad));
+    this.open("Category", null, [quote, picker.element], picker);
+    picker.reveal();
   }
 
   showKeys() {
     const line = ({ caps, does }) => [
-      el("dt", {}, caps.map((cap) => (cap === "…" ? cap : el("kbd", {}, cap)))),
+      el(
+        "dt",
+        {},
+        caps.map((cap) => (cap === "…" ? cap : el("kbd", {}, cap))),
+      ),
       el("dd", {}, does),
     ];
     const groups = Object.entries(BINDINGS).map(([name, bindings]) => {
       const lines = bindings.filter((binding) => applies(binding, this.desk)).map(line);
-      return el("section", {}, el("h3", {}, name), el("dl", {}, lines));
+      return lines.length > 0 && el("section", {}, el("h3", {}, name), el("dl", {}, lines));
     });
     this.open("Keys", "?", el("div", { class: "key-groups" }, groups));
   }

@@ -24,6 +24,7 @@ export function watchPointer(desk, surface) {
     const word = desk.stage.wordAt(event, dragging);
     if (word === editor.pointed) return;
     editor.pointed = word;
+    if (editor.spanOn(word)) editor.rows.choose(null);
     if (dragging) editor.moveTo(word, true);
     surface.classList.toggle("on-word", word !== null && desk.editable);
     desk.paintStage();

@@ -1,7 +1,7 @@
-// Delivers unsent labels from whichever screen is open. It shows nothing unless they are stuck.
+// Delivers unsent work from whichever screen is open. It shows nothing unless they are stuck.
 
 import { el, setChildren } from "./dom.js";
-import { isOverdue, refusals, saveStatus } from "./notices.js";
+import { isOverdue, refusals, remarkNotice, saveStatus } from "./notices.js";
 import { Outbox } from "./outbox.js";
 
 export class Resender {
@@ -29,9 +29,14 @@ export class Resender {
 
   paint() {
     const stuck = this.isNeeded() ? this.outbox.items.filter(isOverdue) : [];
-    const shown = JSON.stringify([this.outbox.delay, stuck]);
+    const shown = JSON.stringify([this.outbox.delay, this.outbox.remark, stuck]);
     if (shown === this.shown) return;
     this.shown = shown;
-    setChildren(this.element, stuck.length > 0 && [saveStatus(this.outbox), refusals(this.outbox)]);
+    const { outbox } = this;
+    setChildren(
+      this.element,
+      stuck.length > 0 && [saveStatus(outbox), refusals(outbox)],
+      remarkNotice(outbox),
+    );
   }
 }

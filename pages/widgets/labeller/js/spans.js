@@ -5,6 +5,7 @@ export const ASPECT = "ASPECT";
 export const OPINION = "OPINION";
 export const LABEL_NAMES = { ASPECT: "Aspect", OPINION: "Opinion" };
 export const POLARITY_SIGNS = { positive: "+", negative: "−", neutral: "0", conflict: "±" };
+export const VISIBLE_DOUBT = 0.1;
 
 export function otherLabel(label) {
   return label === ASPECT ? OPINION : ASPECT;

@@ -1,11 +1,12 @@
 // The sentence under its tree. Words and arcs are drawn once; spans and lights on every change.
 
 import { drawArcs } from "./arcs.js";
-import { drawBand, drawLaneBar, drawSelection, percent } from "./bands.js";
-import { button, el, setChildren } from "./dom.js";
+import { drawBand, drawSelection, percent } from "./bands.js";
+import { el, setChildren } from "./dom.js";
+import { drawLane } from "./lanes.js";
 import { layOut, nearestBox } from "./layout.js";
-import { linkPath, touches } from "./links.js";
-import { OPINION, sameTerm } from "./spans.js";
+import { isLink, linkPath, touches } from "./quads.js";
+import { VISIBLE_DOUBT } from "./spans.js";
 
 const ROOMY = { fontSize: 23, levelHeight: 17 };
 const COMPACT = { fontSize: 19, levelHeight: 14 };
@@ -13,10 +14,10 @@ const COMPACT = { fontSize: 19, levelHeight: 14 };
 const RESERVED_HEIGHT = 114;
 const MOST_STEADY_ROWS = 2;
 const LANE_GUTTER = 112;
-const VISIBLE_DOUBT = 0.1;
 
 export class Stage {
-  constructor({ steady, onAdopt }) {
+  constructor({ steady, editable, onAdopt }) {
+    this.editable = editable;
     this.steady = steady;
     this.onAdopt = onAdopt;
     this.element = el("div", { class: "rows" });
@@ -52,7 +53,10 @@ export class Stage {
     });
     this.element.style.setProperty("--word-size", `${scale.fontSize}px`);
     this.element.style.setProperty("--gutter", `${this.gutter}px`);
-    setChildren(this.element, this.rows.map((row) => row.element));
+    setChildren(
+      this.element,
+      this.rows.map((row) => row.element),
+    );
     this.arcs = [...this.element.querySelectorAll("[data-dependent]")];
   }
 
@@ -84,52 +88,41 @@ export class Stage {
   }
 
   /** Draw the spans, the selection and the lanes. */
-  paint(editor, pen, { polarity, links }) {
+  paint(editor, pen) {
     const { card, draft } = editor;
-    const target = (polarity || links) && editor.target;
-    const look = (span) => ({ locked: draft.isLocked(span), targeted: span === target, polarity });
+    const { quads } = draft;
+    const active = this.editable ? editor.rows.active : [];
+    const target = card.asks.length > 0 && !editor.rows.chosen && editor.target;
+    const look = (span) => {
+      const own = quads.filter((quad) => touches(quad, span));
+      const agree = own.every((quad) => quad.polarity === own[0].polarity);
+      const targeted = span === target || own.some((quad) => active.includes(quad));
+      return { locked: draft.isLocked(span), targeted, polarity: agree && own[0]?.polarity };
+    };
+    const adopted = card.versions.map((version) => draft.matches(version));
     for (const row of this.rows) {
       setChildren(
         row.bands,
         draft.spans.map((span) => drawBand(card, row, span, look(span))),
         editor.selection && drawSelection(card, row, editor.extent, pen),
       );
+      const lane = { isLast: row === this.rows.at(-1), onAdopt: this.onAdopt };
       setChildren(
         row.lanes,
-        card.versions.map((version, index) => this.drawLane(row, version, index, draft, polarity)),
+        adopted.map((isAdopted, index) => drawLane(card, row, index, { ...lane, isAdopted })),
       );
     }
-    this.light(editor, links);
+    this.light(editor);
   }
 
-  drawLane(row, version, index, draft, polarity) {
-    const { card } = this;
-    const same = (span, theirs) =>
-      sameTerm(span, theirs) && (!polarity || span.polarity === theirs.polarity);
-    const isAgreed = (span) =>
-      card.versions.every((other) => other.spans.some((theirs) => same(span, theirs)));
-    const name = button(
-      { class: "lane-name", title: version.name, onclick: () => this.onAdopt(index) },
-      index < 9 && el("kbd", {}, String(index + 1)),
-      el("span", {}, version.name),
-    );
-    return el(
-      "div",
-      { class: draft.matches(version) ? "lane adopted" : "lane" },
-      name,
-      version.spans.map((span) => drawLaneBar(card, row, span, { agreed: isAgreed(span), polarity })),
-    );
-  }
-
-  /** Light a link's path through the tree, or else the pointed word's head and dependents. */
-  light(editor, linking) {
-    const { card } = editor;
+  /** Light a row's path through the tree, or else the pointed word's head and dependents. */
+  light(editor) {
+    const { card, rows } = editor;
     const at = editor.pointed ?? editor.selection?.head ?? null;
-    const span = at === null ? editor.target : editor.spanOn(at);
-    const isLinked = linking && span?.label === OPINION;
-    let links = isLinked ? editor.draft.links.filter((link) => touches(link, span)) : [];
-    if (editor.pointedLink) links = [editor.pointedLink];
-    const paths = links.map((link) => linkPath(card, link));
+    const span = editor.spanOn(at);
+    const onRows = rows.chosen || span || (at === null && this.editable);
+    const quads = rows.pointed ? [rows.pointed] : onRows ? rows.active : [];
+    const paths = quads.filter(isLink).map((link) => linkPath(card, link));
     const focus = at === null || paths.length ? null : card.words[at].token;
     const roleOf = (token) => {
       if (paths.some((path) => path.includes(token))) return "path";
