@@ -1,5 +1,8 @@
 """Finding sentences by their words and their state, a page at a time."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +26,13 @@ LOOKED_UP = 50
 LISTED = 1000
 """Up to this many, the words' hits are checked against a list of them, and not the table."""
 _MATCHED_KEY = literal_column("sentences_fts.rowid", Integer)
+_TERM = re.compile(r'"[^"]*"?|\S+')
+_ENDINGS = (  # noqa: SIM905
+    "ing ed ational tional ation ization izer ize ator ate alism ality alize al iveness ivity ive "
+    "fulness ful ness ousness ously ous ibility ability able ible ably ence ance ency ancy ement "
+    "ment ently ent ant ical icate icity ic ity ism ion ally ely ies er"
+).split()
+"""What the index's stemmer takes off, so that a word's start can be longer than its stem."""
 _IN_STATE = (
     select(sentences.c.id)
     .where(sentences.c.project_id == bindparam("project"))
@@ -35,7 +45,7 @@ _IN_STATE = (
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """Every word must occur, in any inflection; "quoted words" must occur together."""
+    """Every word must occur, inflected or as a word's start; "quoted words" must be together."""
 
     words: str = ""
     split: Split | None = None
@@ -82,7 +92,13 @@ def _by_words(
     connection: Connection, project: Project, search: Search, after: int, limit: int
 ) -> list[int]:
     database = with_sqlite_utils(connection)
-    query = database.quote_fts(search.words.replace("\0", " "))
+    terms = [
+        one for one in _TERM.findall(search.words.replace("\0", " ")) if re.search(r"[^\W_]", one)
+    ]
+    starts = [one for one in terms if one.isalnum() and len(one) > 1]
+    query = " AND ".join(
+        _from_start(one) if one in starts else database.quote_fts(one) for one in terms
+    )
     candidates = _by_filters(connection, project, search, after, LISTED + 1) if query else []
     if not candidates:
         return []
@@ -101,10 +117,62 @@ def _by_words(
         )
     # Only our own numbers and constants are spelt out; the words are a bound parameter.
     spelt = narrowed.compile(dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True})
-    rows = database.table("sentences_fts").rows_where(
-        f"sentences_fts MATCH ? AND {spelt}", [query], select="rowid", order_by="rowid", limit=limit
+    found: list[int] = []
+    while len(found) < limit:
+        hits = _hits(connection, query, f"{spelt} AND sentences_fts.rowid > {int(after)}", limit)
+        found += _truly(connection, hits, starts)
+        if len(hits) < limit:
+            break
+        after = max(hits)
+    return found[:limit]
+
+
+def _from_start(word: str) -> str:
+    """Return a query for the word and every word that starts with it, and for a few others."""
+    word = word.lower()
+    whole = {
+        word + ending[length:]
+        for ending in _ENDINGS
+        for length in range(1, len(ending))
+        if word.endswith(ending[:length])
+    }
+    # A last "y" is stemmed to "i".
+    start = word.removesuffix("y")
+    return "(" + " OR ".join([f'"{start}"*', *(f'"{one}"' for one in (word, *whole))]) + ")"
+
+
+def _truly(connection: Connection, hits: dict[int, str], starts: Sequence[str]) -> list[int]:
+    """The stem of a word starts other words too: "was" would find "waiter"."""
+    keys = list(hits)
+    for word in starts:
+        start = re.compile(rf"(?<![^\W_]){re.escape(_folded(word))}")
+        if doubtful := [key for key in keys if not start.search(_folded(hits[key]))]:
+            listed = f"sentences_fts.rowid IN ({', '.join(map(str, doubtful))})"
+            inflected = _hits(connection, f'"{word}"', listed, len(doubtful))
+            keys = [key for key in keys if key in inflected or key not in doubtful]
+    return keys
+
+
+def _hits(connection: Connection, query: str, condition: str, limit: int) -> dict[int, str]:
+    rows = (
+        with_sqlite_utils(connection)
+        .table("sentences_fts")
+        .rows_where(
+            f"sentences_fts MATCH ? AND {condition}",
+            [query],
+            select="rowid, text",
+            order_by="rowid",
+            limit=limit,
+        )
     )
-    return [int(row["rowid"]) for row in rows]
+    return {int(row["rowid"]): row["text"] for row in rows}
+
+
+def _folded(text: str) -> str:
+    """Without case and accents, as the index has it."""
+    return "".join(
+        one for one in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(one)
+    )
 
 
 def _is_by(person_id: int | None) -> ColumnElement[bool]:

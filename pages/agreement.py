@@ -1,5 +1,6 @@
 """How far the annotators agree, and whose work counts."""
 
+import shlex
 from typing import Any
 
 import altair as alt
@@ -8,12 +9,20 @@ import pandas as pd
 import streamlit as st
 
 from annotation.quality import agreement, authorship
-from annotation.quality.agreement import DISPUTED_WORDS, FIGURES, AgreementReport, spelt
+from annotation.quality.agreement import (
+    DISPUTED_WORDS,
+    FIGURES,
+    QUAD_FIGURES,
+    AgreementReport,
+    spelt,
+    spelt_value,
+)
 from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session
-from pages.widgets.text import plain
+from pages.widgets.text import message, plain
 from rncrf.agreement import Agreement
+from rncrf.quad_agreement import QuadAgreement
 from rncrf.spans import Label
 
 _MEANINGS = {
@@ -21,6 +30,11 @@ _MEANINGS = {
     "overlap_f1": "Spans that overlap, matched one to one, in percent.",
     "kappa": "Cohen's kappa on whether a token is inside a span: the mean over the pairs.",
     "alpha": "Krippendorff's alpha on whether a token is inside a span, for everyone at once.",
+    "link_f1": "The same aspect and opinion, in percent, over all pairs of annotators.",
+    "triplet_f1": "The same aspect, opinion and polarity, in percent.",
+    "quad_f1": "The same aspect, opinion, category and polarity, in percent.",
+    "polarity_alpha": "Krippendorff's alpha on the polarity, where people marked the same words.",
+    "category_alpha": "Krippendorff's alpha on the category, where people marked the same words.",
 }
 _PAIR_FIGURES = ("span_f1", "overlap_f1", "kappa")
 
@@ -44,10 +58,9 @@ def _explain_how_to_start(project: Project) -> None:
         if settings.overlap_share
         else "Choose a share of the sentences for several people to label blind."
     )
-    st.info(
-        f"No sentence has two annotators yet. {plan} Work done elsewhere comes in with "
-        "`rncrf import FILE --annotator NAME`."
-    )
+    command = f"rncrf import FILE --project {shlex.quote(project.name)} --annotator NAME"
+    elsewhere = f"Work done elsewhere comes in with `{command}`."
+    st.info(message(f"No sentence has two annotators yet. {plan} {elsewhere}"))
     screens.link("settings", "Set the share in Settings")
 
 
@@ -67,10 +80,25 @@ def _show_report(report: AgreementReport) -> None:
             icon=":material/download:",
         )
     labels = sorted(report.labels, key=lambda label: not report.labels[label].pairs)
-    tabs = st.tabs([f"{label.capitalize()}s" for label in labels])
-    for label, tab in zip(labels, tabs, strict=True):
+    titles = [f"{label.capitalize()}s" for label in labels]
+    tabs = st.tabs([*titles, "Whole opinions"] if report.quads.figures else titles)
+    for label, tab in zip(labels, tabs, strict=False):
         with tab:
             _show_label(label, report.labels[label])
+    if report.quads.figures:
+        with tabs[-1]:
+            _show_quads(report.quads)
+
+
+def _show_quads(found: QuadAgreement) -> None:
+    for column, (name, figure) in zip(
+        st.columns(len(QUAD_FIGURES)), found.figures.items(), strict=False
+    ):
+        column.metric(
+            QUAD_FIGURES[name], spelt_value(figure.value, name), help=_MEANINGS[name], border=True
+        )
+        column.caption(f"{figure.items:,} compared")
+    st.caption(f"On {counted(found.sentences, 'sentence')}.")
 
 
 def _show_label(label: Label, found: Agreement) -> None:

@@ -1,6 +1,5 @@
 """Accounts, and the labels made before there were any."""
 
-import shlex
 from collections.abc import Sequence
 
 import streamlit as st
@@ -9,7 +8,7 @@ from annotation.accounts import management
 from annotation.accounts.management import ROLES, Member
 from annotation.accounts.passwords import SHORTEST_PASSWORD
 from annotation.quality import authorship
-from annotation.wording import counted
+from annotation.wording import command_line, counted
 from db.records import Person
 from pages.widgets import session
 from pages.widgets.text import plain
@@ -43,9 +42,7 @@ def _offer_first_account() -> None:
         "This workspace has no accounts, so whoever opens it on this machine may do everything. "
         "Once it has one, everyone signs in. Make the first in a terminal:"
     )
-    st.code(
-        f"rncrf user add NAME --workspace {shlex.quote(str(session.workspace().folder))}", "bash"
-    )
+    st.code(command_line("rncrf user add NAME", session.workspace().folder), "bash")
     st.write("If you have labelled here, use that name to keep your work. Then reload this page.")
 
 

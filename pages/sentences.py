@@ -1,6 +1,7 @@
 """Searching the sentences, and opening one to correct it."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
 import streamlit as st
@@ -15,41 +16,62 @@ from pages.widgets.history import show_history
 from pages.widgets.text import plain
 from rncrf.spans import BOTH
 
-OPENED = "opened-sentence"
+# The address holds the search, the page and the open sentence, for a reload and for Back.
+OPENED, TRAIL = "sentence", "after"
+LONGEST_SEARCH = 500
 
 
 def show() -> None:
     st.title("Sentences", anchor=False)
     project = session.project()
     researcher = is_researcher(session.workspace(), session.actor())
+    # The search box has a state only if this screen was already showing.
+    if "words" in st.session_state and st.session_state.get("searched-project") != project.id:
+        _go(**{OPENED: None, TRAIL: None})
+    st.session_state["searched-project"] = project.id
     wanted = _ask_what_to_find(researcher)
-    # A sentence stays open only for as long as the project and the search stay the same.
-    context, key = st.session_state.get(OPENED, (None, None))
-    if context == (project.id, wanted):
-        _show_editor(project, key)
+    if keys := _numbers(OPENED):
+        _show_editor(project, keys[0], researcher)
     else:
         _show_matches(project, wanted, researcher)
 
 
+def _go(**changes: object) -> None:
+    """Change the address in one step, which is one step of the browser's Back."""
+    address = st.query_params.to_dict() | changes
+    st.query_params.from_dict({name: str(value) for name, value in address.items() if value})
+
+
+def _numbers(name: str) -> list[int]:
+    return [int(one) for one in re.findall("[0-9]{1,18}", st.query_params.get(name, ""))]
+
+
 def _ask_what_to_find(researcher: bool) -> Search:
     with st.container(horizontal=True):
+        st.session_state["words"] = st.query_params.get("words", "")[:LONGEST_SEARCH]
         words = st.text_input(
             "Search",
-            placeholder='Words, or a "phrase"',
+            placeholder='Words or their starts, or a "phrase"',
             icon=":material/search:",
             label_visibility="collapsed",
-            max_chars=500,
+            max_chars=LONGEST_SEARCH,
+            key="words",
+            on_change=_search_again,
+            args=("words",),
         )
         if not researcher:
             return Search(words)
         people = {one.id: one.name for one in everyone(session.workspace(), session.actor())}
-        state = _filter("Any state", get_args(State))
-        split = _filter("Either split", ("train", "test"))
-        person_id = _filter("Anyone", people, people.get)
+        state = _filter("state", "Any state", get_args(State))
+        split = _filter("split", "Either split", ("train", "test"))
+        person_id = _filter("by", "Anyone", people, people.get)
     return Search(words, split, state, person_id)
 
 
-def _filter(anything: str, choices: Iterable[Any], show: Callable[[Any], object] = str) -> Any:
+def _filter(
+    name: str, anything: str, choices: Iterable[Any], show: Callable[[Any], object] = str
+) -> Any:
+    st.session_state[name] = {str(one): one for one in choices}.get(st.query_params.get(name, ""))
     return st.selectbox(
         anything,
         choices,
@@ -58,12 +80,23 @@ def _filter(anything: str, choices: Iterable[Any], show: Callable[[Any], object]
         placeholder=anything,
         label_visibility="collapsed",
         width=160,
+        key=name,
+        on_change=_search_again,
+        args=(name,),
     )
+
+
+def _search_again(name: str) -> None:
+    _go(**{name: st.session_state[name], OPENED: None, TRAIL: None})
+
+
+def _turn_to(trail: Sequence[int]) -> None:
+    _go(**{TRAIL: ".".join(map(str, trail[1:]))})
 
 
 def _show_matches(project: Project, wanted: Search, researcher: bool) -> None:
     # The key after which each page starts, up to the one on screen.
-    trail: list[int] = st.session_state.setdefault(f"trail-{project.id}-{wanted}", [0])
+    trail = [0, *_numbers(TRAIL)]
     found = browse(session.workspace(), project.id, session.actor(), wanted, trail[-1])
     if not found.sentences and len(trail) == 1:
         _explain_no_matches(wanted, researcher)
@@ -75,15 +108,15 @@ def _show_matches(project: Project, wanted: Search, researcher: bool) -> None:
                 st.button(
                     "Open",
                     key=f"open-{stored.key}",
-                    on_click=st.session_state.update,
-                    args=({OPENED: ((project.id, wanted), stored.key)},),
+                    on_click=_go,
+                    kwargs={OPENED: stored.key},
                 )
                 marked_text.show_marked(stored.sentence.text, stored.sentence.labels.spans)
                 st.caption(_state(stored), width=120, text_alignment="right")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", disabled=len(trail) == 1, on_click=trail.remove, args=(trail[-1],))
+        st.button("Previous", disabled=len(trail) == 1, on_click=_turn_to, args=(trail[:-1],))
         last = found.sentences[-1].key if found.sentences else 0
-        st.button("Next", disabled=not found.has_more, on_click=trail.append, args=(last,))
+        st.button("Next", disabled=not found.has_more, on_click=_turn_to, args=([*trail, last],))
         st.caption(f"Page {len(trail)}")
 
 
@@ -100,7 +133,7 @@ def _explain_no_matches(wanted: Search, researcher: bool) -> None:
 
 def _state(stored: StoredSentence) -> str:
     labels = stored.sentence.labels
-    if labels.disputed:
+    if labels.in_dispute:
         state = "disputed"
     elif labels.covers == BOTH:
         state = "labelled"
@@ -109,19 +142,22 @@ def _state(stored: StoredSentence) -> str:
     return f"{state} · test" if stored.split == "test" else state
 
 
-def _show_editor(project: Project, key: int) -> None:
+def _show_editor(project: Project, key: int, researcher: bool) -> None:
     st.button(
         "Back to the list",
         icon=":material/arrow_back:",
         type="tertiary",
-        on_click=st.session_state.pop,
-        args=(OPENED, None),
+        on_click=_go,
+        kwargs={OPENED: None},
     )
     workspace, person = session.workspace(), session.person()
     task = open_for_editing(workspace, project.id, person, key)
     labeller.edit_sentence(task, key=f"edit-{key}")
     sentence = task.sentence
+    if researcher and sentence.labels.in_dispute:
+        st.warning("Only what is agreed is shown. An edit here decides just what it changes.")
+        screens.link("adjudicate", "Settle the dispute")
     details = {"id": sentence.id, "review": sentence.review_id, **sentence.columns}
     if known := [f"{name}: {value}" for name, value in details.items() if value]:
         st.caption(plain(" · ".join(known)))
-    show_history(workspace, project.id, person, key)
+    show_history(workspace, project.id, person, key, researcher)

@@ -1,20 +1,22 @@
 """Every term with its count, and where the same words were and were not labelled."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
 import streamlit as st
 
+from annotation.labelling.saving import OUTCOMES
 from annotation.projects.catalogue import status
 from annotation.quality import terms
 from annotation.quality.terms import Occurrence, Standing, Term
 from annotation.wording import counted
 from db.records import Person, Project
 from pages.widgets import marked_text, screens, session
-from pages.widgets.text import plain
+from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
 from rncrf.sentences import text_identity
-from rncrf.spans import LABELS, Label
+from rncrf.spans import LABELS, POLARITIES, Label
 
 PAGE: Final = 8
 READ_AT_FIRST: Final = 5000
@@ -86,9 +88,12 @@ def _choose(found: Sequence[Term], scope: str) -> str:
     words = text_identity(wanted)
     shown = [term for term in found if words in term.text]
 
+    # A table keeps its selected cell and ignores a click on it, so new rows get a new table.
+    table = f"terms-{scope}-{hash((words, *(term.text for term in shown)))}"
+
     def remember() -> None:
         # By its words: a fix can change the counts, and so the order of the rows.
-        for row, _ in st.session_state[f"terms-{scope}"]["selection"]["cells"]:
+        for row, _ in st.session_state[table]["selection"]["cells"]:
             st.session_state[chosen] = shown[row].text
 
     st.dataframe(
@@ -106,7 +111,7 @@ def _choose(found: Sequence[Term], scope: str) -> str:
         height=min(35 * len(shown) + 38, 528),
         on_select=remember,
         selection_mode="single-cell",
-        key=f"terms-{scope}",
+        key=table,
     )
     spans = sum(term.labelled for term in found)
     st.caption(f"{counted(len(found), 'term')}, {counted(spans, 'span')}")
@@ -120,12 +125,13 @@ def _show_concordance(
     marked_text.add_style()
     st.subheader(plain(words), anchor=False)
     if problem := st.session_state.pop("term-problem", None):
-        st.error(plain(problem), icon=":material/error:")
+        st.error(message(problem), icon=":material/error:")
     if not occurrences:
         st.caption(
             f"No sentence that is labelled for {label.lower()}s has exactly these words. "
             "Choose a term from the list."
         )
+    occurrences = _narrowed_by_quads(occurrences, f"{project.id}-{label}-{words}")
     for standing, (title, action) in _SECTIONS.items():
         rows = [one for one in occurrences if one.standing == standing]
         if not rows:
@@ -143,10 +149,30 @@ def _show_concordance(
                 st.rerun()
 
 
+def _narrowed_by_quads(occurrences: Sequence[Occurrence], scope: str) -> list[Occurrence]:
+    """Count the term's polarities and categories. Choosing a rare one shows the odd ones out."""
+    tally = Counter(detail for one in occurrences for detail in one.details)
+    if not tally:
+        return list(occurrences)
+    chosen = st.pills(
+        "Polarities and categories",
+        sorted(tally, key=lambda detail: (detail not in POLARITIES, -tally[detail], detail)),
+        format_func=lambda detail: f"{plain(detail)} · {tally[detail]:,}",
+        label_visibility="collapsed",
+        key=f"details-{scope}",
+    )
+    return [one for one in occurrences if chosen is None or chosen in one.details]
+
+
 def _show_row(project: Project, occurrence: Occurrence, action: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         sentence = occurrence.sentence
         marked_text.show_in_context(sentence.text, sentence.labels.spans, occurrence.span)
+        st.page_link(
+            screens.page("sentences"),
+            label="Open",
+            query_params={"sentence": str(occurrence.key)},
+        )
         if occurrence.standing == "disputed":
             screens.link("adjudicate", "Adjudicate")
             return
@@ -163,7 +189,7 @@ def _show_row(project: Project, occurrence: Occurrence, action: str) -> None:
 def _fix(project: Project, occurrence: Occurrence) -> None:
     wanted = occurrence.standing != "labelled"
     try:
-        terms.set_labelled(
+        outcome = terms.set_labelled(
             session.workspace(),
             project.id,
             session.person(),
@@ -173,3 +199,6 @@ def _fix(project: Project, occurrence: Occurrence) -> None:
         )
     except RncrfError as error:
         st.session_state["term-problem"] = str(error)
+    else:
+        if outcome == "excluded":
+            st.session_state["term-problem"] = OUTCOMES[outcome]

@@ -7,7 +7,14 @@ import orjson
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
-from annotation.quality.agreement import FIGURES, agreement_report, report_to_json, spelt
+from annotation.quality.agreement import (
+    FIGURES,
+    QUAD_FIGURES,
+    agreement_report,
+    report_to_json,
+    spelt,
+    spelt_value,
+)
 from annotation.wording import counted
 from rncrf.agreement import Agreement, PairAgreement
 
@@ -35,6 +42,11 @@ def command(name: str, as_json: bool, folder: Path | None) -> None:
         for label, found in report.labels.items():
             click.echo(f"\n{label}")
             _print_label(found)
+        if report.quads.figures:
+            click.echo(f"\nWhole opinions ({counted(report.quads.sentences, 'sentence')})")
+        for key, figure in report.quads.figures.items():
+            value = spelt_value(figure.value, key)
+            click.echo(f"  {QUAD_FIGURES[key]} {value} ({figure.items:,} compared)")
 
 
 def _print_label(found: Agreement) -> None:

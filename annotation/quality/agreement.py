@@ -77,7 +77,7 @@ def report_to_json(report: AgreementReport) -> dict[str, Any]:
             label: [asdict(word) for word in found.disputed_words[:DISPUTED_WORDS]]
             for label, found in by_label
         },
-        **({"quads": _quads_to_json(report.quads)} if report.quads.sentences else {}),
+        **({"quads": _quads_to_json(report.quads)} if report.quads.figures else {}),
     }
 
 

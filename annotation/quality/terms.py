@@ -13,7 +13,7 @@ from db import projects, sentences
 from db.records import Person, StoredSentence
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Label, Labels, Quad, Span, check_labels, end_identities, in_text_order
+from rncrf.spans import Label, Labels, Span, check_labels, end_identities, in_text_order
 
 Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
 
@@ -37,10 +37,15 @@ class Occurrence:
     standing: Standing
 
     @property
-    def quads(self) -> tuple[Quad, ...]:
-        """The sentence's quads that have these words at one end."""
-        quads = self.sentence.labels.quads
-        return tuple(quad for quad in quads if self.span.identity in end_identities(quad.ends))
+    def details(self) -> set[str]:
+        """The polarities and categories of the quads that have these words at one end."""
+        return {
+            detail
+            for quad in self.sentence.labels.quads
+            if self.span.identity in end_identities(quad.ends)
+            for detail in (quad.polarity, quad.category)
+            if detail
+        }
 
 
 def list_terms(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from rncrf.spans import Span, in_text_order
+from rncrf.spans import Extent, Labels, Quad, Span, in_text_order
 
 _SIGNS = {"positive": "+", "negative": "−", "neutral": "0", "conflict": "±", None: ""}
 
@@ -19,6 +19,15 @@ def show_marked(text: str, spans: tuple[Span, ...]) -> None:
     st.html(f'<p class="marked-text">{_marked(text, spans, 0, len(text))}</p>')
 
 
+def show_quads(text: str, labels: Labels) -> None:
+    """List the quads, unless the spans' signs say it all."""
+    if labels.links or labels.stated_quads:
+        rows = "".join(
+            f"<li>{_quad(text, quad, 'links' in labels.parts)}</li>" for quad in labels.quads
+        )
+        st.html(f'<ul class="marked-text quads">{rows}</ul>')
+
+
 def show_in_context(text: str, spans: tuple[Span, ...], focus: Span) -> None:
     """Centre the focus, with as much of the text on either side as fits."""
     before, middle, after = (
@@ -29,6 +38,22 @@ def show_in_context(text: str, spans: tuple[Span, ...], focus: Span) -> None:
         f'<div class="marked-text in-context" title="{escape(text)}">'
         f"<div><span>{before}</span></div><b>{middle}</b><div><span>{after}</span></div></div>"
     )
+
+
+def _quad(text: str, quad: Quad, is_linked: bool) -> str:
+    def end(extent: Extent | None, label: str) -> str:
+        if extent:
+            return f'<mark class="{label}">{escape(text[extent[0] : extent[1]])}</mark>'
+        is_implicit = is_linked or (label == "aspect" and not quad.opinion)
+        return f"<i>implicit {label}</i>" if is_implicit else ""
+
+    parts = (
+        end(quad.aspect, "aspect"),
+        end(quad.opinion, "opinion"),
+        escape(quad.category or ""),
+        quad.polarity,
+    )
+    return " · ".join(filter(None, parts))
 
 
 def _marked(text: str, spans: tuple[Span, ...], start: int, end: int) -> str:

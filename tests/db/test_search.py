@@ -40,6 +40,17 @@ def test_search_takes_any_words_as_words(workspace, project):
         assert found(workspace, project, words=words) == []
 
 
+def test_search_finds_a_word_by_every_start_of_it(workspace, project):
+    words = "delicious", "amazing", "reservations", "everything", "friendly", "Cafés", "using"
+    add(workspace, project, [marked(f"So {word}.") for word in (*words, "waiter", "was")])
+    for word in words:
+        for length in range(2, len(word) + 1):
+            assert found(workspace, project, words=word[:length]) == [f"So {word}."], word[:length]
+    assert found(workspace, project, words="was") == ["So was."]
+    assert found(workspace, project, words="waiters so") == ["So waiter."]
+    assert found(workspace, project, words='"wait"') == []
+
+
 def test_words_filters_and_pages_find_what_a_plain_loop_finds(workspace, project):
     person, other = person_named(workspace, "first"), create_project(workspace, OPERATOR, "other")
     states = {"unlabelled": set(), "partly labelled": {ASPECT}, "labelled": BOTH}
