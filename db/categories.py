@@ -22,7 +22,8 @@ def in_import(connection: Connection, import_id: int) -> set[str]:
 def sentences_by_category(connection: Connection, project: Project) -> dict[str, int]:
     """Count the sentences of which any version has the category, under any of its names."""
     renamed = project.settings.renamed
-    name = case(renamed, quads.c.category, else_=quads.c.category) if renamed else quads.c.category
+    spelt = quads.c.category
+    name = case(renamed, value=spelt, else_=spelt) if renamed else spelt
     query = (
         select(name, func.count(annotations.c.sentence_id.distinct()))
         .join_from(quads, annotations)
