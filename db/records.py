@@ -186,15 +186,6 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class ImportedFile:
-    file_name: str
-    split: Split
-    credit: str | None
-    created_at: float
-    sentences: int
-
-
-@dataclass(frozen=True, slots=True)
 class QueueEntry:
     """A sentence's place in the queue: why it is there, and what the model makes of it."""
 

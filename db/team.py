@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, func, literal_column, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, literal_column, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from db.database import Connection
@@ -11,6 +11,8 @@ from db.schema.accounts import people
 from db.schema.labels import annotations, exclusions, flags, leases, skips
 from db.schema.sentences import sentences
 from db.sentences import visible
+
+_EXCLUDED = select(exclusions.c.person_id).where(exclusions.c.project_id == bindparam("project"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +59,7 @@ def move_work(connection: Connection, from_id: int, to_id: int) -> None:
 
 
 def excluded_people(connection: Connection, project: Project) -> set[int]:
-    query = select(exclusions.c.person_id).where(exclusions.c.project_id == project.id)
-    return set(connection.scalars(query))
+    return set(connection.scalars(_EXCLUDED, {"project": project.id}))
 
 
 def set_excluded(connection: Connection, project: Project, person_id: int, excluded: bool) -> None:

@@ -153,7 +153,7 @@ class Labels:
         shown: dict[Ends, Polarity | None] = {}
         linked: set[Identity] = set()
         for link in self.links:
-            ends = link.aspect, link.opinion
+            ends: Ends = link.aspect, link.opinion
             aspect, opinion = end_identities(ends)
             linked.update((aspect, opinion))
             inherited = None if ends in stated else spans.get(opinion) or spans.get(aspect)
@@ -178,7 +178,8 @@ class Labels:
         parts = set(self.stated_parts)
         if self.links:
             parts.add("links")
-        if any(one.polarity for one in (*self.spans, *self.links, *self.stated_quads)):
+        signed: tuple[Span | Link | Quad, ...] = (*self.spans, *self.links, *self.stated_quads)
+        if any(one.polarity for one in signed):
             parts.add("polarities")
         if any(quad.category for quad in self.stated_quads):
             parts.add("categories")

@@ -64,10 +64,13 @@ class _View:
     def __init__(self, labels: Labels, spans: Sequence[Span]) -> None:
         self._covers, self._parts = labels.covers, labels.parts
         self._spans, self._own = spans, {span.identity for span in labels.spans}
+        self._decided = {span.identity for span in spans}
         self._polarities = {
             moved: span.polarity for span in labels.spans if (moved := self._moved(span.identity))
         }
-        self.quads = list(self._all_moved(labels.quads))
+        self.by_ends: dict[Ends, list[Quad]] = {}
+        for quad in self._all_moved(labels.quads):
+            self.by_ends.setdefault(quad.ends, []).append(quad)
         self.disputed = {quad.ends for quad in self._all_moved(labels.disputed_quads)}
 
     def is_linked(self, ends: Ends) -> bool | None:
@@ -84,9 +87,9 @@ class _View:
             # A category follows its span into a pair that somebody else made.
             loose = [
                 quad
-                for quad in self.quads
-                if quad.ends not in pairs
-                and (quad.aspect == ends[0] or (ends[1] and quad.ends == (None, ends[1])))
+                for others in self.by_ends.keys() - pairs
+                if others[0] == ends[0] or (ends[1] and others == (None, ends[1]))
+                for quad in self.by_ends[others]
             ]
             quads = [quad for quad in loose if quad.polarity in polarities] or loose
         if not quads and "links" in self._parts:
@@ -114,7 +117,7 @@ class _View:
         return frozenset([polarity] if polarity else [])
 
     def _at(self, ends: Ends) -> list[Quad]:
-        return [quad for quad in self.quads if quad.ends == ends]
+        return self.by_ends.get(ends, [])
 
     def _sees(self, ends: Ends) -> bool:
         """A link can lead to a span of a label that its author was given."""
@@ -132,11 +135,13 @@ class _View:
 
     def _moved(self, identity: Identity) -> Identity | None:
         """Return the decided span that is this one, or that took its place."""
+        if identity in self._decided:
+            return identity
         start, end, label = identity
         shared = {
             span.identity: min(end, span.end) - max(start, span.start)
             for span in self._spans
-            if span.label == label and (span.identity == identity or span.identity not in self._own)
+            if span.label == label and span.identity not in self._own
         }
         best = max(shared, key=shared.__getitem__, default=None)
         return best if best and shared[best] > 0 else None
@@ -155,7 +160,7 @@ class _Tally:
             )
             for one in history
         ]
-        self.candidates = {quad.ends for voice in self._voices for quad in voice.said.quads}
+        self.candidates = {ends for voice in self._voices for ends in voice.said.by_ends}
         self.candidates.update(lone_end(span.identity) for span in spans)
         self.disputed: list[Quad] = []
 
@@ -191,11 +196,11 @@ class _Tally:
         finer = [
             quad
             for voice in self._voices
-            for quad in voice.said.quads
-            if category and quad.ends == ends and quad.category
+            for quad in voice.said.by_ends.get(ends, ())
+            if category and quad.category
         ]
         each = {quad.polarity for quad in finer if quad.polarity}
-        if len(each) > 1 and agreed in (each, {"conflict"}):
+        if len(each) > 1 and (agreed == each or agreed == {"conflict"}):
             theirs = {quad.polarity for quad in finer if quad.category == category}
             return frozenset(each & theirs) if len(each & theirs) == 1 else agreed
         return agreed

@@ -1,16 +1,32 @@
 """Which spans a history amounts to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annotation.current_labels.votes import Voice, standing_values
 from db.records import Annotation
 from rncrf.spans import OPINION, Label, Labels, Span, in_text_order
 
 
+class _Marks:
+    """One version's spans, as sets. `added` are those that its basis lacks."""
+
+    def __init__(self, labels: Labels, basis: Labels | None = None) -> None:
+        self.covers = labels.covers
+        self.marked = {span.identity for span in labels.spans}
+        self.disputed = {span.identity for span in labels.disputed}
+        before = {span.identity for span in basis.spans} if basis else self.marked
+        self.added = [span for span in labels.spans if span.identity not in before]
+
+
 def resolve_spans(history: Sequence[Annotation]) -> Labels:
     """Return the agreed and the disputed spans, without polarities."""
     covers = frozenset(label for one in history for label in _answers_for(one))
-    voices = [Voice(one.kind, one.person_id, one.labels, one.basis) for one in history]
+    voices = [
+        Voice(
+            one.kind, one.person_id, _Marks(one.labels, one.basis), one.basis and _Marks(one.basis)
+        )
+        for one in history
+    ]
     marked = {span.identity for one in history for span in one.whole.spans if span.label in covers}
     agreed: list[Span] = []
     disputed: list[Span] = []
@@ -20,13 +36,16 @@ def resolve_spans(history: Sequence[Annotation]) -> Labels:
             (disputed if False in values else agreed).append(span)
 
     # The two labels may come from different authors, who did not see each other's spans.
-    clashing = [one for one in agreed if sum(map(one.overlaps, agreed)) > 1]
     by_people = [voice for voice in voices if voice.kind != "import"]
-    lost = [one for one in clashing if one.label == OPINION and not _is_marked(by_people, one)]
-    agreed = [one for one in agreed if one not in lost]
-    disputed += [one for one in agreed if sum(map(one.overlaps, (*agreed, *disputed))) > 1]
-    spans = tuple(span for span in agreed if span not in disputed)
-    return Labels(spans, covers, disputed=in_text_order(disputed))
+    lost = {
+        one
+        for one in _overlapping(agreed)
+        if one.label == OPINION and not _is_marked(by_people, one)
+    }
+    agreed = [span for span in agreed if span not in lost]
+    contested = _overlapping((*agreed, *disputed)).union(disputed)
+    spans = tuple(span for span in agreed if span not in contested)
+    return Labels(spans, covers, disputed=in_text_order(contested))
 
 
 def _answers_for(annotation: Annotation) -> frozenset[Label]:
@@ -36,16 +55,23 @@ def _answers_for(annotation: Annotation) -> frozenset[Label]:
     return annotation.labels.covers
 
 
-def _is_marked(voices: Sequence[Voice[Labels]], span: Span) -> list[bool]:
-    def stance(labels: Labels) -> bool | None:
-        return _has(labels.spans, span) if span.label in labels.covers else None
+def _is_marked(voices: Sequence[Voice[_Marks]], span: Span) -> list[bool]:
+    def stance(marks: _Marks) -> bool | None:
+        return span.identity in marks.marked if span.label in marks.covers else None
 
-    def is_touched(said: Labels, basis: Labels) -> bool:
-        added = (one for one in said.spans if not _has(basis.spans, one))
-        return _has(basis.disputed, span) or any(map(span.overlaps, added))
+    def is_touched(said: _Marks, basis: _Marks) -> bool:
+        return span.identity in basis.disputed or any(map(span.overlaps, said.added))
 
     return standing_values(voices, stance, is_touched)
 
 
-def _has(spans: Sequence[Span], wanted: Span) -> bool:
-    return any(span.identity == wanted.identity for span in spans)
+def _overlapping(spans: Iterable[Span]) -> set[Span]:
+    """Return those that overlap another."""
+    found: set[Span] = set()
+    furthest = None
+    for span in in_text_order(spans):
+        if furthest and furthest.overlaps(span):
+            found.update((furthest, span))
+        if not furthest or span.end > furthest.end:
+            furthest = span
+    return found

@@ -123,8 +123,9 @@ def append(connection: Connection, past: Past, annotation: Annotation) -> Outcom
     if names := {quad.category for quad in annotation.labels.stated_quads if quad.category}:
         gather(connection, past.project.id, names)
     refresh(connection, past.project, [past.key])
-    # Read back, as a category may have been renamed since it was chosen.
-    history = annotations.histories(connection, past.project, [past.key])[past.key]
+    history = [*past.history, annotation]
+    if names:  # One may have been renamed since it was chosen.
+        history = annotations.histories(connection, past.project, [past.key])[past.key]
     return replace(past, history=tuple(history)).outcome
 
 
