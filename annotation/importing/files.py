@@ -8,7 +8,7 @@ from textwrap import shorten
 
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
-from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
+from annotation.importing.opening import Incoming
 from annotation.importing.parsing import parse_new
 from annotation.importing.removal import take_back
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
@@ -24,21 +24,6 @@ from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-
-# Until uploads.py and cli/import_file.py call import_incoming; then these go with import_file.
-__all__ = ["ImportOptions", "NamedFile", "file_rows"]
-
-
-def file_rows(
-    workspace: Workspace,
-    project_id: int | None,
-    file: NamedFile,
-    options: ImportOptions,
-    opinions: NamedFile | None,
-    report: object,
-) -> Iterable[Sentence]:
-    return open_import(workspace, project_id, file, options, opinions).rows
-
 
 FILE_TREES = "conllu"
 
@@ -59,21 +44,6 @@ class ImportResult:
         if self.added == self.rows:
             return added
         return f"{added} Of those already there, {self.relabelled:,} got new labels."
-
-
-def import_file(
-    workspace: Workspace,
-    project_id: int,
-    actor: Person | None,
-    file: NamedFile,
-    options: ImportOptions,
-    opinions: NamedFile | None = None,
-    progress: Progress = silent,
-    announce: Announce | None = None,
-) -> ImportResult:
-    """Import a file, with the opinion list that goes with it if there is one."""
-    incoming = open_import(workspace, project_id, file, options, opinions)
-    return import_incoming(workspace, project_id, actor, incoming, progress, announce)
 
 
 def import_sentences(

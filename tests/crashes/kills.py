@@ -20,7 +20,8 @@ from websockets.exceptions import ConnectionClosed
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.importing import uploads
-from annotation.importing.files import ImportOptions, NamedFile, import_file
+from annotation.importing.files import import_incoming
+from annotation.importing.opening import ImportOptions, NamedFile, open_import
 from annotation.importing.ready_made import fill_with_sample
 from annotation.labelling import queue, saving
 from annotation.learning import model_versions
@@ -61,8 +62,7 @@ def kill_imports(folder: Path, rounds: int, draw: Random) -> Iterator[str]:
             assert found in ((ROWS_ALREADY_THERE, 1), (FILE_ROWS, FILE_ROWS))
             _check(workspace, [uid])
 
-            named = NamedFile(file, file.name)
-            import_file(workspace, project_id, OPERATOR, named, ImportOptions())
+            _import(workspace, project_id, file)
             again = status(workspace, project_id)
             assert again.total.sentences == again.total.complete == FILE_ROWS
             assert again.project.last_parsed == again.project.last_sentence
@@ -155,10 +155,16 @@ def _rows(numbers: range, *, labelled: bool = False) -> bytes:
 def _project_of(workspace: Workspace, sentences: int) -> int:
     project = create_project(workspace, OPERATOR, "reviews")
     change_settings(workspace, project.id, OPERATOR, retrain_every=0)
-    file = NamedFile(workspace.folder / "first.jsonl", "first.jsonl")
-    file.path.write_bytes(_rows(range(sentences)))
-    import_file(workspace, project.id, OPERATOR, file, ImportOptions(parser="none"))
+    file = workspace.folder / "first.jsonl"
+    file.write_bytes(_rows(range(sentences)))
+    _import(workspace, project.id, file)
     return project.id
+
+
+def _import(workspace: Workspace, project_id: int, path: Path) -> None:
+    file, options = NamedFile(path, path.name), ImportOptions(parser="none")
+    incoming = open_import(workspace, project_id, file, options)
+    import_incoming(workspace, project_id, OPERATOR, incoming)
 
 
 def _label_one(workspace: Workspace, project_id: int) -> str:

@@ -4,7 +4,8 @@ import pytest
 
 from annotation.accounts.roles import OPERATOR
 from annotation.importing import staging
-from annotation.importing.files import ImportOptions, NamedFile, import_file
+from annotation.importing.files import import_incoming
+from annotation.importing.opening import ImportOptions, NamedFile, open_import
 from annotation.importing.parsing import reparse
 from annotation.labelling.queue import next_tasks
 from annotation.projects.catalogue import get_project, status
@@ -131,7 +132,8 @@ def test_an_opinion_list_attaches_to_the_last_file(workspace, project, tmp_path)
 
     def import_lines(lines):
         path.write_text(lines)
-        import_file(workspace, project.id, OPERATOR, NamedFile(path, path.name), ImportOptions())
+        incoming = open_import(workspace, project.id, NamedFile(path, path.name), ImportOptions())
+        import_incoming(workspace, project.id, OPERATOR, incoming)
 
     with pytest.raises(RncrfError, match="Nothing was imported"):
         import_lines("good +1\nNIL\nNIL\n")
