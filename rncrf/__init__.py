@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Span
+from rncrf.spans import Labels, Quad, Span
 
 if TYPE_CHECKING:
     from rncrf.api import evaluate, load, read, train
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Labels",
     "Model",
+    "Quad",
     "RncrfError",
     "Sentence",
     "Span",

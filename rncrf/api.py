@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,10 @@ from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.model.settings import preset_settings
 from rncrf.parsers.loading import choose_parser, load_parser
 from rncrf.progress import Progress, silent
-from rncrf.scoring import Score, score
+from rncrf.scoring import Measure, Score, score_labels
 from rncrf.sentences import Sentence
-from rncrf.spans import Label, check_labels
+from rncrf.spans import PARTS, check_labels
+from rncrf.starter.models import STARTER, available_starter, starter_folder
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -37,16 +39,22 @@ def train(
     *,
     parser: str | None = None,
     seed: int = 0,
+    start_from: "File | Model | None" = None,
     cache: File | None = None,
     progress: Progress = silent,
     **changes: Any,
 ) -> "Model":
-    """Parse a file or sentences, and train a preset on them. `changes` override its settings."""
+    """Parse a file or sentences, and train a preset on them. `changes` override its settings.
+
+    `start_from` is a base: "starter", a model, or a model's folder.
+    """
     from rncrf.model import training
 
     paths = {name: fspath(value) for name, value in changes.items() if isinstance(value, PathLike)}
     settings = preset_settings(preset, **changes | paths)
     sentences = _labelled(data)
+    if isinstance(start_from, str | PathLike):
+        start_from = load(starter_folder(preset) if start_from == STARTER else start_from)
     chosen, notice = (load_parser(parser, progress), None) if parser else choose_parser(progress)
     if notice:
         warnings.warn(notice, stacklevel=2)
@@ -56,24 +64,27 @@ def train(
         settings,
         parser=chosen.name,
         seed=seed,
+        base=start_from,
+        parts=PARTS,
         cache=None if cache is None else Path(cache),
         progress=progress,
     )
 
 
-def load(folder: File, *, cache: File | None = None) -> "Model":
-    """Read a model folder."""
+def load(folder: File | None = None, *, cache: File | None = None) -> "Model":
+    """Read a model folder, or with none the starter."""
     from rncrf.model.tagger import Model
 
+    folder = available_starter(partial(warnings.warn, stacklevel=3)) if folder is None else folder
     return Model.load(folder, None if cache is None else Path(cache))
 
 
 def evaluate(
     model: "Model", data: File | Iterable[Sentence], *, parser: str | None = None
-) -> dict[Label, Score]:
-    """Score a model by exact offsets, decoding from the text alone."""
+) -> dict[Measure, Score]:
+    """Score a model's spans, and any triplets or quads, by exact offsets, decoding from the text alone."""
     sentences = model.parse(_labelled(data), parser)
-    return score([sentence.labels for sentence in sentences], model.predict(sentences))
+    return score_labels([sentence.labels for sentence in sentences], model.label(sentences))
 
 
 def _labelled(data: File | Iterable[Sentence]) -> list[Sentence]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rncrf.spans import Span
+from rncrf.spans import Quad, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +20,5 @@ class Assessment:
     """log P(best tagging | sentence, labels)."""
     labels_log_probability: float
     """log P(labels | sentence): zero without labels, and low where the model disagrees."""
+    quads: tuple[Quad, ...] = ()
+    """Over the given spans and the suggested ones, if any parts were asked for."""

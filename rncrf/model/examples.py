@@ -11,9 +11,9 @@ from rncrf.model.settings import Settings
 from rncrf.model.templates import feature_keys
 from rncrf.model.tokens import PackedTokens, offsets_of
 from rncrf.model.tree import Forest
-from rncrf.model.vocabulary import Vocabulary
+from rncrf.model.vocabulary import Vocabulary, as_keys, digest
 from rncrf.model.word_lists import POS_TAGS, listed, pos_flags
-from rncrf.sentences import Sentence
+from rncrf.sentences import Sentence, text_identity
 from rncrf.spans import Label
 from rncrf.tags import OUTSIDE, allowed_tags
 
@@ -32,11 +32,17 @@ class Vocabularies:
     aspect_words: Vocabulary = field(default_factory=Vocabulary)
     lessons: Vocabulary = field(default_factory=Vocabulary)
     """The labelled sentences that it learnt from, so that a warm retrain can tell the new ones."""
+    quads: Vocabulary = field(default_factory=Vocabulary)
+    """The same for the heads."""
+    texts: Vocabulary = field(default_factory=Vocabulary)
+    """Every text that it or any model before it learnt from."""
 
     def as_arrays(self) -> dict[str, Keys]:
         return {item.name: getattr(self, item.name).keys for item in fields(self)}
 
-    def grown(self, tokens: PackedTokens, settings: Settings) -> "Vocabularies":
+    def grown(
+        self, tokens: PackedTokens, settings: Settings, fewest_uses: int = 1
+    ) -> "Vocabularies":
         """Add the features and relations of these tokens, and their words if vectors are learnt."""
         words = self.words
         if settings.inputs == "vectors" and settings.tune_vectors:
@@ -44,9 +50,11 @@ class Vocabularies:
         return replace(
             self,
             hidden_features=self.hidden_features.grown(
-                feature_keys(tokens, settings.hidden_features)
+                feature_keys(tokens, settings.hidden_features), fewest_uses
             ),
-            tag_features=self.tag_features.grown(feature_keys(tokens, settings.tag_features)),
+            tag_features=self.tag_features.grown(
+                feature_keys(tokens, settings.tag_features), fewest_uses
+            ),
             relations=self.relations.grown(tokens.attribute("relation")),
             words=words,
         )
@@ -97,6 +105,10 @@ class Examples:
             None if self.states is None else self.states.take(rows, 0),
             self.rows[rows],
         )
+
+
+def text_keys(sentences: Sequence[Sentence]) -> Keys:
+    return as_keys(digest(text_identity(sentence.text)) for sentence in sentences)
 
 
 def flag_count(settings: Settings) -> int:

@@ -1,8 +1,8 @@
 """The model folder: `model.json`, `weights.safetensors` and, unless the hub has it, `encoder/`."""
 
-import hashlib
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
@@ -18,30 +18,45 @@ from rncrf.model.encoders.source import EncoderFiles, locate
 from rncrf.model.encoders.transformer import TunedEncoder
 from rncrf.model.examples import Vocabularies
 from rncrf.model.network import Network
+from rncrf.model.quads.head import Head
 from rncrf.model.record import (
+    ENCODER_FOLDER,
     FORMAT,
     FORMAT_VERSION,
     RECORD_FILE,
+    WEIGHTS_FILE,
     ModelRecord,
+    checksum_of,
     damaged,
-    read_manifest,
+    verified_manifest,
 )
 from rncrf.model.vocabulary import Vocabulary
 from rncrf.progress import Progress
+from rncrf.spans import Part
 
 Encoder = FrozenEncoder | TunedEncoder | None
 
-_WEIGHTS_FILE: Final = "weights.safetensors"
-_ENCODER_FOLDER: Final = "encoder"
 _KEYS: Final = "keys."
 _WIDTHS: Final = "widths"
 
 
 def write_folder(
-    folder: Path, record: ModelRecord, known: Vocabularies, network: Network, encoder: Encoder
+    folder: Path,
+    record: ModelRecord,
+    known: Vocabularies,
+    network: Network,
+    encoder: Encoder,
+    heads: Mapping[Part, Head],
+    half: bool,
 ) -> None:
     """Build the folder beside its place, and rename it in. Only an older model is replaced."""
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    tensors = network.state_dict()
+    for part, head in heads.items():
+        tensors |= head.state_dict(prefix=f"{part}.")
+    tensors = {
+        name: (tensor.half() if half and tensor.is_floating_point() else tensor).cpu().contiguous()
+        for name, tensor in tensors.items()
+    }
     tensors |= {_KEYS + name: torch.tensor(keys) for name, keys in known.as_arrays().items()}
     tensors[_WIDTHS] = torch.tensor([network.vector_width, network.state_width])
     try:
@@ -50,8 +65,8 @@ def write_folder(
         place.parent.mkdir(parents=True, exist_ok=True)
         with written_whole(place) as new:
             new.mkdir()
-            (new / _WEIGHTS_FILE).write_bytes(save(tensors))
-            _write_encoder(encoder, new / _ENCODER_FOLDER)
+            (new / WEIGHTS_FILE).write_bytes(save(tensors))
+            _write_encoder(encoder, new / ENCODER_FOLDER)
             _write_manifest(new, record)
     except (OSError, SafetensorError) as error:
         cause = getattr(error, "strerror", None) or error
@@ -63,36 +78,33 @@ def write_folder(
 
 def read_folder(
     folder: Path, progress: Progress
-) -> tuple[ModelRecord, Vocabularies, Network, Encoder]:
-    record, checksums = read_manifest(folder)
-    for name, checksum in checksums.items():
-        if Path(name).parent not in (Path(), Path(_ENCODER_FOLDER)):
-            raise damaged(folder, f"{RECORD_FILE} lists {name}, which is outside the folder")
-        try:
-            if _checksum(folder / name) != checksum:
-                raise damaged(folder, f"{name} is not as it was saved")
-        except OSError as error:
-            raise damaged(folder, f"{name} cannot be read ({error.strerror})") from error
+) -> tuple[ModelRecord, Vocabularies, Network, Encoder, dict[Part, Head]]:
+    record, checksums = verified_manifest(folder)
     try:
-        tensors = load((folder / _WEIGHTS_FILE).read_bytes())
-        known = Vocabularies(
-            **{
-                name: Vocabulary(tensors.pop(_KEYS + name).numpy())
-                for name in Vocabularies().as_arrays()
-            }
-        )
+        tensors = load((folder / WEIGHTS_FILE).read_bytes())
+        keys = _take(tensors, _KEYS)
+        known = Vocabularies(**{name: Vocabulary(keys[name].numpy()) for name in keys})
         with torch.random.fork_rng(devices=[]):
             network = Network(record.settings, known, *tensors.pop(_WIDTHS).tolist())
+            heads = {
+                part: Head.from_tensors(part, classes, _take(tensors, f"{part}."))
+                for part, classes in record.classes.items()
+            }
         network.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, RuntimeError, TypeError) as error:
-        raise damaged(folder, f"{_WEIGHTS_FILE} does not fit {RECORD_FILE}") from error
-    own_encoder = any(Path(name).parent.name == _ENCODER_FOLDER for name in checksums)
-    return record, known, network, _read_encoder(folder, record, own_encoder, progress)
+        raise damaged(folder, f"{WEIGHTS_FILE} does not fit {RECORD_FILE}") from error
+    own_encoder = any(Path(name).parent.name == ENCODER_FOLDER for name in checksums)
+    return record, known, network, _read_encoder(folder, record, own_encoder, progress), heads
+
+
+def _take(tensors: dict[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:
+    names = [name for name in tensors if name.startswith(prefix)]
+    return {name.removeprefix(prefix): tensors.pop(name) for name in names}
 
 
 def _check_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names and names - {_ENCODER_FOLDER} != {RECORD_FILE, _WEIGHTS_FILE}:
+    if names and names - {ENCODER_FOLDER} != {RECORD_FILE, WEIGHTS_FILE}:
         raise RncrfError(f"{folder} holds other files. Save the model in a new or empty folder.")
 
 
@@ -110,7 +122,7 @@ def _read_encoder(folder: Path, record: ModelRecord, own: bool, progress: Progre
         return None
     settings = record.settings
     if own:
-        place = (folder / _ENCODER_FOLDER).resolve()
+        place = (folder / ENCODER_FOLDER).resolve()
         source = EncoderFiles(record.encoder, place, str(record.encoder_revision), on_hub=False)
     else:
         source = locate(record.encoder, record.encoder_revision, progress)
@@ -126,11 +138,6 @@ def _write_manifest(folder: Path, record: ModelRecord) -> None:
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "record": record.to_json(),
-        "files": {path.relative_to(folder).as_posix(): _checksum(path) for path in paths},
+        "files": {path.relative_to(folder).as_posix(): checksum_of(path) for path in paths},
     }
     (folder / RECORD_FILE).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -61,13 +61,7 @@ class FeatureInputs(nn.Module):
             nn.init.normal_(self.features, std=0.1)
 
     def standardise_by(self, states: Halves) -> None:
-        sample = states[:: 1 + len(states) // _SAMPLED_TOKENS]
-        values = torch.from_numpy(sample.copy()).view(torch.bfloat16).float()
-        self.state_mean = values.mean(0)
-        spread = (values - self.state_mean).square_().mean(0).sqrt()
-        usual = float(spread.median()) or 1.0
-        self.state_scale = 1 / spread.clamp(min=_LEAST_SPREAD * usual)
-        self.state_scale[spread < _LEAST_SPREAD * usual] = 1 / usual
+        self.state_mean, self.state_scale = standardisation(states)
 
     def forward(self, batch: Examples, encoded: Tensor | None, dropout: Dropout | None) -> Tensor:
         settings = self._settings
@@ -106,6 +100,16 @@ class FeatureInputs(nn.Module):
         weights = (self.from_states * self.state_scale[:, None]).to(precision)
         values = torch.from_numpy(states).view(torch.bfloat16).to(precision)
         return values @ weights - self.state_mean @ weights.float()
+
+
+def standardisation(states: Halves) -> tuple[Tensor, Tensor]:
+    """Return each dimension's mean, and what to multiply it by once that is taken off."""
+    sample = states[:: 1 + len(states) // _SAMPLED_TOKENS]
+    values = torch.from_numpy(sample.copy()).view(torch.bfloat16).float()
+    mean = values.mean(0)
+    spread = (values - mean).square_().mean(0).sqrt()
+    usual = float(spread.median()) or 1.0
+    return mean, 1 / spread.where(spread >= _LEAST_SPREAD * usual, usual)
 
 
 def _projection(height: int, width: int) -> nn.Parameter:

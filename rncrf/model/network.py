@@ -71,11 +71,6 @@ class Network(nn.Module):
             return [self.tag_features, self.inputs.features]
         return [self.tag_features]
 
-    def inherit(self, parent: Mapping[str, Tensor]) -> None:
-        """Copy a parent's weights. Rows that were added since keep their initial values."""
-        for name, tensor in self.state_dict().items():
-            tensor[: len(parent[name])] = parent[name]
-
     def shrink(self, factor: float) -> None:
         """Scale every weight but the word vectors, which the labels could not teach again."""
         for weights in self.parameters():
@@ -100,3 +95,9 @@ class Network(nn.Module):
         if dropout:
             rows = dropout.rows(rows, self.settings.feature_dropout)
         return emissions + sum_rows(self.tag_features, rows)
+
+
+def inherit(module: nn.Module, earlier: Mapping[str, Tensor]) -> None:
+    """Copy an earlier module's weights. What was added since keeps its initial values."""
+    for name, tensor in module.state_dict().items():
+        tensor[tuple(map(slice, earlier[name].shape))] = earlier[name]

@@ -1,5 +1,6 @@
 """What a model says about itself. Reading it needs no torch."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -8,11 +9,13 @@ from typing import Any, Final
 
 from rncrf.errors import RncrfError
 from rncrf.model.settings import Settings
-from rncrf.spans import LABELS, Label
+from rncrf.spans import LABELS, Label, Part
 
 RECORD_FILE: Final = "model.json"
+WEIGHTS_FILE: Final = "weights.safetensors"
+ENCODER_FOLDER: Final = "encoder"
 FORMAT: Final = "rncrf-model"
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,10 @@ class ModelRecord:
     """How many warm retrains have followed the last cold fit."""
     temperature: float = 1.0
     provenance: dict[str, Any] = field(default_factory=dict)
+    temperatures: dict[Label, float] = field(default_factory=dict)
+    """For the labels that have one of their own, in place of `temperature`."""
+    classes: dict[Part, list[str]] = field(default_factory=dict)
+    """The parts of quads that it predicts, each with the answers that it can give."""
 
     def to_json(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)} | {
@@ -79,5 +86,20 @@ def read_manifest(folder: Path) -> tuple[ModelRecord, dict[str, str]]:
         raise damaged(folder, f"{RECORD_FILE} cannot be understood") from error
 
 
-def read_record(folder: Path) -> ModelRecord:
-    return read_manifest(folder)[0]
+def verified_manifest(folder: Path) -> tuple[ModelRecord, dict[str, str]]:
+    """The same, once every file has been found to be as it was saved."""
+    record, checksums = read_manifest(folder)
+    for name, checksum in checksums.items():
+        if Path(name).parent not in (Path(), Path(ENCODER_FOLDER)):
+            raise damaged(folder, f"{RECORD_FILE} lists {name}, which is outside the folder")
+        try:
+            if checksum_of(folder / name) != checksum:
+                raise damaged(folder, f"{name} is not as it was saved")
+        except OSError as error:
+            raise damaged(folder, f"{name} cannot be read ({error.strerror})") from error
+    return record, checksums
+
+
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

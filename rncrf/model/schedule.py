@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from itertools import pairwise
 from typing import Final
@@ -47,7 +48,7 @@ def repeats(sentences: Sequence[Sentence], labels: Sequence[Label]) -> Indices:
     counts = np.ones(len(sentences), np.int64)
     for label in labels:
         covered = np.array([label in sentence.labels.covers for sentence in sentences])
-        wanted = min(round(_SCARCE_SHARE / covered.mean()), _MOST_REPEATS)
+        wanted = round(_SCARCE_SHARE / max(covered.mean(), _SCARCE_SHARE / _MOST_REPEATS))
         counts[covered] = np.maximum(counts[covered], wanted)
     return counts
 
@@ -63,6 +64,30 @@ def cold_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
         enough = math.ceil(settings.minimum_steps / math.ceil(len(shown) / size))
         count = max(count, min(enough, _MOST_EPOCHS))
     return plain_epochs(shown, count, size, random)
+
+
+BASE_WORTH = 20
+BASE_FADED = 0.3
+STAND_INS = 1000
+
+
+def base_epochs(shown: Indices, settings: Settings, random: np.random.Generator) -> list[Epoch]:
+    """Few sentences need fewer updates than from nothing."""
+    return cold_epochs(shown, replace(settings, minimum_steps=settings.minimum_steps // 2), random)
+
+
+def base_kept(sentences: int) -> float:
+    return 1 - BASE_FADED * sentences / (sentences + 200)
+
+
+def base_share(sentences: int) -> float:
+    """Return the base's share in the average of its weights and the trained ones."""
+    return BASE_WORTH**2 / (BASE_WORTH**2 + sentences**2)
+
+
+def stand_ins(covering: int) -> int:
+    """Return how many sentences take a label from the base, when so many have their own."""
+    return round(STAND_INS * base_share(covering))
 
 
 def warm_epochs(

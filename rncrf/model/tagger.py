@@ -2,8 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Final
@@ -14,21 +14,24 @@ import torch
 from rncrf.assessment import Assessment
 from rncrf.confidence import soften
 from rncrf.errors import RncrfError
-from rncrf.model.compiled import Floats, Indices, Masks, floats
+from rncrf.model.compiled import Floats, Halves, Indices, Masks, floats
 from rncrf.model.crf import Taggings, mask_of
 from rncrf.model.devices import one_thread
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.transformer import TunedEncoder
-from rncrf.model.examples import Vocabularies, allowed_masks, make_examples
+from rncrf.model.examples import Vocabularies, allowed_masks, make_examples, text_keys
 from rncrf.model.folder import Encoder, read_folder, write_folder
 from rncrf.model.network import Network
+from rncrf.model.quads.head import Head
+from rncrf.model.quads.predicting import predict_quads
 from rncrf.model.record import ModelRecord
+from rncrf.model.schedule import example_keys
 from rncrf.model.tokens import PackedTokens, pack_tokens
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Label, Labels, Span
+from rncrf.spans import ASPECT, OPINION, Label, Labels, Part, Span
 from rncrf.tags import BEGIN, TAGS
 
 _TOKENS_A_CHUNK: Final = 4096
@@ -43,6 +46,7 @@ class Model:
     network: Network
     encoder: Encoder
     cache: Path | None = None
+    heads: Mapping[Part, Head] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         record = self.record
@@ -53,33 +57,56 @@ class Model:
         cls, folder: str | PathLike[str], cache: Path | None = None, progress: Progress = silent
     ) -> "Model":
         """Read a model folder. `cache` is a folder for encoded sentences."""
-        return cls(*read_folder(Path(folder), progress), cache)
+        record, known, network, encoder, heads = read_folder(Path(folder), progress)
+        return cls(record, known, network, encoder, cache, heads)
 
     def save(
-        self, folder: str | PathLike[str], provenance: Mapping[str, Any] | None = None
+        self,
+        folder: str | PathLike[str],
+        provenance: Mapping[str, Any] | None = None,
+        *,
+        half: bool = False,
     ) -> None:
-        """Write the folder whole or not at all. `provenance` adds JSON values to the record."""
+        """Write the folder whole or not at all. `provenance` adds JSON values to the record.
+
+        With `half`, weights are stored in half precision.
+        """
         record = replace(self.record, provenance={**self.record.provenance, **(provenance or {})})
-        write_folder(Path(folder), record, self.vocabularies, self.network, self.encoder)
+        write_folder(
+            Path(folder), record, self.vocabularies, self.network, self.encoder, self.heads, half
+        )
 
     def with_temperature(self, temperature: float) -> "Model":
         """Return this model with each span's confidence softened, as `soften` describes."""
         if not 0 < temperature < math.inf:
             raise RncrfError(f"The temperature is {temperature}; it must be above zero.")
-        return replace(self, record=replace(self.record, temperature=float(temperature)))
+        return replace(
+            self, record=replace(self.record, temperature=float(temperature), temperatures={})
+        )
+
+    def with_heads(self, heads: Mapping[Part, Head]) -> "Model":
+        classes = {part: list(head.classes) for part, head in heads.items()}
+        return replace(self, record=replace(self.record, classes=classes), heads=heads)
+
+    def has_learnt(self, sentences: Sequence[Sentence]) -> list[bool]:
+        """Return whether it, or a model that it began from, learnt from each parsed sentence."""
+        known = self.vocabularies
+        # A model of format 1 knows a sentence only together with its tree and labels.
+        whole = example_keys(pack_tokens(sentences), allowed_masks(sentences, self.record.labels))
+        found = (known.texts.rows(text_keys(sentences)) >= 0) | (known.lessons.rows(whole) >= 0)
+        return list(found.tolist())
 
     def tag(self, texts: str | Iterable[str], *, parser: str | None = None) -> list[Sentence]:
-        """Parse raw sentences with the model's own parser, and return them with predicted spans."""
+        """Parse raw sentences with the model's own parser, and return them with predicted labels."""
         raw = []
         for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
             if not isinstance(text, str):
                 raise RncrfError(f"Text {number} is {text!r:.60}, which is not a string.")
             raw.append(Sentence(text))
         parsed = self.parse(raw, parser)
-        covers = frozenset(self.record.labels)
         return [
-            replace(sentence, labels=Labels(spans, covers))
-            for sentence, spans in zip(parsed, self.predict(parsed), strict=True)
+            replace(sentence, labels=labels)
+            for sentence, labels in zip(parsed, self.label(parsed), strict=True)
         ]
 
     def parse(self, sentences: Sequence[Sentence], parser: str | None = None) -> list[Sentence]:
@@ -99,58 +126,90 @@ class Model:
     ) -> list[tuple[Span, ...]]:
         """Return each parsed sentence's best spans. With `given`, they agree with its labels."""
         found: list[tuple[Span, ...]] = []
-        for chunk, tokens, emissions in self._score(sentences, progress):
+        for chunk, tokens, _, emissions in self._score(sentences, progress):
             masks = allowed_masks(chunk, self.record.labels) if given else None
             taggings = self._taggings(tokens, emissions, masks)
             found += self._spans(tokens, taggings, taggings.best()[0], None)
         return found
 
+    def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Labels]:
+        """Return each parsed sentence's spans and quads, from its text alone."""
+        found: list[Labels] = []
+        covers = frozenset(self.record.labels)
+        for chunk, tokens, states, emissions in self._score(sentences, progress):
+            taggings = self._taggings(tokens, emissions, None)
+            spans = self._spans(tokens, taggings, taggings.best()[0], None)
+            quads = predict_quads(self.heads, chunk, spans, tokens, states)
+            found += (
+                Labels.from_quads(said, marked, covers, self.heads)
+                if self.heads
+                else Labels(marked, covers)
+                for marked, said in zip(spans, quads, strict=True)
+            )
+        return found
+
     def assess(
-        self, sentences: Sequence[Sentence], progress: Progress = silent
+        self,
+        sentences: Sequence[Sentence],
+        progress: Progress = silent,
+        *,
+        parts: Collection[Part] = (),
     ) -> list[Assessment]:
-        """Return the marginals and suggestions for parsed sentences, given their labels."""
+        """Return the marginals and suggestions for parsed sentences, given their labels.
+
+        Suggestions include those `parts` of quads that the model has learnt.
+        """
         found: list[Assessment] = []
-        for chunk, tokens, emissions in self._score(sentences, progress):
+        heads = {part: head for part, head in self.heads.items() if part in parts}
+        for chunk, tokens, states, emissions in self._score(sentences, progress):
             taggings = free = self._taggings(tokens, emissions, None)
             if any(sentence.labels.covers for sentence in chunk):
                 masks = allowed_masks(chunk, self.record.labels)
                 taggings = self._taggings(tokens, emissions, masks)
             tags, best = taggings.best()
             marginals, offsets = taggings.marginals().astype(np.float32), tokens.offsets.tolist()
+            spans = self._spans(tokens, taggings, tags, chunk)
+            marked = [(*one.labels.spans, *own) for one, own in zip(chunk, spans, strict=True)]
             found += map(
                 Assessment,
-                self._spans(tokens, taggings, tags, chunk),
+                spans,
                 map(marginals.__getitem__, map(slice, offsets, offsets[1:])),
                 best.tolist(),
                 np.minimum(taggings.log_partitions - free.log_partitions, 0).tolist(),
+                map(tuple, predict_quads(heads, chunk, marked, tokens, states)),
             )
         return found
 
+    @torch.no_grad()
+    def states(self, sentences: Sequence[Sentence], tokens: PackedTokens) -> Halves | None:
+        """Return the encoder's states as (tokens, width), if there is an encoder."""
+        if isinstance(self.encoder, FrozenEncoder):
+            return self.encoder.states(sentences, tokens, self.cache)
+        if self.encoder is None:
+            return None
+        return np.concatenate([_halves(self.encoder(chunk)) for _, chunk in _chunks(sentences)])
+
     def _score(
         self, sentences: Sequence[Sentence], progress: Progress
-    ) -> Iterator[tuple[Sequence[Sentence], PackedTokens, Floats]]:
-        first = size = 0
-        for end, sentence in enumerate(sentences, 1):
-            size += len(sentence.tokens)
-            if size >= _TOKENS_A_CHUNK or end == len(sentences):
-                progress("Reading sentences", first / len(sentences))
-                chunk = sentences[first:end]
-                tokens = pack_tokens(chunk)
-                yield chunk, tokens, self._emissions(chunk, tokens)
-                first, size = end, 0
+    ) -> Iterator[tuple[Sequence[Sentence], PackedTokens, Halves | None, Floats]]:
+        for first, chunk in _chunks(sentences):
+            progress("Reading sentences", first / len(sentences))
+            tokens = pack_tokens(chunk)
+            yield chunk, tokens, *self._emissions(chunk, tokens)
 
     @torch.no_grad()
-    def _emissions(self, sentences: Sequence[Sentence], tokens: PackedTokens) -> Floats:
+    def _emissions(
+        self, sentences: Sequence[Sentence], tokens: PackedTokens
+    ) -> tuple[Halves | None, Floats]:
+        """Return the encoder's states too, for the heads."""
         if not len(tokens.heads):
-            return np.empty((0, len(TAGS)), np.float32)
-        states = encoded = None
-        if isinstance(self.encoder, FrozenEncoder):
-            states = self.encoder.states(sentences, tokens, self.cache)
-        elif isinstance(self.encoder, TunedEncoder):
-            encoded = self.encoder(sentences)
+            return None, np.empty((0, len(TAGS)), np.float32)
+        encoded = self.encoder(sentences) if isinstance(self.encoder, TunedEncoder) else None
+        states = self.states(sentences, tokens) if encoded is None else None
         examples = make_examples(sentences, tokens, self.vocabularies, self.record.settings, states)
         with one_thread():
-            return floats(self.network(examples, encoded))
+            emissions = floats(self.network(examples, encoded))
+        return states if encoded is None else _halves(encoded), emissions
 
     def _taggings(self, tokens: PackedTokens, emissions: Floats, masks: Masks | None) -> Taggings:
         if masks is None:
@@ -167,9 +226,11 @@ class Model:
     ) -> list[tuple[Span, ...]]:
         """Return each sentence's spans, less those that `labelled` already answers for."""
         places, confidences = taggings.spans(tags)
-        if self.record.temperature != 1:
-            confidences = soften(confidences, self.record.temperature)
         owners, firsts, lasts, begins = places.T
+        for each in self.record.labels:
+            if (temperature := self.record.temperatures.get(each, self.record.temperature)) != 1:
+                own = begins == BEGIN[each]
+                confidences[own] = soften(confidences[own], temperature)
         columns = (owners, tokens.starts[firsts], tokens.ends[lasts], begins, confidences)
         found: list[list[Span]] = [[] for _ in range(len(tokens.offsets) - 1)]
         for owner, start, end, begin, confidence in zip(
@@ -179,3 +240,17 @@ class Model:
             if labelled is None or label not in labelled[owner].labels.covers:
                 found[owner].append(Span(start, end, label, None, confidence))
         return list(map(tuple, found))
+
+
+def _chunks(sentences: Sequence[Sentence]) -> Iterator[tuple[int, Sequence[Sentence]]]:
+    """Yield runs of sentences, each with the index of its first."""
+    first = size = 0
+    for end, sentence in enumerate(sentences, 1):
+        size += len(sentence.tokens)
+        if size >= _TOKENS_A_CHUNK or end == len(sentences):
+            yield first, sentences[first:end]
+            first, size = end, 0
+
+
+def _halves(states: torch.Tensor) -> Halves:
+    return states.bfloat16().view(torch.int16).cpu().numpy()

@@ -21,12 +21,18 @@ def feature_keys(tokens: PackedTokens, templates: Sequence[str]) -> Keys:
     keys = np.empty((len(tokens.heads), len(templates)), np.int64)
     parts: dict[str, Keys] = {}
     for column, template in enumerate(templates):
-        key = as_keys([cached_digest(template)])
         for part in template.split(" "):
             if part not in parts:
                 parts[part] = _values(tokens, part)
-            key = key * _MIXER + parts[part]
-        keys[:, column] = key
+        keys[:, column] = combined_keys(template, *map(parts.__getitem__, template.split(" ")))
+    return keys
+
+
+def combined_keys(name: str, *values: np.ndarray) -> Keys:
+    """Return a key for the named feature at each combination of values."""
+    keys = as_keys([cached_digest(name)])
+    for part in values:
+        keys = keys * _MIXER + part
     return keys
 
 

@@ -1,6 +1,7 @@
-"""Training a model, from nothing or from an earlier one."""
+"""Training a model: from nothing, from a base, or warm from a parent."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -10,32 +11,28 @@ import torch
 
 from rncrf.errors import RncrfError
 from rncrf.model import schedule
-from rncrf.model.compiled import Floats
+from rncrf.model.bases import settings_on
 from rncrf.model.crf import mask_of
 from rncrf.model.devices import choose_device, one_thread
 from rncrf.model.dropout import Dropout
-from rncrf.model.encoders.frozen import FrozenEncoder, frozen_encoder
-from rncrf.model.encoders.source import locate
+from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.transformer import TunedEncoder
-from rncrf.model.examples import Vocabularies, allowed_masks, make_examples
+from rncrf.model.examples import allowed_masks, make_examples, text_keys
 from rncrf.model.fitting import Fitter
-from rncrf.model.folder import Encoder
 from rncrf.model.inputs import FeatureInputs
-from rncrf.model.network import Network
+from rncrf.model.quads.learning import HeadTrainer, categories_in, quad_keys, rehearsed, with_quads
 from rncrf.model.record import ModelRecord
 from rncrf.model.settings import Settings
+from rncrf.model.starts import Start, from_base, from_nothing, from_parent
 from rncrf.model.tagger import Model
 from rncrf.model.tokens import PackedTokens, pack_tokens
-from rncrf.model.vocabulary import Vocabulary, as_keys, digest
-from rncrf.model.word_lists import learn_name_lists, read_lexicon
+from rncrf.model.vocabulary import Vocabulary
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Label
-from rncrf.vectors import load_vectors
+from rncrf.spans import LABELS, Label, Part, in_text_order
 
 _WARM_STRENGTH: Final = 0.5
-# Sources differ widely in scale, and long vectors saturate the tree at the paper's learning rate.
-_VECTOR_LENGTH: Final = 2.5
+BASE_STRENGTH = 0.7
 
 
 def train(
@@ -45,21 +42,30 @@ def train(
     parser: str,
     seed: int = 0,
     parent: Model | None = None,
+    base: Model | None = None,
+    parts: Collection[Part] = (),
+    fewest_uses: int = 1,
     cache: Path | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Learn from parsed sentences, each of which may be labelled wholly, partly or not at all.
 
     With `parent`, go on from a copy of its weights and dwell on what it has not seen. A parent with
-    other settings, another parser or other labels is ignored. `cache` is a folder for encoded
-    sentences.
+    other settings, another parser or other labels is ignored. Without one, a `base` is where the
+    fit begins; one that cannot serve is an error. `parts` are those of quads to learn, as far as
+    the labels cover them. A feature needs `fewest_uses` to get weights. `cache` is a folder for
+    encoded sentences.
     """
-    labels = _labels_with_examples(sentences, settings)
+    if base is not None:
+        settings = settings_on(base.record, settings, parser)
+    labels = _learnable_labels(sentences, settings, base)
     sentences = [s for s in sentences if s.labels.covers.intersection(labels) and s.text.strip()]
     tokens = pack_tokens(sentences)
     if not all(sentence.tokens for sentence in sentences):
         sentences = [sentence for sentence in sentences if sentence.tokens]
         tokens = pack_tokens(sentences)
+    if not sentences:
+        raise _nothing_to_learn(settings)
     if parent is not None:
         before = parent.record
         if (before.settings, before.parser, before.labels) != (settings, parser, labels):
@@ -68,143 +74,170 @@ def train(
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(int(random.integers(2**62)))
         record = ModelRecord(settings, seed, parser, labels=labels, sentences=len(sentences))
-        return _fit(sentences, tokens, record, parent, cache, random, progress)
-
-
-def _fit(
-    sentences: Sequence[Sentence],
-    tokens: PackedTokens,
-    record: ModelRecord,
-    parent: Model | None,
-    cache: Path | None,
-    random: np.random.Generator,
-    progress: Progress,
-) -> Model:
-    settings = record.settings
-    device = choose_device(settings.device)
-    if parent is None:
-        known, vectors = _read_resources(sentences, tokens, settings, progress)
-        encoder, revision = _open_encoder(settings, device, progress)
-    else:
-        known, vectors = parent.vocabularies, None
-        encoder, revision = parent.encoder, parent.record.encoder_revision
-        encoder = encoder.copy() if isinstance(encoder, TunedEncoder) else encoder
-    tuned = encoder if isinstance(encoder, TunedEncoder) else None
-    states = None
-    if isinstance(encoder, FrozenEncoder):
-        states = encoder.states(sentences, tokens, cache, progress)
-
-    allowed = allowed_masks(sentences, record.labels)
-    examples_seen = schedule.example_keys(tokens, allowed)
-    new = known.lessons.rows(examples_seen) < 0
-    known = replace(known.grown(tokens, settings), lessons=Vocabulary().grown(examples_seen))
-    state_width = tuned.width if tuned else 0 if states is None else states.shape[1]
-    network = _new_network(settings, known, vectors, state_width, parent)
-    if parent is None and states is not None and isinstance(network.inputs, FeatureInputs):
-        network.inputs.standardise_by(states)
-    if encoder is None:
-        network.to(device)
-
-    examples = make_examples(sentences, tokens, known, settings, states)
-    possible = mask_of(record.labels)
-    fitter = Fitter(network, tuned, examples, allowed, possible, Dropout(random), progress)
-    shown = np.arange(len(sentences)).repeat(schedule.repeats(sentences, record.labels))
-    if tuned:
-        tuned.module.train()
-    with one_thread(tuned is None or device.type != "cpu"):
+        taught = _with_stand_in_labels(sentences, base, cache) if base else sentences
+        run = _Run(taught, tokens, record, fewest_uses, cache, random, progress)
         if parent is not None:
-            epochs = schedule.warm_epochs(shown, new, settings, random)
-            if settings.inputs == "features":
-                network.shrink(schedule.kept_share(epochs[0], shown, new))
-            losses = fitter.train(epochs, _WARM_STRENGTH)
+            model = run.warm(parent)
+        elif base is not None:
+            model = run.on_base(base)
         else:
-            count, size = settings.pretraining_epochs, settings.pretraining_batch_size
+            model = run.cold()
+        return run.with_heads(model, sentences, parts, parent or base)
+
+
+class _Run:
+    """One fit. Each way to start has its own few lines of schedule."""
+
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        tokens: PackedTokens,
+        record: ModelRecord,
+        fewest_uses: int,
+        cache: Path | None,
+        random: np.random.Generator,
+        progress: Progress,
+    ) -> None:
+        self._sentences, self._tokens, self._record = sentences, tokens, record
+        self._settings, self._cache = record.settings, cache
+        self._fewest_uses, self._random, self._progress = fewest_uses, random, progress
+        self._allowed = allowed_masks(sentences, record.labels)
+        self._keys = schedule.example_keys(tokens, self._allowed)
+        self._shown = np.arange(len(sentences)).repeat(schedule.repeats(sentences, record.labels))
+
+    def cold(self) -> Model:
+        settings, shown, random = self._settings, self._shown, self._random
+        start = from_nothing(self._sentences, self._tokens, settings, self._progress)
+        model, fitter = self._prepare(start)
+        count, size = settings.pretraining_epochs, settings.pretraining_batch_size
+        with self._learning(model):
             losses = (
                 fitter.pretrain(schedule.plain_epochs(shown, count, size, random)) if count else []
             )
             losses += fitter.train(schedule.cold_epochs(shown, settings, random))
-    if tuned:
-        tuned.module.eval()
+        return _recorded(model, losses)
 
-    record = replace(
-        record,
-        encoder=settings.encoder,
-        encoder_revision=revision,
-        losses=tuple(losses),
-        warm_rounds=0 if parent is None else parent.record.warm_rounds + 1,
-    )
-    return Model(record, known, network, encoder, cache)
+    def on_base(self, base: Model) -> Model:
+        start = from_base(base, self._sentences, self._tokens, self._settings, self._progress)
+        model, fitter = self._prepare(start)
+        begun = {
+            name: weights.detach().clone() for name, weights in model.network.named_parameters()
+        }
+        model.network.shrink(schedule.base_kept(len(self._sentences)))
+        with self._learning(model):
+            epochs = schedule.base_epochs(self._shown, self._settings, self._random)
+            losses = fitter.train(epochs, BASE_STRENGTH)
+        for name, weights in model.network.named_parameters():
+            weights.data.lerp_(begun[name], schedule.base_share(len(self._sentences)))
+        return _recorded(model, losses)
+
+    def warm(self, parent: Model) -> Model:
+        model, fitter = self._prepare(from_parent(parent))
+        new = parent.vocabularies.lessons.rows(self._keys) < 0
+        epochs = schedule.warm_epochs(self._shown, new, self._settings, self._random)
+        if self._settings.inputs == "features":
+            model.network.shrink(schedule.kept_share(epochs[0], self._shown, new))
+        with self._learning(model):
+            losses = fitter.train(epochs, _WARM_STRENGTH)
+        return _recorded(model, losses, parent.record.warm_rounds + 1)
+
+    def with_heads(
+        self,
+        model: Model,
+        sentences: Sequence[Sentence],
+        parts: Collection[Part],
+        earlier: Model | None,
+    ) -> Model:
+        """Add the heads for quads. They leave the span network as it is."""
+        sentences = with_quads(sentences, parts if self._settings.inputs == "features" else ())
+        known = replace(model.vocabularies, quads=Vocabulary().grown(quad_keys(sentences)))
+        warm = model.record.warm_rounds > 0
+        shown = rehearsed(sentences, model.vocabularies.quads, self._random) if warm else sentences
+        trainer = HeadTrainer(model.states, self._random, self._progress, warm, self._fewest_uses)
+        with one_thread():
+            heads = trainer.learn(
+                shown, parts, categories_in(sentences), earlier.heads if earlier else {}
+            )
+        return replace(model, vocabularies=known).with_heads(heads)
+
+    def _prepare(self, start: Start) -> tuple[Model, Fitter]:
+        """Return the untrained model, and what will train it in place."""
+        sentences, tokens, settings = self._sentences, self._tokens, self._settings
+        known = replace(
+            start.known.grown(tokens, settings, self._fewest_uses),
+            lessons=Vocabulary().grown(self._keys),
+            texts=start.known.texts.grown(text_keys(sentences)),
+        )
+        encoder, tuned, states = start.encoder, None, None
+        if isinstance(encoder, FrozenEncoder):
+            states = encoder.states(sentences, tokens, self._cache, self._progress)
+            network = start.network(settings, known, states.shape[1])
+            if start.inherited is None and isinstance(network.inputs, FeatureInputs):
+                network.inputs.standardise_by(states)
+        elif isinstance(encoder, TunedEncoder):
+            tuned, network = encoder, start.network(settings, known, encoder.width)
+        else:
+            network = start.network(settings, known, 0).to(choose_device(settings.device))
+        examples = make_examples(sentences, tokens, known, settings, states)
+        possible, dropout = mask_of(self._record.labels), Dropout(self._random)
+        fitter = Fitter(network, tuned, examples, self._allowed, possible, dropout, self._progress)
+        record = replace(
+            self._record, encoder=settings.encoder, encoder_revision=start.encoder_revision
+        )
+        return Model(record, known, network, encoder, self._cache), fitter
+
+    @contextmanager
+    def _learning(self, model: Model) -> Iterator[None]:
+        """Only a fine-tuned encoder has a training mode, or work enough for several threads."""
+        if not isinstance(model.encoder, TunedEncoder):
+            with one_thread():
+                yield
+            return
+        model.encoder.module.train()
+        with one_thread(choose_device(self._settings.device).type != "cpu"):
+            yield
+        model.encoder.module.eval()
 
 
-def _labels_with_examples(sentences: Sequence[Sentence], settings: Settings) -> tuple[Label, ...]:
+def _recorded(model: Model, losses: Sequence[float], warm_rounds: int = 0) -> Model:
+    record = replace(model.record, losses=tuple(losses), warm_rounds=warm_rounds)
+    return replace(model, record=record)
+
+
+def _with_stand_in_labels(
+    sentences: Sequence[Sentence], base: Model, cache: Path | None
+) -> list[Sentence]:
+    """Let the base fill in a label that few sentences cover yet, or the other would wipe it out."""
+    filled = list(sentences)
+    for label in base.record.labels:
+        lacking = [index for index, one in enumerate(filled) if label not in one.labels.covers]
+        lacking = lacking[: schedule.stand_ins(len(filled) - len(lacking))]
+        found = replace(base, cache=cache).predict([filled[i] for i in lacking], given=True)
+        for index, spans in zip(lacking, found, strict=True):
+            own = filled[index].labels
+            added = [s for s in spans if s.label == label and not any(map(s.overlaps, own.spans))]
+            labels = replace(
+                own, spans=in_text_order([*own.spans, *added]), covers=own.covers | {label}
+            )
+            filled[index] = replace(filled[index], labels=labels)
+    return filled
+
+
+def _learnable_labels(
+    sentences: Sequence[Sentence], settings: Settings, base: Model | None
+) -> tuple[Label, ...]:
     seen = {
         span.label
         for sentence in sentences
         for span in sentence.labels.spans
         if span.label in sentence.labels.covers
-    }
+    }.union(base.record.labels if base else ())
     labels = tuple(label for label in LABELS if label in seen and label in settings.labels)
     if not labels:
-        wanted = " or ".join(label.lower() for label in settings.labels)
-        raise RncrfError(f"There is nothing to learn from yet. Mark some {wanted} terms first.")
+        raise _nothing_to_learn(settings)
     return labels
 
 
-def _read_resources(
-    sentences: Sequence[Sentence], tokens: PackedTokens, settings: Settings, progress: Progress
-) -> tuple[Vocabularies, Floats | None]:
-    """Take in the lexicon, name lists and vectors. From here on the model has its own copies."""
-    known = Vocabularies()
-    if settings.lexicon is not None:
-        known = replace(known, lexicon=read_lexicon(settings.lexicon))
-    if settings.name_lists:
-        terms, words = learn_name_lists(sentences)
-        known = replace(known, aspect_terms=terms, aspect_words=words)
-    if settings.vectors is None:
-        return known, None
-    progress("Reading word vectors", None)
-    used = {word for sentence in sentences for word in sentence.words}
-    vectors = load_vectors(settings.vectors, used, first=settings.vector_words)
-    keys = as_keys(map(digest, vectors.words))
-    kept = np.isin(keys, [tokens.attribute("word"), tokens.attribute("spelling")])
-    if not kept.any():
-        raise RncrfError(f"{settings.vectors} has a vector for none of the text's words.")
-    kept[: settings.vector_words] = True
-    matrix = vectors.matrix[kept]
-    if settings.inputs == "features":
-        matrix -= matrix.mean(0)
-        matrix /= np.maximum(np.sqrt(np.square(matrix).mean(1, keepdims=True)), 1e-6)
-    else:
-        matrix *= _VECTOR_LENGTH / max(np.linalg.norm(matrix, axis=1).mean(), 1e-6)
-    return replace(known, words=Vocabulary(keys[kept])), matrix
-
-
-def _open_encoder(
-    settings: Settings, device: torch.device, progress: Progress
-) -> tuple[Encoder, str | None]:
-    if settings.encoder is None:
-        return None, None
-    source = locate(settings.encoder, progress=progress)
-    if settings.fine_tune:
-        progress("Loading the encoder", None)
-        return TunedEncoder(source, settings.encoder_layers, device), source.revision
-    return frozen_encoder(source, settings.encoder_layers, device), source.revision
-
-
-def _new_network(
-    settings: Settings,
-    known: Vocabularies,
-    vectors: Floats | None,
-    state_width: int,
-    parent: Model | None,
-) -> Network:
-    if parent is not None:
-        network = Network(settings, known, parent.network.vector_width, state_width)
-        network.inherit(parent.network.state_dict())
-    elif vectors is not None:
-        network = Network(settings, known, vectors.shape[1], state_width)
-        network.inputs.vectors.data[1 : len(vectors) + 1] = torch.from_numpy(vectors)
-    else:
-        width = settings.dimension if settings.inputs == "vectors" else 0
-        network = Network(settings, known, width, state_width)
-    return network
+def _nothing_to_learn(settings: Settings) -> RncrfError:
+    wanted = " or ".join(label.lower() for label in settings.labels)
+    return RncrfError(f"There is nothing to learn from yet. Mark some {wanted} terms first.")

@@ -38,12 +38,11 @@ class Vocabulary:
         _find(self.keys, self._slots, keys.ravel(), rows)
         return rows.reshape(keys.shape)
 
-    def grown(self, keys: Keys) -> "Vocabulary":
-        missing = np.sort(keys[self.rows(keys) < 0])
-        if not len(missing):
-            return self
-        distinct = missing[np.append(True, missing[1:] != missing[:-1])]
-        return Vocabulary(np.concatenate([self.keys, distinct]))
+    def grown(self, keys: Keys, fewest_uses: int = 1) -> "Vocabulary":
+        """Add the keys that are new and come at least so often."""
+        distinct, uses = np.unique(keys[self.rows(keys) < 0], return_counts=True)
+        added = distinct[uses >= fewest_uses]
+        return Vocabulary(np.concatenate([self.keys, added])) if len(added) else self
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from rncrf.errors import RncrfError
+from rncrf.formats.lexicon import lexicon_entries
 from rncrf.model.compiled import Keys
 from rncrf.model.tokens import PackedTokens, neighbours
 from rncrf.model.vocabulary import Vocabulary, as_keys, digest
@@ -46,19 +46,7 @@ def listed(tokens: PackedTokens, phrases: Vocabulary) -> NDArray[np.bool_]:
 
 
 def read_lexicon(source: str) -> Vocabulary:
-    """Read a word or phrase a line. Lines that start with ";" or "#" are comments."""
-    try:
-        lines = Path(source).read_text(encoding="utf-8-sig").lower().splitlines()
-    except OSError as error:
-        raise RncrfError(f"The lexicon {source} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise RncrfError(
-            f"The lexicon {source} is not UTF-8 (byte {error.start}). Save it as UTF-8."
-        ) from error
-    entries = [line.partition("\t")[0].split() for line in lines if not line.startswith((";", "#"))]
-    if not any(entries):
-        raise RncrfError(f"The lexicon {source} has no words. Give one word a line.")
-    return _phrases([entry for entry in entries if entry])
+    return _phrases(lexicon_entries(Path(source), source))
 
 
 def learn_name_lists(sentences: Sequence[Sentence]) -> tuple[Vocabulary, Vocabulary]:

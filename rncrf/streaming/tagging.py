@@ -18,7 +18,6 @@ from rncrf.parsers.loading import Parser, load_parser
 from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import Labels
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
@@ -68,15 +67,14 @@ class _Tagger:
         with _one_at_a_time:
             model, parser = self.load()
             parsed = parser.parse(chunk.sentences)
-            predicted = model.predict(parsed)
+            predicted = model.label(parsed)
         if parser.name == GivenTrees.name:
             report.warn(NO_TREES, count=sum(not sentence.has_tree for sentence in parsed))
-        covers = frozenset(model.record.labels)
         tagged = [
-            replace(sentence, labels=Labels(spans, covers))
-            for sentence, spans in zip(parsed, predicted, strict=True)
+            replace(sentence, labels=labels)
+            for sentence, labels in zip(parsed, predicted, strict=True)
         ]
-        if self.pairs:
+        if self.pairs and "links" not in model.heads:
             tagged = [_with_links(sentence) for sentence in tagged]
         write_sentences(tagged, content, "jsonl", WriteOptions(predicted=True), report)
         return Piece(len(tagged), content.getvalue(), report.counts)

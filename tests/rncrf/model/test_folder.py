@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.model.record import read_record
+from rncrf.model.record import read_manifest
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
 from tests.rncrf.model.reviews import OFFLINE, fit, plain, review, reviews, write_tiny_bert
@@ -32,7 +32,11 @@ def test_a_loaded_model_is_the_saved_one(model, saved):
     loaded = Model.load(saved)
     assert sorted(os.listdir(saved)) == ["model.json", "weights.safetensors"]
     assert loaded.predict(PROBES) == model.predict(PROBES)
-    assert read_record(saved) == loaded.record == replace(model.record, provenance={"revision": 7})
+    assert (
+        read_manifest(saved)[0]
+        == loaded.record
+        == replace(model.record, provenance={"revision": 7})
+    )
     assert fit(reviews(70), parent=loaded).predict(PROBES) == fit(
         reviews(70), parent=model
     ).predict(PROBES)
@@ -97,7 +101,7 @@ def flip_last_byte(path):
         (lambda f: (f / "model.json").write_text("[]"), "damaged"),
         (lambda f: (f / "weights.safetensors").unlink(), "weights.safetensors cannot be read"),
         (lambda f: flip_last_byte(f / "weights.safetensors"), "not as it was saved"),
-        (lambda f: edit_manifest(f, lambda m: m.update(version=2)), "Upgrade rncrf"),
+        (lambda f: edit_manifest(f, lambda m: m.update(version=99)), "Upgrade rncrf"),
         (lambda f: edit_manifest(f, lambda m: m["files"].update({"../x": ""})), "outside"),
         (lambda f: edit_manifest(f, lambda m: m["record"]["settings"].update(window=9)), "not fit"),
     ],
@@ -123,7 +127,7 @@ def test_a_full_disk_leaves_the_older_model_and_nothing_else(model, saved, monke
 
 def test_saving_replaces_a_model_but_never_other_files(model, saved):
     model.with_temperature(3).save(saved)
-    assert read_record(saved).temperature == 3
+    assert read_manifest(saved)[0].temperature == 3
     (saved / "notes.txt").write_text("mine")
     with pytest.raises(RncrfError, match="holds other files"):
         model.save(saved)

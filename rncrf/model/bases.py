@@ -1,0 +1,44 @@
+"""Whether a model can be the base of others. Deciding that needs no torch."""
+
+from dataclasses import replace
+from typing import Final
+
+from rncrf.errors import RncrfError
+from rncrf.model.record import ModelRecord
+from rncrf.model.settings import Settings
+from rncrf.parsers.plain import PlainParser
+
+_SHAPE: Final = (
+    *("inputs", "encoder", "encoder_layers", "fine_tune", "dimension", "composer"),
+    *("composer_size", "pos_flags", "name_lists", "window", "decoder"),
+)
+"""The settings that give the weights their meaning."""
+
+
+class UnfitBaseError(RncrfError):
+    """The base's weights are of no use with these settings or this parser."""
+
+
+def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Settings:
+    """Return the settings with any word lists that the base depends on, or raise.
+
+    A `parser` of `None` is not chosen yet. A base that never saw a tree serves with any.
+    """
+    own = base.settings
+    if own.fine_tune or own.inputs != "features":
+        raise UnfitBaseError(
+            f'A model of the "{own.preset}" preset cannot be a base. Use a "default" or "offline" one.'
+        )
+    if different := [name for name in _SHAPE if getattr(own, name) != getattr(settings, name)]:
+        name = different[0]
+        cause = f'"{name}" set to {getattr(own, name)!r}, not {getattr(settings, name)!r}'
+        if own.preset != settings.preset:
+            cause = f'the "{own.preset}" preset, not "{settings.preset}"'
+        raise UnfitBaseError(f"The base was made with {cause}.")
+    if parser is not None and base.parser not in (parser, PlainParser.name):
+        raise UnfitBaseError(f"The base learnt from the trees of {base.parser}, not of {parser}.")
+    if own.vectors and settings.vectors not in (None, own.vectors):
+        raise UnfitBaseError("The base has word vectors of its own, and cannot take others.")
+    return replace(
+        settings, vectors=own.vectors or settings.vectors, lexicon=settings.lexicon or own.lexicon
+    )

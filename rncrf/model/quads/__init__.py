@@ -1,0 +1,1 @@
+"""Links, polarities and categories, predicted for the spans that the CRF finds."""

@@ -1,0 +1,150 @@
+"""What the heads know of a candidate beside the encoder's states, as 64-bit keys.
+
+Saved models depend on the names and on how the keys are made.
+"""
+
+from typing import Final
+
+import numpy as np
+
+from rncrf.model.compiled import Indices, Keys
+from rncrf.model.quads.candidates import Candidates
+from rncrf.model.templates import combined_keys
+from rncrf.model.tokens import PackedTokens
+from rncrf.pairs import ARC_COST
+
+ABSENT: Final = 0
+"""The key in a slot that has no feature."""
+_DISTANCES: Final = (1, 2, 3, 4, 5, 7, 10, 15, 25)
+_BETWEEN: Final = 10
+_NEAR: Final = 5
+_IN_SENTENCE: Final = 24
+
+
+def link_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
+    """Return (candidates, slots): how the two ends stand to each other and to their rivals.
+
+    A lone end is described by its nearest partner, the one that it would have to turn down.
+    """
+    words = tokens.attribute("word")
+    has_aspect, has_opinion = candidates.aspects[:, 1] > 0, candidates.opinions[:, 1] > 0
+    kind, paired = has_aspect + 2 * has_opinion, has_aspect & has_opinion
+    aspects, opinions = candidates.aspects, candidates.opinions
+    gap = np.column_stack(
+        [np.minimum(aspects[:, 1], opinions[:, 1]), np.maximum(aspects[:, 0], opinions[:, 0])]
+    )
+    gap[~paired] = 0
+    width = gap[:, 1] - gap[:, 0]
+    path, arcs = _paths(tokens, (aspects[:, 1] - 1) * paired, (opinions[:, 1] - 1) * paired)
+    cost = np.where(paired, width + ARC_COST * arcs, np.iinfo(np.int32).max)
+    for_aspect, nearest_opinion = _ranks(aspects[:, 1], cost)
+    for_opinion, nearest_aspect = _ranks(opinions[:, 1], cost)
+    pair = np.select(
+        [kind == 1, kind == 2], [nearest_opinion, nearest_aspect], np.arange(len(kind))
+    )
+
+    order = aspects[:, 0] < opinions[:, 0]
+    between = _words_in(words, gap, _BETWEEN)
+    crossed = [_count_in(ends[:, 1], gap, len(words)) for ends in (aspects, opinions)]
+    ranks = [for_aspect.clip(max=2), for_opinion.clip(max=2)]
+    of_pair = {
+        "distance": [order, np.digitize(width, _DISTANCES)],
+        "crossed": [order, *crossed],
+        "ranks": ranks,
+        "ranks crossed": [order, *ranks, *crossed],
+        "short gap": [order, *(between[:, :3] * (width <= 3)[:, None]).T],
+        "gap edges": [order, between[:, 0]],
+        "gap end": [order, words[gap[:, 1] - 1] * (width > 0)],
+    }
+    columns = [
+        combined_keys(name, kind, paired[pair], *((part * paired)[pair] for part in parts))
+        for name, parts in of_pair.items()
+    ]
+    in_tree = (paired & (arcs > 0))[pair]
+    columns.append(combined_keys("path", kind, path[pair]) * in_tree)
+    columns.append(combined_keys("arcs", kind, arcs[pair].clip(max=7)) * in_tree)
+    counts = [
+        _count_in(ends[:, 1], candidates.sentences, len(words)) for ends in (aspects, opinions)
+    ]
+    columns.append(combined_keys("counts", kind, *counts))
+    for name, ends in (("aspect", aspects), ("opinion", opinions)):
+        for place, token in (
+            ("before", ends[:, 0] - 1),
+            ("last", ends[:, 1] - 1),
+            ("after", ends[:, 1]),
+        ):
+            word = _word_at(words, token, candidates) * (ends[:, 1] > 0)
+            columns.append(_bag(f"{name} {place}", word, paired))
+    return np.column_stack([*columns, _bag("between", between[pair], paired[:, None])])
+
+
+def word_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
+    """Return (candidates, slots): the words in and around the ends, a negation among them."""
+    words, stems = tokens.attribute("word"), tokens.attribute("prefix5")
+    judging, around = candidates.judging(), candidates.around(_NEAR)
+    kind = (candidates.aspects[:, 1] > 0) + 2 * (candidates.opinions[:, 1] > 0)
+    before = np.column_stack([around[:, 0], judging[:, 0]])
+    after = np.column_stack([judging[:, 1], around[:, 1]])
+    nearby = candidates.around(_IN_SENTENCE // 2)
+    return np.column_stack(
+        [
+            combined_keys("kind", kind),
+            _bag("aspect", _words_in(words, candidates.aspects, 3)),
+            _bag("opinion", _words_in(words, candidates.opinions, 3)),
+            _bag("opinion stem", _words_in(stems, candidates.opinions, 2)),
+            _bag("previous", _word_at(words, judging[:, 0] - 1, candidates)),
+            _bag("before", _words_in(words, before, _NEAR)),
+            _bag("after", _words_in(words, after, _NEAR)),
+            _bag("nearby", _words_in(stems, nearby, _IN_SENTENCE)),
+        ]
+    )
+
+
+def _bag(name: str, words: Keys, *more: np.ndarray) -> Keys:
+    return np.where(words == ABSENT, ABSENT, combined_keys(name, words, *more))
+
+
+def _word_at(words: Keys, places: Indices, candidates: Candidates) -> Keys:
+    inside = (candidates.sentences[:, 0] <= places) & (places < candidates.sentences[:, 1])
+    return np.where(inside, words.take(places, mode="clip"), ABSENT)
+
+
+def _words_in(words: Keys, ranges: Indices, most: int) -> Keys:
+    places = ranges[:, :1] + np.arange(most)
+    return np.where(places < ranges[:, 1:], words.take(places, mode="clip"), ABSENT)
+
+
+def _count_in(stops: Indices, ranges: Indices, tokens: int) -> Indices:
+    """Count, up to two, the spans that end in each range."""
+    ended = np.zeros(tokens + 1, np.int64)
+    ended[stops] = 1
+    ended = ended.cumsum()
+    counts: Indices = (ended[ranges[:, 1]] - ended[ranges[:, 0]]).clip(0, 2)
+    return counts
+
+
+def _ranks(groups: Indices, cost: Indices) -> tuple[Indices, Indices]:
+    """Return each row's place by cost within its group, and the group's cheapest row."""
+    order = np.lexsort((cost, groups))
+    firsts = np.searchsorted(groups[order], groups[order])
+    ranks, cheapest = np.empty_like(order), np.empty_like(order)
+    ranks[order], cheapest[order] = np.arange(len(order)) - firsts, order[firsts]
+    return ranks, cheapest
+
+
+def _paths(tokens: PackedTokens, starts: Indices, ends: Indices) -> tuple[Keys, Indices]:
+    """Return a key for the relations on each dependency path, and its length: 0 with no tree."""
+    relations = tokens.attribute("relation")
+    places = [starts.copy(), ends.copy()]
+    sides = [np.zeros(len(starts), np.int64) for _ in places]
+    arcs = np.zeros(len(starts), np.int64)
+    while True:
+        depths = [tokens.depths[place] for place in places]
+        apart = (places[0] != places[1]) & (np.maximum(*depths) > 0)
+        if not apart.any():
+            return combined_keys("", *sides), arcs
+        arcs += apart
+        climbing = (apart & (depths[0] >= depths[1]), apart & (depths[0] < depths[1]))
+        for place, side, rows in zip(places, sides, climbing, strict=True):
+            side[rows] = combined_keys("", side[rows], relations[place[rows]])
+            place[rows] = tokens.heads[place[rows]]

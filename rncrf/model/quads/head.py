@@ -1,0 +1,136 @@
+"""One small classifier of candidates: for links, for polarities or for categories."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rncrf.model.compiled import Floats, Halves, Indices, Keys, Rows, floats, kernel
+from rncrf.model.dropout import Dropout
+from rncrf.model.embedding_sum import sum_rows
+from rncrf.model.quads.candidates import Candidates
+from rncrf.model.quads.features import ABSENT, link_features, word_features
+from rncrf.model.tokens import PackedTokens
+from rncrf.model.vocabulary import Vocabulary, as_keys, digest
+from rncrf.spans import Part
+
+_REACH: Final = 3
+_REGIONS: Final = 4
+_FEATURE_WIDTH: Final = 24
+_NAME_PARTS: Final = 3
+WIDTHS = {"links": 48, "polarities": 64, "categories": 128}
+STATE_DROPOUT = {"links": 0.6, "polarities": 0.4, "categories": 0.3}
+FEATURE_DROPOUT = {"links": 0.2, "polarities": 0.3, "categories": 0.3}
+HIDDEN_DROPOUT = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a head reads. `regions` are ranges of the rows of `states`, whose means it takes."""
+
+    keys: Keys
+    regions: Indices
+    states: Halves | None
+
+    @classmethod
+    def of(
+        cls, part: Part, candidates: Candidates, tokens: PackedTokens, states: Halves | None
+    ) -> "Evidence":
+        features = link_features if part == "links" else word_features
+        return cls(features(candidates, tokens), candidates.regions(_REACH), states)
+
+    def take(self, rows: Indices) -> "Evidence":
+        return Evidence(self.keys[rows], self.regions[rows], self.states)
+
+
+class Head(nn.Module):
+    """A hidden layer over the means of the encoder's states and a sum of features' vectors.
+
+    A class is scored by its name and by the name's parts, so FOOD#PRICES learns from DRINKS#PRICES.
+    """
+
+    state_mean: Tensor
+    state_scale: Tensor
+    feature_keys: Tensor
+    class_keys: Tensor
+
+    def __init__(
+        self, part: Part, classes: Sequence[str], features: Keys, names: Keys, state_width: int
+    ) -> None:
+        """`features` and `names` are the keys that have a row; `names` grows to fit `classes`."""
+        super().__init__()
+        self.part, self.classes = part, tuple(classes)
+        parts = _name_keys(classes)
+        self.vocabulary, named = (
+            Vocabulary(features),
+            Vocabulary(names).grown(parts[parts != ABSENT]),
+        )
+        self._class_rows = torch.from_numpy(named.rows(parts)).long()
+        self.register_buffer("feature_keys", torch.tensor(features))
+        self.register_buffer("class_keys", torch.tensor(named.keys))
+        self.register_buffer("state_mean", torch.zeros(state_width))
+        self.register_buffer("state_scale", torch.ones(state_width))
+        self.features = nn.Parameter(torch.zeros(len(features), _FEATURE_WIDTH))
+        self.from_features = nn.Linear(_FEATURE_WIDTH, WIDTHS[part])
+        self.from_states = nn.Parameter(torch.zeros(_REGIONS * state_width, WIDTHS[part]))
+        self.outputs = nn.Parameter(torch.zeros(len(named), WIDTHS[part] + 1))
+
+    @classmethod
+    def from_tensors(
+        cls, part: Part, classes: Sequence[str], saved: Mapping[str, Tensor]
+    ) -> "Head":
+        keys = saved["feature_keys"].numpy(), saved["class_keys"].numpy()
+        head = cls(part, classes, *keys, len(saved["state_mean"]))
+        head.load_state_dict(saved)
+        return head
+
+    def forward(self, evidence: Evidence, dropout: Dropout | None = None) -> Tensor:
+        """Return scores as (candidates, classes)."""
+        rows: Rows = self.vocabulary.rows(evidence.keys)
+        if dropout:
+            rows = dropout.rows(rows, FEATURE_DROPOUT[self.part])
+        hidden = self.from_features(sum_rows(self.features, rows))
+        if evidence.states is not None:
+            means = torch.zeros(len(rows), len(self.from_states))
+            _read_means(
+                evidence.states,
+                evidence.regions.reshape(-1, 2),
+                floats(self.state_mean),
+                floats(self.state_scale),
+                means.numpy().reshape(len(rows) * _REGIONS, -1),
+            )
+            means = dropout.values(means, STATE_DROPOUT[self.part]) if dropout else means
+            hidden = hidden.addmm(means, self.from_states, alpha=STATE_SHARE[self.part])
+        hidden = dropout.values(hidden.relu(), HIDDEN_DROPOUT) if dropout else hidden.relu()
+        weights = (self.outputs[self._class_rows] * (self._class_rows >= 0)[..., None]).sum(1)
+        return nn.functional.linear(hidden, weights[:, 1:], weights[:, 0])
+
+
+STATE_SHARE = {"links": 0.03, "polarities": 0.1, "categories": 0.1}
+
+
+def _name_keys(classes: Sequence[str]) -> Keys:
+    keys = np.full((len(classes), 1 + _NAME_PARTS), ABSENT, np.int64)
+    for row, name in zip(keys, classes, strict=True):
+        parts = re.split(r"[#\s/]+", name.casefold())[:_NAME_PARTS]
+        own = [f"name {name}", *(f"part {part}" for part in parts if len(parts) > 1)]
+        row[: len(own)] = as_keys(map(digest, own))
+    return keys
+
+
+@kernel
+def _read_means(states: Halves, ranges: Indices, mean: Floats, scale: Floats, out: Floats) -> None:
+    """Add each range's standardised mean to a row of zeros. An empty range leaves it so."""
+    for row in range(len(ranges)):
+        first, end = ranges[row, 0], ranges[row, 1]
+        if first < end:
+            for token in range(first, end):
+                for column in range(states.shape[1]):
+                    out[row, column] += np.int32(states[token, column] << 16).view(np.float32)
+            share = np.float32(1 / (end - first))
+            for column in range(states.shape[1]):
+                out[row, column] = (out[row, column] * share - mean[column]) * scale[column]

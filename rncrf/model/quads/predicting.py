@@ -1,0 +1,64 @@
+"""From spans to quads."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+import numpy as np
+import torch
+
+from rncrf.model.compiled import Floats, Halves
+from rncrf.model.quads.candidates import Candidates
+from rncrf.model.quads.head import Evidence, Head
+from rncrf.model.tokens import PackedTokens
+from rncrf.sentences import Sentence
+from rncrf.spans import Part, Quad, QuadConfidence, Span
+
+LINK_CLASSES: Final = ("no", "yes")
+LIKELY = 0.4
+
+
+def predict_quads(
+    heads: Mapping[Part, Head],
+    sentences: Sequence[Sentence],
+    spans: Sequence[Sequence[Span]],
+    tokens: PackedTokens,
+    states: Halves | None,
+) -> list[list[Quad]]:
+    """Return each sentence's quads. With no head for links, each span has one of its own."""
+    found: list[list[Quad]] = [[] for _ in sentences]
+    if not (heads and len(tokens.heads)):
+        return found
+    candidates = Candidates.of(sentences, spans, tokens)
+    links: list[float | None]
+    if "links" in heads:
+        evidence = Evidence.of("links", candidates, tokens, states)
+        likelihood = _probabilities(heads["links"], evidence)[:, 1]
+        chosen = np.flatnonzero(likelihood >= LIKELY)
+        links = likelihood[chosen].tolist()
+    else:
+        chosen = np.flatnonzero([ends.count(None) == 1 for ends in candidates.ends])
+        links = [None] * len(chosen)
+    if not len(chosen):
+        return found
+    evidence = Evidence.of("polarities", candidates, tokens, states).take(chosen)
+    categories = _best(heads.get("categories"), evidence)
+    polarities = _best(heads.get("polarities"), evidence)
+    for row, link, category, polarity in zip(chosen, links, categories, polarities, strict=True):
+        confidence = QuadConfidence(link, polarity[1], category[1])
+        quad = Quad(*candidates.ends[row], category[0], polarity[0], confidence)
+        found[candidates.owners[row]].append(quad)
+    return found
+
+
+@torch.no_grad()
+def _probabilities(head: Head, evidence: Evidence) -> Floats:
+    probabilities: Floats = head(evidence).softmax(1).numpy()
+    return probabilities
+
+
+def _best(head: Head | None, evidence: Evidence) -> list[tuple[Any, float | None]]:
+    if head is None:
+        return [(None, None)] * len(evidence.keys)
+    probabilities = _probabilities(head, evidence)
+    names = [head.classes[number] for number in probabilities.argmax(1)]
+    return list(zip(names, probabilities.max(1).tolist(), strict=True))

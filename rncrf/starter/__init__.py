@@ -1,0 +1,1 @@
+"""The base that ships with the product: a corpus of reviews, and the models made from it."""
