@@ -2,10 +2,19 @@
 
 import shlex
 
-from annotation.project_state import has_sample_trees
+from annotation.project_state import has_sample_trees, is_disowned
 from db.records import ModelVersion, Project
 from rncrf.parsers.install_spacy import install_command
 from rncrf.parsers.plain import PlainParser
+
+STAND_IN_NOTICE = (
+    "The encoder could not be downloaded, so this model uses the offline preset, which is "
+    "less accurate. Retrain tries the default preset again."
+)
+DISOWNED_NOTICE = (
+    "The active model is out of date: the base has changed, some of its labels no longer count, "
+    "or some of its texts are now test sentences. The next retrain starts afresh."
+)
 
 
 def parser_notice(project: Project) -> str | None:
@@ -28,14 +37,20 @@ def parser_notice(project: Project) -> str | None:
     )
 
 
-def model_notice(model: ModelVersion | None) -> str | None:
-    if model is None or not model.stand_in:
-        return None
+def model_notices(model: ModelVersion | None) -> list[str]:
+    found = [STAND_IN_NOTICE] if model and model.stand_in else []
+    if model and (tainted := model.figures.get("tainted")):
+        found.append(taint_notice(tainted))
+    return found
+
+
+def taint_notice(sentences: int) -> str:
     return (
-        "The encoder could not be downloaded, so this model uses the offline preset, which is "
-        "less accurate. Retrain tries the default preset again."
+        f"The test F1 is tainted, and may be too high: the model or its base has learnt from "
+        f"{sentences:,} of the test sentences."
     )
 
 
 def notices(project: Project, model: ModelVersion | None) -> list[str]:
-    return list(filter(None, [parser_notice(project), model_notice(model)]))
+    disowned = DISOWNED_NOTICE if model and is_disowned(project, model) else None
+    return [*filter(None, [parser_notice(project), disowned]), *model_notices(model)]

@@ -1,10 +1,38 @@
 """The questions that a project's counters answer. `db.projects` has the changes to them."""
 
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 from db.records import ModelVersion, Project, Ranking
+from rncrf.active.ranking import MINIMUM_EXAMPLES
+from rncrf.active.retraining import labels_between_retrains
+from rncrf.errors import RncrfError
 from rncrf.parsers.plain import GivenTrees
+from rncrf.spans import Label
+from rncrf.starter.models import STARTER
 
 LIVE_PRESETS = ("default", "offline")
 """The presets that are quick enough to retrain while people label."""
+NOTHING = "none"
+"""The `start_from` of a project with no base. Those from before there were bases have `None`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Learning:
+    """What decides when a project next trains and ranks."""
+
+    project: Project
+    active: ModelVersion | None
+    ranking: Ranking | None
+    labelled: int
+    """How many training sentences cover the scarcer label."""
+    examples: Mapping[Label, int]
+    """For each label that nothing can suggest yet, how many training sentences have a span of it."""
+
+
+def has_base(project: Project) -> bool:
+    return project.settings.start_from not in (None, NOTHING)
 
 
 def awaits_trees(project: Project) -> bool:
@@ -22,21 +50,48 @@ def fits_trees(project: Project, made: ModelVersion | Ranking) -> bool:
     return made.parse_revision == project.parse_revision
 
 
-def retrain_is_due(project: Project, active: ModelVersion | None) -> bool:
-    every = project.settings.retrain_every
-    if not every:
+def is_disowned(project: Project, model: ModelVersion) -> bool:
+    """Return whether it learnt from another base, or from labels that no longer count."""
+    return model.label_revision < project.reset_revision <= project.label_revision
+
+
+def labels_until_retrain(now: Learning) -> int | None:
+    """Return how many more labels start a retrain, or `None` if they never do."""
+    project = now.project
+    if not project.settings.retrain_every:
+        return None
+    since = project.label_revision - project.attempted_revision
+    interval = labels_between_retrains(
+        now.labelled - since, project.settings.retrain_every, has_base=has_base(project)
+    )
+    return max(interval - since, 0)
+
+
+def retrain_is_due(now: Learning) -> bool:
+    project, active, remaining = now.project, now.active, labels_until_retrain(now)
+    if remaining is None:
         return False
     outdated = active is not None and (
-        not fits_trees(project, active)
-        or active.label_revision < project.reset_revision <= project.label_revision
+        not fits_trees(project, active) or is_disowned(project, active)
     )
-    return outdated or project.label_revision - project.attempted_revision >= every
+    newly_ready = project.label_revision > project.attempted_revision and any(
+        count >= MINIMUM_EXAMPLES for count in now.examples.values()
+    )
+    return outdated or newly_ready or not remaining
 
 
-def may_start_warm(project: Project, parent: ModelVersion) -> bool:
-    """Not from a slow preset, from other trees, or from labels that no longer count."""
+def base_should_rank_first(now: Learning) -> bool:
+    """Return whether a base could give suggestions sooner than any retrain, to a queue with none."""
+    project, ranking = now.project, now.ranking
+    served = ranking and fits_trees(project, ranking)
+    return has_base(project) and project.last_parsed > 0 and not served
+
+
+def may_start_warm(project: Project, parent: ModelVersion, base: str | None) -> bool:
+    """Not from a slow preset, another base, other trees, or labels that no longer count."""
     return (
         parent.preset in LIVE_PRESETS
+        and parent.base == base
         and fits_trees(project, parent)
         and parent.label_revision >= project.reset_revision
     )
@@ -54,4 +109,12 @@ def ranking_is_behind(project: Project, ranking: Ranking | None) -> bool:
         return project.last_parsed > 0
     made_for = (ranking.last_parsed, ranking.strategy)
     wanted = (project.last_parsed, project.settings.strategy)
-    return not fits_trees(project, ranking) or made_for != wanted
+    return ranking.partial or not fits_trees(project, ranking) or made_for != wanted
+
+
+def first_base() -> str:
+    """Return what a new project starts from."""
+    chosen = os.environ.get("RNCRF_START_FROM") or STARTER
+    if chosen not in (STARTER, NOTHING):
+        raise RncrfError(f'RNCRF_START_FROM is "{chosen}"; it must be "{STARTER}" or "{NOTHING}".')
+    return chosen

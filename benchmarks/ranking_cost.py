@@ -16,7 +16,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.learning import model_versions
-from annotation.learning.ranking import switch_ranking, write_ranking
+from annotation.learning.ranking import Ranker, switch_ranking, write_ranking
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import create_project, get_project
@@ -46,7 +46,7 @@ def measure(workspace: Workspace, data: Path, sizes: list[int]) -> None:
         for turn in range(TURNS):
             project = get_project(workspace, project.id)
             cached, started = megabytes(workspace.cache), time.perf_counter()
-            ranking_id = write_ranking(workspace, project, model, version.ready, turn)
+            ranking_id = write_ranking(workspace, project, Ranker(model, version.ready, turn))
             with workspace.database.write() as connection:
                 switch_ranking(connection, project, ranking_id, version.id)
                 count, hints = connection.exec_driver_sql(

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Integer, func, select, type_coerce
+from sqlalchemy import Integer, Text, cast, func, select, type_coerce
 
 from db import sentences as stored_sentences
 from db.database import Connection
+from db.packing import codes_covering
 from db.records import Project
 from db.schema.labels import annotations
 from db.schema.sentences import sentences
 from rncrf.sentences import Sentence
+from rncrf.spans import Label
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +66,17 @@ def fixed_sample(connection: Connection, project: Project, size: int, of: int) -
     )
     keys = connection.scalars(select(earliest.c.id).order_by(earliest.c.lot).limit(size)).all()
     return [one.sentence for one in stored_sentences.by_keys(connection, project, keys).values()]
+
+
+def examples_of(connection: Connection, project: Project, label: Label, enough: int) -> int:
+    """Count, up to `enough`, the sentences that a model may learn a span of this label from."""
+    # The packed labels are JSON, and begin with the agreed spans.
+    has_span = func.instr(func.json_extract(cast(sentences.c.labels, Text), "$[0]"), f'"{label}"')
+    found = select(sentences.c.id).where(
+        stored_sentences.parsed(project),
+        sentences.c.split == "train",
+        sentences.c.covers.in_(codes_covering([label])),
+        has_span > 0,
+        ~stored_sentences.copied_in(project, "test"),
+    )
+    return len(connection.execute(found.limit(enough)).all())

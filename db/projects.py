@@ -1,10 +1,11 @@
 """Queries on projects, and every change of their state."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
+from db import rankings
 from db.bulk import delete_some
 from db.database import Connection
 from db.records import Project, ProjectSettings
@@ -34,8 +35,8 @@ def listed(connection: Connection) -> list[Project]:
     return [_project(row) for row in connection.execute(_LISTED)]
 
 
-def add(connection: Connection, name: str, now: float) -> Project:
-    new = insert(projects).values(name=name, settings={}, created_at=now)
+def add(connection: Connection, name: str, now: float, start_from: str | None = None) -> Project:
+    new = insert(projects).values(name=name, settings={"start_from": start_from}, created_at=now)
     return _project(connection.execute(new.returning(projects)).one())
 
 
@@ -44,7 +45,21 @@ def rename(connection: Connection, project_id: int, name: str) -> None:
 
 
 def store_settings(connection: Connection, project_id: int, settings: ProjectSettings) -> None:
+    project = get(connection, project_id)
+    if project.settings.parts != settings.parts or project.settings.categories != settings.categories:
+        rankings.outdate(connection, project.ranking_id)
     _set(connection, project_id, settings=asdict(settings))
+
+
+def change_base(connection: Connection, project: Project, start_from: str) -> None:
+    """Disown what came from the old base: its models or, before the first, its ranking."""
+    store_settings(connection, project.id, replace(project.settings, start_from=start_from))
+    require_cold_fit(connection, project.id)
+    count_label_changes(connection, project.id, 1)
+    note_attempt(connection, project.id, project.attempted_revision + 1)  # That was no label.
+    if project.model_id is None and project.ranking_id is not None:
+        _set(connection, project.id, ranking_id=None)
+        rankings.remove(connection, project.ranking_id)
 
 
 def show_import(connection: Connection, project_id: int, import_id: int, last_key: int) -> None:

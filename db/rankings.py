@@ -1,16 +1,19 @@
 """Rankings of the pool. One is written in full before its project points to it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import orjson
 from sqlalchemy import bindparam, delete, insert, select
 
 from db.bulk import among_keys, insert_rows, json_list
 from db.database import Connection
-from db.packing import span_rows, spans_from
+from db.packing import covers_code, quad_rows, quads_from, span_rows, spans_from
 from db.records import Project, QueueEntry, Ranking
+from db.schema.labels import leases
 from db.schema.learning import ranked, rankings
+from db.schema.sentences import sentences
+from rncrf.spans import BOTH, QuadConfidence
 
 _ENTRY = ("sentence_id", "reason", "uncertainty", "hints")
 _ENTRIES = select(*(ranked.c[name] for name in _ENTRY)).where(
@@ -21,12 +24,23 @@ _BY_ID = select(*(rankings.c[field.name] for field in fields(Ranking))).where(
 )
 
 
-def begin(connection: Connection, project: Project, now: float) -> int:
+def begin(
+    connection: Connection,
+    project: Project,
+    now: float,
+    *,
+    source_id: int | None,
+    candidates: int,
+    partial: bool,
+) -> int:
     new = insert(rankings).values(
         project_id=project.id,
         parse_revision=project.parse_revision,
         last_parsed=project.last_parsed,
         strategy=project.settings.strategy,
+        source_id=source_id,
+        candidates=candidates,
+        partial=partial,
         created_at=now,
     )
     return int(connection.execute(new.returning(rankings.c.id)).scalar_one())
@@ -49,6 +63,22 @@ def set_model(connection: Connection, ranking_id: int, model_id: int | None) -> 
     )
 
 
+def outdate(connection: Connection, ranking_id: int | None) -> None:
+    """Leave it in use, but have the worker make another."""
+    connection.execute(rankings.update().where(rankings.c.id == ranking_id).values(partial=True))
+
+
+def leased(connection: Connection, project: Project) -> list[int]:
+    """Return the open training sentences that browsers hold, which a ranking must not leave out."""
+    query = (
+        select(leases.c.sentence_id)
+        .join(sentences)
+        .where(leases.c.project_id == project.id, sentences.c.id + 0 <= project.last_parsed)
+        .where(sentences.c.split.concat("") == "train", sentences.c.covers + 0 != covers_code(BOTH))
+    )
+    return list(connection.scalars(query))
+
+
 def active(connection: Connection, project: Project) -> Ranking | None:
     row = connection.execute(_BY_ID, {"ranking": project.ranking_id}).first()
     return Ranking(*row) if row else None
@@ -61,8 +91,13 @@ def entries(connection: Connection, project: Project, keys: Iterable[int]) -> di
         if hints is None:
             found[key] = QueueEntry(key, reason, uncertainty)
         else:
-            spans, doubt = orjson.loads(hints)
-            found[key] = QueueEntry(key, reason, uncertainty, spans_from(spans), tuple(doubt))
+            spans, doubt, *said = orjson.loads(hints)
+            quads = tuple(
+                replace(quads_from([row])[0], confidence=QuadConfidence(*row[-1])) for row in said
+            )
+            found[key] = QueueEntry(
+                key, reason, uncertainty, spans_from(spans), tuple(doubt), quads
+            )
     return found
 
 
@@ -83,4 +118,5 @@ def remove(connection: Connection, ranking_id: int) -> None:
 def _pack_hints(entry: QueueEntry) -> bytes | None:
     if entry.suggestions is None:
         return None
-    return orjson.dumps((span_rows(entry.suggestions), entry.doubt))
+    said = [(*quad_rows([quad])[0], tuple(quad.confidence or ())) for quad in entry.quads]
+    return orjson.dumps((span_rows(entry.suggestions), entry.doubt, *said))

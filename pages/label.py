@@ -9,10 +9,11 @@ from annotation.labelling import queue
 from annotation.labelling.queue import Standing
 from annotation.labelling.tasks import Task
 from annotation.notices import parser_notice
+from annotation.project_state import awaits_trees
 from pages.widgets import labeller, screens, session
 from pages.widgets.labeller.cards import Reason
-from pages.widgets.text import plain
-from rncrf.spans import BOTH
+from pages.widgets.learning_status import is_waiting, status_line
+from pages.widgets.text import message
 
 PREFETCH: Final = 25
 """Enough to keep ahead of the fastest run of Enters."""
@@ -37,10 +38,12 @@ def _queue() -> None:
         counts = standing.counts
         labeller.label_queue(
             project,
-            None if tasks is None else [(task, reason_for(task, standing)) for task in tasks],
+            None if tasks is None else [(task, reason_for(task)) for task in tasks],
             progress=_progress(standing),
             share=counts.complete / max(counts.sentences, 1),
             when_empty=_why_empty(standing),
+            status=status_line(standing.outlook),
+            waiting=is_waiting(standing.outlook),
         )
         if standing.skipped:
             st.button(
@@ -53,44 +56,44 @@ def _queue() -> None:
             )
         if tasks == [] and is_researcher(workspace, person):
             screens.link("data", "Import sentences")
+        if standing.excluded:
+            st.warning("A researcher has excluded your work in this project, so it does not count.")
         if notice := parser_notice(project):
-            st.caption(plain(notice))
+            st.caption(message(notice))
 
 
-def reason_for(task: Task, standing: Standing) -> Reason:
+def reason_for(task: Task) -> Reason:
     if task.blind:
         return "Blind", "Several people label this one, each without help."
     if task.reason == "test":
         return "Test sentence", "It measures the model, so it has no suggestions."
-    if unready := BOTH - task.given.covers - standing.ready:
-        terms = " and ".join(f"{label.lower()}s" for label in sorted(unready))
-        return "Random order", f"Until the model has seen enough {terms}."
     if task.reason == "uncertain":
         return "The model is unsure", "It doubts the shaded words most."
     if task.reason == "diverse":
         return "Something different", "Chosen for variety."
-    return (
-        "Random pick",
-        "A share stays random, to catch the model's blind spots.",
-    )
+    if task.uncertainty is None:
+        return "Random pick", "No model has weighed this one."
+    return "Random pick", "A share stays random, to catch the model's blind spots."
 
 
 def _progress(standing: Standing) -> str:
     counts = standing.counts
-    parts = [f"{counts.complete:,} of {counts.sentences:,} labelled", f"{standing.mine:,} by you"]
-    if standing.model_version:
-        parts.append(f"model {standing.model_version}")
-    return " · ".join(parts)
+    return f"{counts.complete:,} of {counts.sentences:,} labelled · {standing.mine:,} by you"
 
 
 def _why_empty(standing: Standing) -> Reason:
     counts = standing.counts
-    if standing.parsing:
+    if awaits_trees(standing.outlook.learning.project):
         return "Parsing…", "Sentences appear here as soon as they have their trees."
     if not counts.sentences:
         return "No sentences yet", "They appear here once a researcher has imported some."
     if counts.complete == counts.sentences:
         return "All done", "Every sentence in this project is labelled."
+    if standing.excluded:
+        return (
+            "Your work here is excluded",
+            "It does not count, and you have seen all that is left.",
+        )
     if standing.skipped:
         return "Nothing new for you", "What is left is with someone else, or you skipped it."
     return "Nothing left for you", "The rest is with other people. What they leave comes back here."

@@ -1,24 +1,30 @@
 """Training the model, its versions, and trying it on a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
 
 from annotation import jobs
 from annotation.learning import model_versions
+from annotation.learning.bases import base_of, live_preset
+from annotation.learning.learning_curve import CurvePoint, points_of
 from annotation.learning.predicting import tried
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.notices import notices
-from annotation.project_state import LIVE_PRESETS
-from annotation.projects.catalogue import Status, change_settings, status
+from annotation.project_state import LIVE_PRESETS, has_base
+from annotation.projects.catalogue import Status, status
+from annotation.wording import counted
 from db.records import ModelVersion, Project
 from pages.widgets import labeller, model_charts, screens, session
+from pages.widgets.base_picker import show_base_picker
 from pages.widgets.job_status import rerun_when_started, show_job
-from pages.widgets.text import plain
+from pages.widgets.text import message
 from rncrf.active.ranking import MINIMUM_EXAMPLES
+from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
 from rncrf.model.settings import PRESETS
+from rncrf.scoring import Measure
 from rncrf.spans import BOTH, LABELS
 
 PRESET_HINTS = {
@@ -34,22 +40,26 @@ def show() -> None:
     workspace, project = session.workspace(), session.project()
     state = status(workspace, project.id)
     _show_training(state)
+    show_base_picker(project)
     if state.model is None:
         _explain_no_model(state)
-        return
-    versions = model_versions.versions(workspace, project.id)
-    _show_active(state.model, project)
-    _show_charts(versions, state.model)
-    _show_try(project)
-    _show_versions(versions, project)
+    else:
+        versions = model_versions.versions(workspace, project.id)
+        _show_active(state.model, project)
+        _show_charts(versions, state.model)
+        _show_try(project)
+        _show_versions(versions, project)
 
 
 def _show_training(state: Status) -> None:
     workspace, actor, project = session.workspace(), session.actor(), state.project
-    in_use = "offline" if state.model and state.model.preset == "offline" else "default"
-    current = project.settings.preset or (
-        "default" if state.model and state.model.stand_in else in_use
-    )
+    # After a fallback, the preset that is wanted is still the default one.
+    wanted = None if state.model and state.model.stand_in else state.model
+    try:
+        current = live_preset(project, wanted, base_of(workspace, project))
+    except RncrfError as error:
+        st.error(message(str(error)), icon=":material/error:")
+        current = LIVE_PRESETS[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         presets = list(PRESET_HINTS)
         preset = st.selectbox("Preset", presets, presets.index(current), width=160)
@@ -60,21 +70,27 @@ def _show_training(state: Status) -> None:
             )
         live = preset in LIVE_PRESETS
         clicked = st.button("Retrain" if live else "Train", type="primary", icon=":material/sync:")
-        afresh = live and st.checkbox("From scratch")
+        afresh = live and st.checkbox(
+            "From scratch", help="Begin again at the base, if there is one."
+        )
     every = project.settings.retrain_every
     by_itself = f" It retrains by itself every {every} labels." if live and every else ""
     st.caption(PRESET_HINTS[preset] + by_itself)
     if clicked:
         with session.plain_errors():
-            if live and preset != current:
-                change_settings(workspace, project.id, actor, preset=preset)
-            named = None if preset == current == "default" else preset
-            options = TrainOptions(named, (encoder or "").strip() or None, warm=live and not afresh)
+            options = TrainOptions(
+                None if preset == current == "default" else preset,
+                (encoder or "").strip() or None,
+                warm=live and not afresh,
+                adopt=live and preset != current,
+            )
             request_training(workspace, project.id, actor, options)
-    for kind in ("retrain", "train"):
+    for kind in ("retrain", "train", "rank"):
         job = jobs.latest(workspace, project.id, kind)
+        if job is None or (kind == "rank" and job.state != "failed"):
+            continue
         # An old failure is no news once a later run has worked.
-        if job and (job.pending or not state.model or job.created_at > state.model.created_at):
+        if job.pending or not state.model or job.created_at > state.model.created_at:
             show_job(workspace, actor, job)
     rerun_when_started(workspace, project.id, "retrain", "train")
 
@@ -85,7 +101,9 @@ def _explain_no_model(state: Status) -> None:
         screens.link("data", "Import sentences")
         return
     st.info(
-        "There is no model yet. It starts to suggest a label once about "
+        "The project has no model of its own yet. Its base suggests until the first few labels are in."
+        if has_base(state.project)
+        else "There is no model yet. It starts to suggest a label once about "
         f"{MINIMUM_EXAMPLES} sentences have spans of it."
     )
     screens.link("label", "Label sentences")
@@ -96,15 +114,24 @@ def _show_active(model: ModelVersion, project: Project) -> None:
     with st.container(horizontal=True):
         st.metric("Active model", f"Version {model.version}", border=True)
         st.metric("Sentences learnt from", f"{model.sentences:,}", border=True)
-        for label in LABELS:
-            figure = f"{scores[label].f1:.1f}" if label in scores else "–"
-            st.metric(f"{label.capitalize()} F1", figure, border=True)
+        for measure in dict.fromkeys([*LABELS, *scores]):
+            figure = f"{scores[measure].f1:.1f}" if measure in scores else "–"
+            st.metric(f"{measure.capitalize()} F1", figure, border=True)
+    if certainty := [_certainty(point) for point in points_of(model)]:
+        st.caption(" ".join(certainty))
     for notice in notices(project, model):
-        st.warning(plain(notice), icon=":material/info:")
+        st.warning(message(notice), icon=":material/info:")
     for label in sorted(BOTH - model.ready):
         st.caption(
             f"It suggests no {label.lower()}s until {MINIMUM_EXAMPLES} training sentences have one."
         )
+
+
+def _certainty(point: CurvePoint) -> str:
+    return (
+        f"{point.label.capitalize()} F1 is from {counted(point.test_sentences, 'test sentence')} "
+        f"(95% interval {point.low:.0f} to {point.high:.0f})."
+    )
 
 
 def _show_charts(versions: Sequence[ModelVersion], active: ModelVersion) -> None:
@@ -149,7 +176,8 @@ def _show_try(project: Project) -> None:
 def _show_versions(versions: Sequence[ModelVersion], project: Project) -> None:
     workspace, actor = session.workspace(), session.actor()
     st.subheader("Versions", anchor=False)
-    st.dataframe([_row(one, project) for one in reversed(versions)], hide_index=True)
+    measures = dict.fromkeys(name for one in versions for name in model_versions.scores_of(one))
+    st.dataframe([_row(one, project, measures) for one in reversed(versions)], hide_index=True)
     kept = {one.version: one for one in reversed(versions) if one.folder}
     with st.container(horizontal=True, vertical_alignment="center"):
         chosen = kept[
@@ -178,15 +206,18 @@ def _show_versions(versions: Sequence[ModelVersion], project: Project) -> None:
             st.rerun()
 
 
-def _row(version: ModelVersion, project: Project) -> dict[str, object]:
+def _row(version: ModelVersion, project: Project, measures: Iterable[Measure]) -> dict[str, object]:
     scores = model_versions.scores_of(version)
     states = {"active": version.id == project.model_id, "pinned": version.pinned}
     return {
         "Version": version.version,
         "State": ", ".join(name for name, holds in states.items() if holds),
         "Preset": version.preset,
-        "Fit": "warm" if version.warm else "from scratch",
+        "Fit": "warm" if version.warm else f"from {version.base or 'scratch'}",
         "Sentences": version.sentences,
-        **{f"{label.capitalize()} F1": round(score.f1, 1) for label, score in scores.items()},
+        **{
+            f"{measure.capitalize()} F1": f"{scores[measure].f1:.1f}" if measure in scores else ""
+            for measure in measures
+        },
         "Seconds": round(version.seconds, 1),
     }

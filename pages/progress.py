@@ -1,12 +1,15 @@
 """The Progress screen: how good the model is, and whether more labels are worth it."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from annotation.learning.learning_curve import LONGEST_SECONDS, Standing, standing
+from annotation.notices import taint_notice
+from annotation.wording import counted
 from pages.widgets import progress_charts, screens, session, simulation_panel
 from rncrf.active.calibration import TARGET_ERROR, USUAL_TEMPERATURE, expected_calibration_error
 from rncrf.active.ranking import RANDOM_EVERY
-from rncrf.active.stopping import FEWEST_LABELLED, LITTLE_DOUBT, NEXT_LABELS
+from rncrf.active.stopping import FEWEST_LABELLED, LITTLE_DOUBT, NEXT_LABELS, Stability
 
 FEW_JUDGED_SPANS = 300
 
@@ -88,19 +91,29 @@ def _advice(now: Standing) -> None:
         help=f"Span F1 between the model with {found.labelled:,} labels and the one with "
         f"{found.earlier:,}, on a fixed sample of the pool. Toss-ups keep it under 100%.",
     )
-    if now.expected_gain is None:
-        gain = f"about {found.change:+.1f} F1"
-        basis = "From the recent changes in the predictions. Test labels sharpen this."
-    else:
-        gain, basis = f"{now.expected_gain:+.1f} F1", "From the trend of the learning curve."
-    figures.metric(f"Expected from {NEXT_LABELS} more labels", gain, help=basis)
-    if per_hour := now.pace.per_hour:
-        figures.caption(f"They would take about {max(60 * NEXT_LABELS / per_hour, 1):.0f} min.")
+    more = min(NEXT_LABELS, now.train.sentences - now.train.covering(now.collecting))
+    if more:
+        _forecast(figures, now, found, more)
     chart.altair_chart(progress_charts.doubt_curve(now.stabilities), width="stretch")
     chart.caption(
         f"The advice is to stop when {LITTLE_DOUBT:.0%} of the doubt is left, or sooner if new "
         "labels cease to change the predictions."
     )
+
+
+def _forecast(figures: DeltaGenerator, now: Standing, found: Stability, more: int) -> None:
+    share = more / NEXT_LABELS
+    if now.expected_gain is None:
+        gain = f"about {share * found.change:+.1f} F1"
+        basis = "From the recent changes in the predictions. Test labels sharpen this."
+    else:
+        gain, basis = (
+            f"{share * now.expected_gain:+.1f} F1",
+            "From the trend of the learning curve.",
+        )
+    figures.metric(f"Expected from {counted(more, 'more label')}", gain, help=basis)
+    if per_hour := now.pace.per_hour:
+        figures.caption(f"They would take about {max(60 * more / per_hour, 1):.0f} min.")
 
 
 def _learning_curve(now: Standing) -> None:
@@ -111,6 +124,8 @@ def _learning_curve(now: Standing) -> None:
         screens.link("data", "Import a file")
     elif now.curve:
         st.altair_chart(progress_charts.learning_curve(now.curve), width="stretch")
+        if now.tainted:
+            st.warning(taint_notice(now.tainted))
         st.caption(
             "F1 on the test split, decoded from the text alone. The bands are 95% bootstrap "
             "intervals over the test sentences that were labelled when each model was trained."
@@ -139,7 +154,9 @@ def _calibration(now: Standing) -> None:
     )
     verdict = "Within" if error <= TARGET_ERROR else "Above"
     noise = " So few spans inflate it by chance." if judged < FEW_JUDGED_SPANS else ""
-    figures.caption(f"{verdict} the aim of {TARGET_ERROR}, over {judged:,} test spans.{noise}")
+    figures.caption(
+        f"{verdict} {TARGET_ERROR}, which counts as well calibrated, over {judged:,} test spans.{noise}"
+    )
     figures.caption(
         "Scaled by the usual amount. Fitting that to this project needs more of the sentences "
         f"that were imported or chosen at random (1 in {RANDOM_EVERY} of the queue)."

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
-from annotation.cli.terminal import print_json, progress_bar
+from annotation.cli.terminal import print_json, progress_bar, warn
 from annotation.learning.predicting import evaluate
+from annotation.notices import taint_notice
 
 MEASURES = ("precision", "recall", "f1")
 
@@ -18,7 +19,8 @@ MEASURES = ("precision", "recall", "f1")
 def command(name: str, folder: Path | None, as_json: bool) -> None:
     """Score the active model on the test split, decoding from the text alone."""
     with open_project(folder, name) as (workspace, project), progress_bar() as progress:
-        version, sentences, scores = evaluate(workspace, project.id, progress)
+        version, sentences, scores, tainted = evaluate(workspace, project.id, progress)
+    warn([taint_notice(tainted)] if tainted else [])
     figures = {
         label: {measure: round(getattr(score, measure), 2) for measure in MEASURES}
         for label, score in scores.items()

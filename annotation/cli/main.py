@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from annotation.wording import runnable
 from rncrf.errors import RncrfError
 
 MODULES = {
@@ -18,11 +19,13 @@ MODULES = {
     "import": "import_file",
     "next": "next_sentences",
     "parse": "parse",
+    "remove": "remove",
     "reproduce": "reproduce",
     "restore": "restore",
     "review": "review",
     "serve": "serve",
     "settings": "settings",
+    "setup": "setup",
     "simulate": "simulate",
     "status": "status",
     "tag": "tag",
@@ -46,7 +49,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except RncrfError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(runnable(str(error), ctx.meta.get("workspace"))) from error
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects.
         except OSError as error:

@@ -6,8 +6,9 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, project_option, workspace_option
-from annotation.cli.terminal import print_json
+from annotation.cli.terminal import print_json, progress_bar
 from annotation.labelling.queue import head
+from annotation.learning.ranking import rank_with_base
 
 
 @click.command("next")
@@ -17,6 +18,8 @@ from annotation.labelling.queue import head
 def command(name: str, folder: Path | None, count: int) -> None:
     """Print the training sentences at the head of the queue, as JSONL."""
     with open_project(folder, name) as (workspace, project):
+        with progress_bar() as progress:
+            rank_with_base(workspace, project.id, progress)
         for stored, entry in head(workspace, project.id, OPERATOR, count):
             print_json(
                 {

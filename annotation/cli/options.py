@@ -14,13 +14,26 @@ from rncrf.spans import BOTH, LABELS, Label
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SPLIT = click.Choice(["train", "test"])
 
+
+def _remember_workspace(ctx: click.Context, _param: object, folder: Path | None) -> Path | None:
+    """Commands that a message names are then given the same workspace."""
+    ctx.meta["workspace"] = folder and folder.resolve()
+    return folder
+
+
 workspace_option = click.option(
     "--workspace",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
+    callback=_remember_workspace,
     help="The workspace folder. Default: RNCRF_WORKSPACE, else the platform's data folder.",
 )
 project_option = click.option("--project", "name", required=True, help="The project's name.")
+start_from_option = click.option(
+    "--start-from",
+    metavar="starter|none|PROJECT|FOLDER",
+    help="The base that training begins with.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

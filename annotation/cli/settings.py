@@ -7,11 +7,20 @@ from typing import Any
 import click
 
 from annotation.accounts.roles import OPERATOR
-from annotation.cli.options import open_project, path_or_name, project_option, workspace_option
+from annotation.cli.options import (
+    open_project,
+    path_or_name,
+    project_option,
+    start_from_option,
+    workspace_option,
+)
 from annotation.cli.terminal import print_json
+from annotation.learning.bases import choose_base, find_base
 from annotation.project_state import LIVE_PRESETS
-from annotation.projects.catalogue import change_settings
+from annotation.projects.catalogue import change_settings, get_project
+from db.records import TASKS
 from rncrf.active.strategies import STRATEGIES
+from rncrf.formats.lexicon import lexicon_entries
 
 
 @click.command("settings")
@@ -26,7 +35,9 @@ from rncrf.active.strategies import STRATEGIES
 @click.option("--overlap-annotators", type=int, help="How many annotators those get.")
 @click.option("--polarity/--no-polarity", default=None, help="Let annotators give polarities.")
 @click.option("--pairs/--no-pairs", default=None, help="Let annotators link opinions to aspects.")
-def command(name: str, folder: Path | None, **options: Any) -> None:
+@click.option("--task", type=click.Choice(TASKS), help="What annotators are asked for.")
+@start_from_option
+def command(name: str, folder: Path | None, start_from: str | None, **options: Any) -> None:
     """Change a project's settings, and print them all as JSON."""
     changes = {
         setting: None if value == "" else value
@@ -34,4 +45,10 @@ def command(name: str, folder: Path | None, **options: Any) -> None:
         if value is not None
     }
     with open_project(folder, name) as (workspace, project):
-        print_json(asdict(change_settings(workspace, project.id, OPERATOR, **changes).settings))
+        if lexicon := changes.get("lexicon"):
+            lexicon_entries(Path(lexicon), lexicon)
+        base = find_base(workspace, start_from) if start_from else None
+        change_settings(workspace, project.id, OPERATOR, **changes)
+        if start_from:
+            choose_base(workspace, project.id, OPERATOR, base)
+        print_json(asdict(get_project(workspace, project.id).settings))

@@ -9,12 +9,14 @@ from pathlib import Path
 import click
 
 from annotation.accounts.roles import OPERATOR
-from annotation.cli.options import EXISTING_FILE, json_option, workspace_option
+from annotation.cli.options import EXISTING_FILE, json_option, start_from_option, workspace_option
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning import simulations
-from annotation.project_state import LIVE_PRESETS
+from annotation.learning.bases import find_base
+from annotation.project_state import LIVE_PRESETS, NOTHING
 from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
+from db.records import TASKS, ProjectTask
 from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.strategies import STRATEGIES
@@ -55,6 +57,8 @@ _USUAL = Plan()
     "--preset", type=click.Choice(LIVE_PRESETS), help="Default: the project's, or default."
 )
 @click.option("--parser", help=f"For FILE: {PARSER_NAMES}.")
+@click.option("--task", type=click.Choice(TASKS), help="Default: the project's, or terms.")
+@start_from_option
 @json_option
 @workspace_option
 def command(
@@ -69,6 +73,8 @@ def command(
     calibrate: bool,
     preset: str | None,
     parser: str | None,
+    task: ProjectTask | None,
+    start_from: str | None,
     as_json: bool,
     folder: Path | None,
 ) -> None:
@@ -89,12 +95,18 @@ def command(
     )
     with closing(Workspace(folder)) as workspace, progress_bar() as progress:
         if file is not None:
+            base = find_base(workspace, start_from or NOTHING)
+            corpus = _read_corpus(file, test, parser, task or "terms", progress)
+            settings = PRESETS[preset or (base and base.preset) or "default"]
             study = run_study(
-                _read_corpus(file, test, parser, progress),
-                PRESETS[preset or "default"],
+                corpus,
+                settings,
                 plan,
                 workspace.subfolder(simulations.FOLDER),
                 batch=batch,
+                base=(base.name, base.load(workspace, settings, corpus.parser, progress))
+                if base
+                else None,
                 cache=workspace.cache,
                 progress=progress,
             )
@@ -105,6 +117,8 @@ def command(
                 OPERATOR,
                 plan,
                 settings=PRESETS[preset] if preset else None,
+                start_from=start_from,
+                task=task,
                 batch=batch,
                 progress=progress,
             )
@@ -119,14 +133,18 @@ def command(
     click.echo(f"The runs are kept in {study.folder}", err=True)
 
 
-def _read_corpus(file: Path, test: Path | None, named: str | None, progress: Progress) -> Corpus:
+def _read_corpus(
+    file: Path, test: Path | None, named: str | None, task: ProjectTask, progress: Progress
+) -> Corpus:
     report = Report()
     train = list(read_sentences(file, report=report))
     held_out = list(read_sentences(test, report=report)) if test else []
     parser, notice = (load_parser(named, progress), None) if named else choose_parser(progress)
     warn([*report.messages(), *filter(None, [notice])])
     progress("Parsing", None)
-    corpus = gold_corpus(parser.parse(train), parser.parse(held_out), parser.name)
+    corpus = gold_corpus(
+        parser.parse(train), parser.parse(held_out), parser.name, simulations.parts_of(task)
+    )
     if test and not any(corpus.labels <= sentence.labels.covers for sentence in held_out):
         raise click.ClickException(f"{test} has no sentence with the labels of {file}.")
     return corpus

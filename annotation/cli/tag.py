@@ -8,8 +8,9 @@ import click
 from annotation.cli.options import open_project, workspace_option
 from annotation.cli.pipes import FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
-from annotation.cli.terminal import progress_bar
+from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import active_version, folder_of
+from rncrf.starter.models import available_starter
 from rncrf.streaming.tagging import tag_file
 
 
@@ -34,13 +35,15 @@ def command(
 ) -> None:
     """Find the aspects and opinions in FILE, and write them as JSONL.
 
-    Any labels in FILE are ignored. A FILE of - is stdin.
+    Any labels in FILE are ignored. A FILE of - is stdin. With neither --project nor --model,
+    the starter does it.
     """
-    if name is not None and model is None:
+    if name is not None and model is not None:
+        raise click.UsageError("Give either --project or --model.")
+    if name is not None:
         with open_project(folder, name) as (workspace, project):
             model = folder_of(workspace, active_version(workspace, project.id))
-    elif name is not None or model is None:
-        raise click.UsageError("Give either --project or --model.")
     with open_stream(file, **options) as stream, progress_bar() as progress:
+        model = model or available_starter(lambda notice: warn([notice]), progress)
         outcome = tag_file(stream, model, pairs=pairs, scheduler=scheduler, progress=progress)
     summarise(outcome, "Tagged")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 from tqdm import tqdm
 
+from annotation.wording import runnable
 from rncrf.progress import Progress
 
 
@@ -26,8 +27,10 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def warn(messages: Iterable[str]) -> None:
+    context = click.get_current_context(silent=True)
     for message in messages:
-        click.echo(f"Warning: {message}", err=True)
+        pasteable = runnable(message, context.meta.get("workspace") if context else None)
+        click.echo(f"Warning: {pasteable}", err=True)
 
 
 def print_json(value: object) -> None:

@@ -5,12 +5,19 @@ from typing import Any
 
 import click
 
-from annotation.cli.options import open_project, path_or_name, project_option, workspace_option
+from annotation.cli.options import (
+    open_project,
+    path_or_name,
+    project_option,
+    start_from_option,
+    workspace_option,
+)
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import folder_of, scores_of
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
-from annotation.notices import model_notice
+from annotation.notices import model_notices
+from annotation.project_state import has_base
 from annotation.wording import counted
 from rncrf.model.settings import PRESETS
 
@@ -23,12 +30,15 @@ from rncrf.model.settings import PRESETS
 @click.option("--vectors", callback=path_or_name, help="Word vectors: a file or spacy:NAME.")
 @click.option("--lexicon", callback=path_or_name, help="A file of opinion words, one a line.")
 @click.option("--encoder", callback=path_or_name, help="A Hugging Face name or a folder.")
+@start_from_option
 @click.option("--warm", is_flag=True, help="Carry on from the active model.")
 def command(name: str, folder: Path | None, **options: Any) -> None:
     """Train a model, make it the active one and rank the pool."""
     with open_project(folder, name) as (workspace, project), progress_bar() as progress:
         version, activated = train_project(workspace, project.id, TrainOptions(**options), progress)
-    warn(filter(None, [model_notice(version)]))
+    warn(model_notices(version))
+    if has_base(project) and not (version.base or options["start_from"]):
+        warn(["This run did not start from the project's base, which is of another architecture."])
     if not activated:
         warn(["The project moved on during training, so this model did not become the active one."])
     click.echo(

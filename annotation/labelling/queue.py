@@ -6,11 +6,10 @@ from functools import partial
 
 from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.tasks import Task, queued_tasks
-from annotation.project_state import awaits_trees
+from annotation.learning.outlook import Outlook, read_outlook
 from annotation.workspace import Workspace
-from db import annotations, models, projects, queue, rankings, sentences
+from db import annotations, projects, queue, rankings, sentences, team
 from db.records import Counts, Person, QueueEntry, StoredSentence
-from rncrf.spans import Label
 
 LEASE_SECONDS = 600
 # A browser may already be showing a prefetched sentence that a new ranking has dropped.
@@ -24,11 +23,9 @@ class Standing:
     counts: Counts
     mine: int
     skipped: int
-    ready: frozenset[Label]
-    """The labels that the active model has seen enough of to suggest and rank."""
-    model_version: int | None
-    parsing: bool
-    """Whether some sentences still await their trees, and so are not in the queue yet."""
+    excluded: bool
+    """Whether the person's work does not count in this project."""
+    outlook: Outlook
 
 
 def next_tasks(
@@ -59,12 +56,15 @@ def next_tasks(
         return queued_tasks(connection, projects.get(connection, project_id), person.id, keys)
 
 
-def skip(workspace: Workspace, project_id: int, person: Person, key: int) -> None:
-    """Pass the sentence on to others. Repeating it does no harm."""
+def skip(
+    workspace: Workspace, project_id: int, person: Person, key: int, text: str | None = None
+) -> None:
+    """Pass the sentence on to others, if it is still the one with that text. Safe to repeat."""
     require_annotator(workspace, person)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        if sentences.by_keys(connection, project, [key]):
+        stored = sentences.by_keys(connection, project, [key]).get(key)
+        if stored and text in (None, stored.sentence.text):
             queue.skip(connection, project, person.id, key)
             queue.release(connection, person.id, key)
 
@@ -79,14 +79,12 @@ def standing(workspace: Workspace, project_id: int, person: Person) -> Standing:
     require_annotator(workspace, person)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        model = models.active(connection, project)
         return Standing(
             counts=sentences.counts(connection, project),
             mine=annotations.count_labelled_by(connection, project, person.id),
             skipped=queue.count_skipped(connection, project, person.id),
-            ready=model.ready if model else frozenset(),
-            model_version=model.version if model else None,
-            parsing=awaits_trees(project),
+            excluded=person.id in team.excluded_people(connection, project),
+            outlook=read_outlook(connection, project),
         )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
-from annotation.learning.predicting import with_its_trees
+from annotation.learning.predicting import no_test_sentences, with_its_trees
 from annotation.workspace import Workspace
 from db import projects, sentences
 from rncrf.errors import RncrfError
@@ -56,10 +56,7 @@ def compare_on_project(
         project = projects.get(connection, project_id)
         gold = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
     if not gold:
-        raise RncrfError(
-            f'The project "{project.name}" has no labelled test sentences. '
-            "Import some with `--split test`."
-        )
+        raise no_test_sentences(project)
     versions = {str(each.version): each for each in model_versions.versions(workspace, project_id)}
 
     def predict(side: str) -> _Predictions:

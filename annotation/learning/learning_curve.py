@@ -23,9 +23,9 @@ from rncrf.active.stopping import (
     snapshot_of,
     stability,
 )
-from rncrf.scoring import score
+from rncrf.scoring import Measure, Score, sentence_scores
 from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Label, Span
+from rncrf.spans import BOTH, LABELS, Label, Labels
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -40,7 +40,7 @@ class CurvePoint:
     """One model's test F1 for one label, decoded from the text alone, with its 95% interval."""
 
     version: int
-    label: Label
+    label: Measure
     labelled: int
     f1: float
     low: float
@@ -65,6 +65,8 @@ class Standing:
     reliability: Sequence[Bin]
     temperature: float | None
     """The active model's, if there is one."""
+    tainted: int
+    """How many test sentences it or its base has learnt from."""
 
 
 def figures_for(
@@ -74,22 +76,23 @@ def figures_for(
     *,
     labelled: Sequence[Sentence],
     test: Sequence[Sentence],
-    predicted: Sequence[Sequence[Span]],
+    predicted: Sequence[Labels],
 ) -> dict[str, Any]:
     """Measure a new model. The result is stored under `FIGURES_KEY`, and outlives the model."""
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         sample = fixed_sample(connection, project, SAMPLE_SIZE, of=MAXIMUM_CANDIDATES)
     gold = [sentence.labels for sentence in test]
+    spans = [labels.spans for labels in predicted]
     scores = {}
-    for label, counts in score(gold, predicted).items():
-        low, high = f1_interval(gold, predicted, label)
-        covering = sum(label in labels.covers for labels in gold)
-        scores[label] = {"f1": counts.f1, "low": low, "high": high, "test_sentences": covering}
+    for measure, each in sentence_scores(gold, predicted).items():
+        low, high = f1_interval(each)
+        f1 = sum(each, Score()).f1
+        scores[measure] = {"f1": f1, "low": low, "high": high, "test_sentences": len(each)}
     return {
         "version": FIGURES_VERSION,
         "scores": scores,
-        "reliability": [asdict(each) for each in reliability(outcomes(test, predicted))],
+        "reliability": [asdict(each) for each in reliability(outcomes(test, spans))],
         "temperature": model.record.temperature,
         "snapshot": asdict(snapshot_of(model, sample, labelled)),
     }
@@ -106,7 +109,7 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
     active = next((one for one in versions if one.id == project.model_id), None)
     figures = active.figures[FIGURES_KEY] if active else {}
 
-    # Models of another preset or other trees would differ for reasons other than new labels.
+    # Models of another preset, base or trees would differ for reasons other than new labels.
     line = [one for one in versions if active and _lineage(one) == _lineage(active)]
     history = [Snapshot(**one.figures[FIGURES_KEY]["snapshot"]) for one in line]
     collecting = _collecting(train, active)
@@ -123,11 +126,17 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
         expected_gain=_expected_gain(curve, collecting),
         reliability=[Bin(**each) for each in figures.get("reliability", ())],
         temperature=figures.get("temperature"),
+        tainted=active.figures.get("tainted", 0) if active else 0,
     )
 
 
-def _lineage(model: ModelVersion) -> tuple[str, int]:
-    return model.preset, model.parse_revision
+def points_of(model: ModelVersion) -> list[CurvePoint]:
+    """Return a model's test scores with their intervals."""
+    return _curve_points(model, LABELS) if FIGURES_KEY in model.figures else []
+
+
+def _lineage(model: ModelVersion) -> tuple[object, ...]:
+    return model.preset, model.parse_revision, model.base
 
 
 def _collecting(train: Counts, model: ModelVersion | None) -> list[Label]:
@@ -143,7 +152,7 @@ def _curve_points(model: ModelVersion, collecting: Sequence[Label]) -> list[Curv
     return [
         CurvePoint(model.version, label, labelled, **values)
         for label, values in figures["scores"].items()
-        if label in model.ready
+        if label not in BOTH - model.ready
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,14 +14,15 @@ from annotation.workspace import Workspace
 from db import models, projects
 from db.records import ModelVersion, Person
 from rncrf.errors import RncrfError
-from rncrf.scoring import Score
-from rncrf.spans import Label
+from rncrf.progress import Progress, silent
+from rncrf.scoring import Measure, Score
+from rncrf.spans import BOTH
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
 
 RECENT_KEPT = 3
-HELD_IN_MEMORY = 2
+HELD_IN_MEMORY = 3
 _in_memory: dict[Path, Model] = {}
 
 
@@ -41,10 +43,13 @@ def active_version(workspace: Workspace, project_id: int) -> ModelVersion:
     return version
 
 
-def scores_of(version: ModelVersion) -> dict[Label, Score]:
+def scores_of(version: ModelVersion) -> dict[Measure, Score]:
     """Return its test scores from when it was trained, for the labels that it had learnt."""
     tested = version.figures["test"]
-    return {label: Score(**counts) for label, counts in tested.items() if label in version.ready}
+    unready = BOTH - version.ready
+    return {
+        measure: Score(**counts) for measure, counts in tested.items() if measure not in unready
+    }
 
 
 def folder_of(workspace: Workspace, version: ModelVersion) -> Path:
@@ -55,10 +60,14 @@ def folder_of(workspace: Workspace, version: ModelVersion) -> Path:
 
 def load(workspace: Workspace, version: ModelVersion) -> Model:
     """Imports torch, so it is not for the web process."""
+    return load_folder(workspace, folder_of(workspace, version))
+
+
+def load_folder(workspace: Workspace, folder: Path, progress: Progress = silent) -> Model:
     from rncrf.model.tagger import Model
 
-    folder = folder_of(workspace, version)
-    return _in_memory.get(folder) or hold_in_memory(folder, Model.load(folder, workspace.cache))
+    held = _in_memory.pop(folder, None) or Model.load(folder, progress=progress)
+    return hold_in_memory(folder, replace(held, cache=workspace.cache))
 
 
 def hold_in_memory(folder: Path, model: Model) -> Model:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
@@ -12,15 +12,23 @@ from annotation.project_state import fits_trees
 from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Job, ModelVersion, Project
-from rncrf.errors import RncrfError
+from rncrf.errors import Remedy, RncrfError
 from rncrf.parsers.loading import load_parser
 from rncrf.progress import Progress, silent
-from rncrf.scoring import Score, score
+from rncrf.scoring import Measure, Score, score_labels
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import Label, Span
+from rncrf.spans import Span
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
+
+
+class Evaluation(NamedTuple):
+    version: ModelVersion
+    sentences: int
+    scores: dict[Measure, Score]
+    tainted: int
+    """How many of the sentences it or its base has learnt from."""
 
 
 def active_model(workspace: Workspace, project_id: int) -> Model:
@@ -36,23 +44,27 @@ def with_its_trees(
     return load_parser(model.record.parser).parse([replace(one, tokens=()) for one in stored])
 
 
-def evaluate(
-    workspace: Workspace, project_id: int, progress: Progress = silent
-) -> tuple[ModelVersion, int, dict[Label, Score]]:
-    """Score the active model on the labelled test sentences, and say how many those are."""
+def no_test_sentences(project: Project) -> RncrfError:
+    advice = "Import some with `--split test`"
+    return RncrfError(
+        f'The project "{project.name}" has no labelled test sentences. {advice}.',
+        remedy=Remedy("split", advice),
+    )
+
+
+def evaluate(workspace: Workspace, project_id: int, progress: Progress = silent) -> Evaluation:
+    """Score the active model on the labelled test sentences."""
     refresh_stale(workspace, project_id)
     version = model_versions.active_version(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         test = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
     if not test:
-        raise RncrfError(
-            f'The project "{project.name}" has no labelled test sentences. '
-            "Import some with `--split test`."
-        )
+        raise no_test_sentences(project)
     model = model_versions.load(workspace, version)
-    predicted = model.predict(with_its_trees(model, version, project, test), progress=progress)
-    return version, len(test), score([sentence.labels for sentence in test], predicted)
+    parsed = with_its_trees(model, version, project, test)
+    scores = score_labels([sentence.labels for sentence in test], model.label(parsed, progress))
+    return Evaluation(version, len(test), scores, sum(model.has_learnt(parsed)))
 
 
 def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:

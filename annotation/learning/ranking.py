@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from annotation.project_state import fits_trees
+from annotation.learning import model_versions
+from annotation.learning.bases import Base, base_of
+from annotation.project_state import fits_trees, has_base, ranking_is_behind
 from annotation.workspace import Workspace
-from db import models, projects, queue, rankings, sentences
+from db import models, projects, queue, rankings, sentences, suggestions
 from db.database import Connection
 from db.packing import stable_hash
-from db.records import Project, QueueEntry
-from rncrf.active.ranking import COLD_START_CANDIDATES, MAXIMUM_CANDIDATES, Pick, rank
+from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
+from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
 from rncrf.active.strategies import DEFAULT_STRATEGY, token_doubt
 from rncrf.progress import Progress, silent
-from rncrf.spans import Label
+from rncrf.spans import Label, Quad
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -27,85 +30,171 @@ TEST_EVERY = 10
 ROTATED_SHARE = 0.1
 """The part of a large pool's candidates that each new model sees for the first time."""
 WRITTEN_AT_ONCE = 1000
+FIRST_CANDIDATES = 128
+MOST_ADDED = 1024
+"""Encoding is slow, so the worker takes in the pool in steps, and retrains between them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    """A model with the labels that it may suggest. `turn` rotates a large pool."""
+
+    model: Model | None = None
+    ready: frozenset[Label] = frozenset()
+    turn: int = 0
+    base: Base | None = None
+    """Set if the model is the project's base, and not yet one of its own."""
 
 
 def write_ranking(
     workspace: Workspace,
     project: Project,
-    model: Model | None,
-    ready: frozenset[Label],
-    turn: int,
+    ranker: Ranker,
     progress: Progress = silent,
+    reach: int = MAXIMUM_CANDIDATES,
 ) -> int:
-    """Store a ranking that is not in use yet, and return its id. `turn` rotates a large pool."""
-    limit = MAXIMUM_CANDIDATES if model and ready else COLD_START_CANDIDATES
+    """Store a ranking that is not in use yet, and return its id. `reach` limits the candidates."""
+    assessing = bool(ranker.model and ranker.ready)
+    limit = min(reach, MAXIMUM_CANDIDATES) if assessing else COLD_START_CANDIDATES
+    growing = assessing and limit < MAXIMUM_CANDIDATES
     with workspace.database.read() as connection:
-        size = sentences.counts(connection, project, "train").sentences
-        start = (turn * ROTATED_SHARE * limit / max(size, 1)) % 1
-        keys = queue.open_at_random(connection, project, "train", limit, start)
-        pool = list(sentences.by_keys(connection, project, keys).values())
+        counts = sentences.counts(connection, project, "train")
+        start = (
+            0 if growing else (ranker.turn * ROTATED_SHARE * limit / max(counts.sentences, 1)) % 1
+        )
+        keys = queue.open_at_random(connection, project, "train", limit + 1, start)
+        on_screen = rankings.leased(connection, project)
+        pool = list(sentences.by_keys(connection, project, [*keys[:limit], *on_screen]).values())
         tests = queue.open_at_random(connection, project, "test", RANKED // TEST_EVERY)
+    settings = project.settings
     picks = rank(
         [stored.sentence for stored in pool],
-        model,
-        ready,
-        strategy=project.settings.strategy or DEFAULT_STRATEGY,
+        ranker.model,
+        ranker.ready,
+        strategy=settings.strategy or DEFAULT_STRATEGY,
         count=RANKED,
-        seed=stable_hash(turn, project.label_revision),
+        seed=stable_hash(ranker.turn, project.label_revision),
+        parts=settings.parts,
+        easing_in=has_base(project) and counts.complete < EASED_IN,
         progress=progress,
     )
-    entries = enumerate(_with_tests([_entry(pool[pick.index].key, pick) for pick in picks], tests))
+    picked = [_entry(pool[pick.index].key, pick, settings) for pick in picks]
+    entries = enumerate(_with_tests(picked, tests))
     with workspace.database.write() as connection:
-        ranking_id = rankings.begin(connection, project, workspace.clock())
+        base = ranker.base
+        ranking_id = rankings.begin(
+            connection,
+            project,
+            workspace.clock(),
+            source_id=suggestions.source_named(connection, project, "base", base.name)
+            if base
+            else None,
+            candidates=limit if assessing and len(keys) > limit else len(keys) * assessing,
+            partial=growing and len(keys) > limit,
+        )
     while chunk := list(islice(entries, WRITTEN_AT_ONCE)):
         with workspace.database.write() as connection:
             rankings.add_entries(connection, ranking_id, chunk)
     return ranking_id
 
 
+def present_reach(project: Project, ranking: Ranking | None) -> int:
+    """Return how many candidates have been encoded, or else a first few."""
+    encoded = ranking.candidates if ranking and fits_trees(project, ranking) else 0
+    return max(encoded, FIRST_CANDIDATES)
+
+
 def switch_ranking(
-    connection: Connection, project: Project, ranking_id: int, model_id: int | None
+    connection: Connection, ranked_as: Project, ranking_id: int, model_id: int | None
 ) -> None:
     """Make the model and its ranking active together."""
+    project = projects.get(connection, ranked_as.id)
     rankings.set_model(connection, ranking_id, model_id)
     projects.activate(connection, project.id, model_id, ranking_id)
+    if project.settings != ranked_as.settings:
+        rankings.outdate(connection, ranking_id)
     if project.ranking_id is not None:
         rankings.remove(connection, project.ranking_id)
+
+
+def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Bring more sentences, or new settings, into the queue without a retrain."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, job.project_id)
+        ranking = rankings.active(connection, project)
+    reach = present_reach(project, ranking)
+    if ranking and ranking.candidates and fits_trees(project, ranking):
+        reach += min(3 * reach, MOST_ADDED)
+    rerank(workspace, project, _ranker(workspace, project, progress), progress, reach)
+
+
+def rank_with_base(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+    """Do what a worker would for a project that has a base and no model, if that is due."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        behind = ranking_is_behind(project, rankings.active(connection, project))
+    if behind and has_base(project) and project.model_id is None:
+        rerank(workspace, project, _ranker(workspace, project, progress), progress)
+
+
+def rank_without_model(workspace: Workspace, project_id: int) -> None:
+    """Give the cold-start order to a project that has no base, and no model for its trees."""
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        version = models.active(connection, project)
+    if not has_base(project) and not (version and fits_trees(project, version)):
+        rerank(workspace, project, Ranker())
 
 
 def rerank(
     workspace: Workspace,
     project: Project,
-    model: Model | None,
+    ranker: Ranker,
     progress: Progress = silent,
+    reach: int = MAXIMUM_CANDIDATES,
 ) -> None:
-    """Rank again with the active model, unless another takes its place meanwhile."""
-    with workspace.database.read() as connection:
-        version = models.active(connection, project)
-    ready, turn = (version.ready, version.version) if version else (frozenset[Label](), 0)
-    ranking_id = write_ranking(workspace, project, model, ready, turn, progress)
+    """Rank again, unless the model, the trees or the base change meanwhile."""
+
+    def basis(state: Project) -> tuple[object, ...]:
+        return state.model_id, state.parse_revision, state.settings.start_from
+
+    ranking_id = write_ranking(workspace, project, ranker, progress, reach)
     with workspace.database.write() as connection:
-        now = projects.get(connection, project.id)
-        if (now.model_id, now.parse_revision) == (project.model_id, project.parse_revision):
-            switch_ranking(connection, now, ranking_id, project.model_id)
+        if basis(projects.get(connection, project.id)) == basis(project):
+            switch_ranking(connection, project, ranking_id, project.model_id)
+            if ranker.base:
+                rankings.set_model(connection, ranking_id, None)
         else:
             rankings.remove(connection, ranking_id)
 
 
-def rank_without_model(workspace: Workspace, project_id: int) -> None:
-    """Give the cold-start order to a project that has no model for its present trees."""
+def _ranker(workspace: Workspace, project: Project, progress: Progress) -> Ranker:
     with workspace.database.read() as connection:
-        project = projects.get(connection, project_id)
         version = models.active(connection, project)
-    if version is None or not fits_trees(project, version):
-        rerank(workspace, project, None)
+    if version and fits_trees(project, version):
+        return Ranker(model_versions.load(workspace, version), version.ready, version.version)
+    if (base := base_of(workspace, project)) is None:
+        return Ranker()
+    progress(f"Loading {base.name}", None)
+    model = base.load_live(workspace, project, version, progress)
+    return Ranker(model, frozenset(model.record.labels), base=base)
 
 
-def _entry(key: int, pick: Pick) -> QueueEntry:
-    if pick.assessment is None:
+def _entry(key: int, pick: Pick, settings: ProjectSettings) -> QueueEntry:
+    found = pick.assessment
+    if found is None:
         return QueueEntry(key, pick.reason)
-    doubt = tuple(token_doubt(pick.assessment).astype(float).round(3).tolist())
-    return QueueEntry(key, pick.reason, pick.uncertainty, pick.assessment.spans, doubt)
+    doubt = tuple(token_doubt(found).astype(float).round(3).tolist())
+    quads = tuple(_in_own_categories(quad, settings) for quad in found.quads)
+    return QueueEntry(key, pick.reason, pick.uncertainty, found.spans, doubt, quads)
+
+
+def _in_own_categories(quad: Quad, settings: ProjectSettings) -> Quad:
+    """A base or an older model may know categories that the project does not have."""
+    for category in settings.categories if quad.category else ():
+        if quad.category == category.name or quad.category in category.former_names:
+            return replace(quad, category=category.name)
+    return replace(quad, category=None) if quad.category else quad
 
 
 def _with_tests(entries: Sequence[QueueEntry], test_keys: Sequence[int]) -> Iterator[QueueEntry]:

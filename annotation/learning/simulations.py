@@ -6,14 +6,15 @@ from pathlib import Path
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
-from annotation.learning.training_options import live_settings
+from annotation.learning.bases import base_of, find_base, live_settings
 from annotation.workspace import Workspace
 from db import projects, sentences
-from db.records import Job, Person
+from db.records import Job, Person, ProjectSettings, ProjectTask
 from rncrf.active.simulation import gold_corpus
 from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
 from rncrf.model.settings import Settings
 from rncrf.progress import Progress, silent
+from rncrf.spans import Part
 
 JOB_KIND = "simulate"
 FOLDER = "simulations"
@@ -39,6 +40,8 @@ def simulate_project(
     *,
     settings: Settings | None = None,
     batch: int = DEFAULT_BATCH,
+    start_from: str | None = None,
+    task: ProjectTask | None = None,
     progress: Progress = silent,
 ) -> Study:
     """Replay the project's current labels. Its models, queue and labels are left as they are."""
@@ -49,12 +52,18 @@ def simulate_project(
         project = projects.get(connection, project_id)
         train = [stored.sentence for stored in sentences.trainable(connection, project)]
         test = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
+    corpus = gold_corpus(
+        train, test, project.parser or "none", parts_of(task or project.settings.task)
+    )
+    settings = settings or live_settings(workspace, project_id)
+    base = find_base(workspace, start_from) if start_from else base_of(workspace, project)
     return run_study(
-        gold_corpus(train, test, project.parser or "none"),
-        settings or live_settings(workspace, project_id),
+        corpus,
+        settings,
         plan,
         _root(workspace, project_id),
         batch=batch,
+        base=(base.name, base.load(workspace, settings, corpus.parser, progress)) if base else None,
         cache=workspace.cache,
         progress=progress,
     )
@@ -64,6 +73,10 @@ def studies(workspace: Workspace, project_id: int, actor: Person | None) -> list
     """Return one study for each state of the labels that was simulated, the latest first."""
     require_researcher(workspace, actor)
     return [read_study(folder) for folder in study_folders(_root(workspace, project_id))]
+
+
+def parts_of(task: ProjectTask) -> frozenset[Part]:
+    return ProjectSettings(task=task).parts
 
 
 def _root(workspace: Workspace, project_id: int) -> Path:

@@ -4,25 +4,28 @@ import shutil
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
+from annotation.learning.bases import Base, base_of, find_base
 from annotation.learning.learning_curve import figures_for
-from annotation.learning.ranking import rerank, switch_ranking, write_ranking
+from annotation.learning.ranking import Ranker, present_reach, switch_ranking, write_ranking
 from annotation.learning.training_options import TrainOptions, settings_for
-from annotation.project_state import LIVE_PRESETS, fits_trees, may_become_active, may_start_warm
+from annotation.notices import STAND_IN_NOTICE, parser_notice
+from annotation.project_state import LIVE_PRESETS, may_become_active, may_start_warm
 from annotation.workspace import Workspace
 from db import annotations, models, projects, rankings, sentences
-from db.records import Job, ModelVersion, Project
-from rncrf.active.ranking import ready_labels
+from db.records import Job, ModelVersion, Project, Ranking
+from rncrf.active.ranking import MAXIMUM_CANDIDATES, ready_labels
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.progress import Progress, silent
-from rncrf.scoring import score
+from rncrf.scoring import score_labels
 from rncrf.sentences import Sentence
+from rncrf.spans import Label
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -34,10 +37,19 @@ class _Snapshot:
 
     project: Project
     active: ModelVersion | None
+    ranking: Ranking | None
     last_annotation: int
     labelled: list[Sentence]
     development: list[int]
     test: list[Sentence]
+
+
+class _Fitted(NamedTuple):
+    model: "Model"
+    ready: frozenset[Label]
+    base: str | None
+    stand_in: bool = False
+    """Whether it is `offline` for want of the encoder."""
 
 
 class NothingToLearnError(RncrfError):
@@ -55,11 +67,17 @@ def train_project(
     progress("Reading the labels", None)
     snapshot = _take_snapshot(workspace, project_id)
     project = snapshot.project
-    model, stand_in = _fit(workspace, snapshot, options, progress)
-    ready = ready_labels(snapshot.labelled)
+    try:
+        model, ready, base, stand_in = _fit(workspace, snapshot, options, progress)
+    except Exception:
+        # Not tried again until more labels have come. A cancelled run postpones nothing.
+        with suppress(RncrfError), workspace.database.write() as connection:
+            projects.note_attempt(connection, project_id, project.label_revision)
+        raise
     figures = _figures(workspace, snapshot, model, progress)
-    turn = snapshot.active.version + 1 if snapshot.active else 1
-    ranking_id = write_ranking(workspace, project, model, ready, turn, progress)
+    ranker = Ranker(model, ready, turn=snapshot.active.version + 1 if snapshot.active else 1)
+    reach = present_reach(project, snapshot.ranking) if options.automatic else MAXIMUM_CANDIDATES
+    ranking_id = write_ranking(workspace, project, ranker, progress, reach)
     folder = workspace.project_folder(project.id, "models") / uuid.uuid4().hex[:12]
     warm = model.record.warm_rounds > 0
     preset = model.record.settings.preset
@@ -70,18 +88,21 @@ def train_project(
             "label_revision": project.label_revision,
             "last_annotation": snapshot.last_annotation,
             "parse_revision": project.parse_revision,
-            "stand_ins": {"parser": project.parser_stand_in, "preset": stand_in},
+            "base": base,
+            "notices": list(filter(None, [parser_notice(project), stand_in and STAND_IN_NOTICE])),
         }
         model.save(folder, provenance=provenance)
         progress("Saving the model", None)
         version, activated = _record(
             workspace,
-            project_id,
+            project,
             ranking_id,
+            options,
             ModelVersion(
                 folder=folder.relative_to(workspace.folder).as_posix(),
                 preset=preset,
                 stand_in=stand_in,
+                base=base,
                 label_revision=project.label_revision,
                 parse_revision=project.parse_revision,
                 sentences=len(snapshot.labelled),
@@ -114,17 +135,6 @@ def run_training(workspace: Workspace, job: Job, progress: Progress) -> dict[str
     return {"version": version.version, "activated": activated}
 
 
-def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> None:
-    """Bring new sentences, or a new strategy, into the queue without a retrain."""
-    with workspace.database.read() as connection:
-        project = projects.get(connection, job.project_id)
-        version = models.active(connection, project)
-    model = None
-    if version and fits_trees(project, version):
-        model = model_versions.load(workspace, version)
-    rerank(workspace, project, model, progress)
-
-
 def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
     refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
@@ -134,55 +144,67 @@ def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
         snapshot = _Snapshot(
             project,
             models.active(connection, project),
+            rankings.active(connection, project),
             annotations.last_id(connection),
             [stored.sentence for stored in trainable],
             [index for index, stored in enumerate(trainable) if stored.key not in biased],
             [stored.sentence for stored in sentences.labelled(connection, project, "test")],
-        )
-    with workspace.database.write() as connection:
-        projects.note_attempt(connection, project_id, project.label_revision)
-    if not any(sentence.labels.spans for sentence in snapshot.labelled):
-        raise NothingToLearnError(
-            f'No training sentence in "{project.name}" has a span yet. Label or import some first.'
         )
     return snapshot
 
 
 def _fit(
     workspace: Workspace, snapshot: _Snapshot, options: TrainOptions, progress: Progress
-) -> "tuple[Model, bool]":
-    """Return the model, and whether it is `offline` for want of the encoder."""
+) -> _Fitted:
     project, active = snapshot.project, snapshot.active
-    parent = _parent(workspace, snapshot) if options.warm else None
+    if not any(sentence.labels.spans for sentence in snapshot.labelled):
+        raise NothingToLearnError(
+            f'No training sentence in "{project.name}" has a span yet. Label or import some first.'
+        )
+    base = _base(workspace, project, options)
+    name = base.name if base else None
+    parent = _parent(workspace, snapshot, name) if options.warm else None
 
-    def fit(preset: str) -> "Model":
-        return retrain(
+    def fit(preset: str, stand_in: bool = False) -> _Fitted:
+        settings = settings_for(workspace, project, preset, options)
+        parser = project.parser or "none"
+        begun = base.load(workspace, settings, parser, progress) if base else None
+        model = retrain(
             snapshot.labelled,
-            settings_for(workspace, project, preset, options),
-            parser=project.parser or "none",
+            settings,
+            parser=parser,
             seed=options.seed,
             parent=parent,
+            base=begun,
             cache=workspace.cache,
             progress=progress,
             development=snapshot.development,
         )
+        return _Fitted(model, ready_labels(snapshot.labelled, begun), name, stand_in)
 
-    if named := options.preset or project.settings.preset:
-        return fit(named), False
+    if named := options.preset or project.settings.preset or (base and base.preset):
+        return fit(named)
     if active and active.preset == "offline" and options.automatic:
-        return fit("offline"), active.stand_in
+        return fit("offline", active.stand_in)
     try:
-        return fit("default"), False
+        return fit("default")
     except UnavailableError:
         if options.encoder or (active and active.preset == "default"):
             raise
-        return fit("offline"), True
+        return fit("offline", stand_in=True)
 
 
-def _parent(workspace: Workspace, snapshot: _Snapshot) -> "Model | None":
-    """Return the active model, unless it learnt from other trees or from excluded work."""
+def _base(workspace: Workspace, project: Project, options: TrainOptions) -> Base | None:
+    """The project's base is for its own quick models, not for a run of another architecture."""
+    if options.start_from:
+        return find_base(workspace, options.start_from)
+    return base_of(workspace, project) if options.is_quick else None
+
+
+def _parent(workspace: Workspace, snapshot: _Snapshot, base: str | None) -> "Model | None":
+    """Return the active model, if a warm retrain may go on from it."""
     project, active = snapshot.project, snapshot.active
-    if active is None or not may_start_warm(project, active):
+    if active is None or not may_start_warm(project, active, base):
         return None
     try:
         return model_versions.load(workspace, active)
@@ -194,10 +216,11 @@ def _figures(
     workspace: Workspace, snapshot: _Snapshot, model: "Model", progress: Progress
 ) -> dict[str, Any]:
     test = snapshot.test
-    predicted = model.predict(test, progress=progress) if test else []
-    scores = score([sentence.labels for sentence in test], predicted)
+    predicted = model.label(test, progress)
+    scores = score_labels([sentence.labels for sentence in test], predicted)
     return {
-        "test": {label: asdict(counts) for label, counts in scores.items()},
+        "test": {measure: asdict(counts) for measure, counts in scores.items()},
+        "tainted": sum(model.has_learnt(test)),
         "losses": list(model.record.losses),
         "progress": figures_for(
             workspace,
@@ -211,21 +234,26 @@ def _figures(
 
 
 def _record(
-    workspace: Workspace, project_id: int, ranking_id: int, new: ModelVersion
+    workspace: Workspace,
+    trained_as: Project,
+    ranking_id: int,
+    options: TrainOptions,
+    new: ModelVersion,
 ) -> tuple[ModelVersion, bool]:
     with workspace.database.write() as connection:
-        project = projects.get(connection, project_id)
-        active = models.active(connection, project)
+        project = projects.get(connection, trained_as.id)
+        activated = may_become_active(project, new, models.active(connection, project))
         version = models.add(connection, project, new)
-        activated = may_become_active(project, new, active)
-        if not fits_trees(project, new):
-            # Its labels are still to be learnt, so they count towards the next retrain again.
-            projects.note_attempt(connection, project_id, active.label_revision if active else 0)
-        if activated:
-            switch_ranking(connection, project, ranking_id, version.id)
-        else:
+        if not activated:
             rankings.remove(connection, ranking_id)
-    return version, activated
+            return version, False
+        if options.adopt:
+            projects.store_settings(
+                connection, project.id, replace(project.settings, preset=new.preset)
+            )
+        projects.note_attempt(connection, project.id, new.label_revision)
+        switch_ranking(connection, trained_as, ranking_id, version.id)
+    return version, True
 
 
 def _discard(workspace: Workspace, project_id: int, folder: Path, ranking_id: int) -> None:
@@ -235,3 +263,6 @@ def _discard(workspace: Workspace, project_id: int, folder: Path, ranking_id: in
         if projects.get(connection, project_id).ranking_id != ranking_id:
             shutil.rmtree(folder, ignore_errors=True)
             rankings.remove(connection, ranking_id)
+
+
+from annotation.learning.ranking import run_ranking as run_ranking  # noqa: E402

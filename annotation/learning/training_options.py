@@ -7,10 +7,9 @@ from pathlib import Path
 from annotation import jobs
 from annotation.project_state import LIVE_PRESETS
 from annotation.workspace import Workspace
-from db import models, projects
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.model.settings import Settings, preset_settings
+from rncrf.model.settings import MINILM, Settings, preset_settings
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
@@ -27,6 +26,15 @@ class TrainOptions:
     warm: bool = False
     """Carry on from the active model, if it can serve."""
     automatic: bool = False
+    start_from: str | None = None
+    """A base for this run alone, as `annotation.learning.bases.find_base` takes it."""
+    adopt: bool = False
+    """Make `preset` the project's, once its model is active."""
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether the model is of the kind that automatic retrains make."""
+        return self.preset in (None, *LIVE_PRESETS) and self.encoder in (None, MINILM)
 
 
 def request_training(
@@ -54,16 +62,13 @@ def settings_for(
     return preset_settings(preset, **{name: value for name, value in chosen.items() if value})
 
 
-def live_settings(workspace: Workspace, project_id: int) -> Settings:
-    """Return what the next automatic retrain will use."""
-    with workspace.database.read() as connection:
-        project = projects.get(connection, project_id)
-        active = models.active(connection, project)
-    in_use = "offline" if active and active.preset == "offline" else "default"
-    return settings_for(workspace, project, project.settings.preset or in_use, TrainOptions())
-
-
 def _located(workspace: Workspace, source: str | None) -> str | None:
     """A file inside the workspace is stored by its relative path, so that the folder can move."""
     inside = source and (workspace.folder / source).exists()
     return str(workspace.folder / source) if source and inside else source
+
+
+def live_settings(workspace: Workspace, project_id: int) -> Settings:
+    import importlib
+
+    return importlib.import_module("annotation.learning.bases").live_settings(workspace, project_id)  # type: ignore[no-any-return]

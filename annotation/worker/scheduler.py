@@ -6,15 +6,17 @@ from filelock import Timeout
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
+from annotation.learning.outlook import read_learning
 from annotation.project_state import (
     awaits_trees,
+    base_should_rank_first,
     has_sample_trees,
     ranking_is_behind,
     retrain_is_due,
 )
 from annotation.projects.catalogue import bulk_lock, get_project, list_projects
 from annotation.workspace import Workspace
-from db import models, rankings
+from db import projects
 from db.records import Project
 from rncrf.parsers.loading import local_parser_name
 
@@ -31,22 +33,24 @@ class Scheduler:
         for project in list_projects(self._workspace):
             if self._parse_was_abandoned(project):
                 self._ask(project, "parse", project.last_sentence, finish=True)
-            with self._workspace.database.read() as connection:
-                model = models.active(connection, project)
-                ranking = rankings.active(connection, project)
-            pending = {
-                job.kind
-                for job in jobs.recent(self._workspace, project.id, "retrain", "rank", "start")
-                if job.pending
-            }
-            if pending:
+            recent = jobs.recent(self._workspace, project.id, "retrain", "rank", "start")
+            if any(job.pending for job in recent):
                 continue
+            # Read again, as a job may have ended since the projects were listed.
+            with self._workspace.database.read() as connection:
+                project = projects.get(connection, project.id)
+                now = read_learning(connection, project)
             trees = (project.parse_revision, project.last_parsed)
-            if retrain_is_due(project, model):
-                state = (project.label_revision, project.reset_revision, trees)
-                self._ask(project, "retrain", state, warm=True, automatic=True)
-            elif ranking_is_behind(project, ranking):
-                self._ask(project, "rank", (trees, project.settings.strategy, project.ranking_id))
+            ranked = (trees, project.settings, project.ranking_id)
+            labelled = (project.label_revision, project.reset_revision, trees)
+            # Each in turn, until one is asked for: a job that failed must not block the others.
+            for due, kind, state, arguments in (
+                (base_should_rank_first(now), "rank", ranked, {}),
+                (retrain_is_due(now), "retrain", labelled, {"warm": True, "automatic": True}),
+                (ranking_is_behind(project, now.ranking), "rank", ranked, {}),
+            ):
+                if due and self._ask(project, kind, state, **arguments):
+                    break
             if has_sample_trees(project) and (name := local_parser_name()):
                 self._ask(project, "parse", name, parser=name)
 
@@ -58,8 +62,10 @@ class Scheduler:
             return awaits_trees(get_project(self._workspace, project.id))
         return False
 
-    def _ask(self, project: Project, kind: str, state: object, **arguments: object) -> None:
+    def _ask(self, project: Project, kind: str, state: object, **arguments: object) -> bool:
         request = (project.id, kind, *arguments)
-        if self._asked.get(request) != state:
-            jobs.request(self._workspace, project.id, OPERATOR, kind, arguments)
-            self._asked[request] = state
+        if self._asked.get(request) == state:
+            return False
+        jobs.request(self._workspace, project.id, OPERATOR, kind, arguments)
+        self._asked[request] = state
+        return True

@@ -1,6 +1,6 @@
 """The charts of the Model screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import altair as alt
@@ -11,8 +11,13 @@ from db.records import ModelVersion
 
 HEIGHT = 260
 _LEGEND = alt.Legend(title=None, orient="bottom")
-_COLOURS = alt.Scale(domain=["Aspect", "Opinion"], range=["#3b82f6", "#f97316"])
+_COLOURS = {"Aspect": "#3b82f6", "Opinion": "#f97316", "Triplet": "#1f9e89", "Quad": "#8b5cf6"}
 _WHOLE = alt.Axis(tickMinStep=1, format="d")
+
+
+def measure_colours(measures: Iterable[str]) -> alt.Scale:
+    shown = sorted(set(measures), key=list(_COLOURS).index)
+    return alt.Scale(domain=shown, range=[_COLOURS[name] for name in shown])
 
 
 def f1_by_version(versions: Sequence[ModelVersion]) -> Any:
@@ -27,7 +32,7 @@ def f1_by_version(versions: Sequence[ModelVersion]) -> Any:
         .encode(
             x=alt.X("Version:Q", axis=_WHOLE, scale=alt.Scale(zero=False, nice=False, padding=12)),
             y=alt.Y("F1:Q", title="Test F1", scale=alt.Scale(zero=False)),
-            color=alt.Color("Label:N", scale=_COLOURS, legend=_LEGEND),
+            color=alt.Color("Label:N", scale=measure_colours(rows["Label"]), legend=_LEGEND),
         )
     )
     points = line.mark_point(filled=True, size=60, opacity=1).encode(

@@ -8,6 +8,7 @@ import altair as alt
 import pandas as pd
 
 from annotation.learning.learning_curve import CurvePoint
+from pages.widgets.model_charts import measure_colours
 from rncrf.active.calibration import Bin
 from rncrf.active.curves import Summary
 from rncrf.active.stopping import LITTLE_DOUBT, NEXT_LABELS, Stability
@@ -24,7 +25,7 @@ _FREE: Final = alt.Scale(zero=False)
 def learning_curve(points: Sequence[CurvePoint]) -> Any:
     rows = pd.DataFrame([asdict(one) | {"label": one.label.capitalize()} for one in points])
     rows = rows.drop_duplicates(["label", "labelled"], keep="last")
-    colours = alt.Scale(domain=["Aspect", "Opinion"], range=list(_COLOURS[1:3]))
+    colours = measure_colours(rows["label"])
     base = alt.Chart(rows).encode(
         x=alt.X("labelled:Q", title="Labelled training sentences", axis=_COUNT),
         color=alt.Color("label:N", scale=colours, legend=_LEGEND),

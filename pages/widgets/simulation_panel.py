@@ -10,6 +10,7 @@ from annotation.workspace import Workspace
 from db.records import Person, Project
 from pages.widgets import progress_charts, session
 from pages.widgets.job_status import show_job
+from pages.widgets.text import plain
 from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import CHECKPOINTS, Mode
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
@@ -71,8 +72,8 @@ def _results(shown: list[tuple[Study, Mode]]) -> None:
     summary = summarise(study, mode)
     st.altair_chart(progress_charts.simulated_curves(summary, cost or "tokens"), width="stretch")
     st.caption(
-        f"{summary.measure}: the mean of the seeds, within one standard error. {study.description}"
+        f"{summary.measure}: the mean of the seeds, within one standard error. {plain(study.description)}"
     )
-    st.markdown("\n".join(f"- {line}" for line in findings(summary)))
+    st.markdown("\n".join(f"- {plain(line)}" for line in findings(summary)))
     with st.expander("All figures"):
-        st.dataframe(table(summary), hide_index=True)
+        st.dataframe(table(summary), hide_index=True, placeholder="")

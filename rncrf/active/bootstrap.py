@@ -6,21 +6,14 @@ from typing import Final
 
 import numpy as np
 
-from rncrf.scoring import score_sentence
-from rncrf.spans import Label, Labels, Span
+from rncrf.scoring import Score
 
 RESAMPLES: Final = 1_000
 
 
-def f1_interval(
-    gold: Sequence[Labels], predicted: Sequence[Sequence[Span]], label: Label, *, seed: int = 0
-) -> tuple[float, float]:
-    """Return the 95% percentile interval of F1 over resampled sentences that cover the label."""
-    scores = [
-        astuple(score_sentence(labels, spans, label))
-        for labels, spans in zip(gold, predicted, strict=True)
-        if label in labels.covers
-    ]
+def f1_interval(sentences: Sequence[Score], *, seed: int = 0) -> tuple[float, float]:
+    """Return the 95% percentile interval of F1 over resamples of the sentences' scores."""
+    scores = list(map(astuple, sentences))
     # Sentences with equal counts are interchangeable, so a resample is one multinomial draw.
     kinds, frequencies = np.unique(scores, axis=0, return_counts=True)
     draws = np.random.default_rng(seed).multinomial(

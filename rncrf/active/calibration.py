@@ -11,7 +11,7 @@ import numpy as np
 from rncrf.confidence import soften
 from rncrf.scoring import score_sentence
 from rncrf.sentences import Sentence
-from rncrf.spans import Span
+from rncrf.spans import LABELS, Label, Span
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -21,8 +21,8 @@ TARGET_ERROR: Final = 0.05
 TEMPERATURE_RANGE: Final = (0.4, 6.0)
 USUAL_TEMPERATURE: Final = 1.5
 """What fitting gives on SemEval's development splits. It serves until a project has its own."""
-PRIOR_WEIGHT: Final = 3.0
-"""The usual temperature counts for about as much as 150 judged spans."""
+PRIOR_WEIGHT = 1.0
+"""The usual temperature counts for about as much as 50 judged spans."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,15 +64,23 @@ def expected_calibration_error(bins: Sequence[Bin]) -> float | None:
     return gaps / spans if spans else None
 
 
-def fit_temperature(model: Model, unseen: Sequence[Sentence]) -> float:
-    """Return the temperature whose span confidences best foretell which spans are right.
+def fit_temperatures(model: Model, unseen: Sequence[Sentence]) -> dict[Label, float]:
+    """Return, for each label, the temperature whose confidences best foretell which spans are right.
 
     The model must not have been trained on `unseen`.
     """
+    predicted = model.with_temperature(1).predict(unseen)
+    by_label = {
+        label: outcomes(unseen, [[s for s in spans if s.label == label] for spans in predicted])
+        for label in LABELS
+    }
+    return {label: _best_temperature(judged) for label, judged in by_label.items() if judged}
+
+
+def _best_temperature(judged: Sequence[tuple[float, bool]]) -> float:
     from scipy.optimize import minimize_scalar
 
-    judged = outcomes(unseen, model.with_temperature(1).predict(unseen))
-    confidence, right = np.array(judged, dtype=float).reshape(-1, 2).T
+    confidence, right = np.array(judged, dtype=float).T
 
     def loss(log_temperature: float) -> float:
         squared_errors = (soften(confidence, np.exp(log_temperature)) - right) ** 2

@@ -11,7 +11,7 @@ import pandas as pd
 from rncrf.active.simulation import DECODING, Mode, Point
 from rncrf.active.strategies import RANDOM, STRATEGIES
 from rncrf.active.study import Run, Study
-from rncrf.spans import Label
+from rncrf.scoring import Measure
 
 NEARLY_FULL: Final = 0.99
 RANDOM_YARDSTICK: Final = 30
@@ -30,6 +30,7 @@ class MeanPoint:
     f1: float
     standard_error: float
     calibration_error: float | None
+    from_blank: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +87,11 @@ def summarise(study: Study, mode: Mode) -> Summary:
     return Summary(mode, f"{f1_name(references[0])}, {DECODING[mode]}", full_data, curves)
 
 
-def mean_f1(f1: Mapping[Label, float]) -> float:
+def mean_f1(f1: Mapping[Measure, float]) -> float:
     return fmean(f1.values())
 
 
-def f1_name(labels: Iterable[Label]) -> str:
+def f1_name(labels: Iterable[Measure]) -> str:
     names = sorted(label.lower() for label in labels)
     return f"{names[0].capitalize()} F1" if len(names) == 1 else "Mean of aspect and opinion F1"
 
@@ -121,6 +122,7 @@ def _mean_point(percent: int, points: Sequence[Point]) -> MeanPoint:
         f1=fmean(f1),
         standard_error=stdev(f1) / len(f1) ** 0.5 if len(f1) > 1 else 0.0,
         calibration_error=fmean(errors) if errors else None,
+        from_blank=fmean(point.from_blank or 0 for point in points),
     )
 
 
@@ -146,22 +148,36 @@ def table(summary: Summary) -> pd.DataFrame:
 
 
 def findings(summary: Summary) -> list[str]:
-    """Say in a line for each strategy where it reaches the two levels, and where it stops."""
+    """Say in a few short sentences for each strategy what it reaches, and what that costs."""
     lines = [f"All the data gives {summary.full_data:.1f}."]
     for curve in summary.curves:
-        level = f"{NEARLY_FULL:.0%} of that"
+        at = {point.percent: point for point in curve.points}
+        last = curve.points[-1]
+        nearly = f"{NEARLY_FULL:.0%} of that F1"
         if curve.reaches_full_data is None:
-            last = curve.points[-1]
-            parts = [f"has {last.f1:.1f} at {last.percent}% of the tokens, under {level}"]
+            said = [f"It has {last.f1:.1f} after {_cost(last)}, which is under {nearly}."]
         else:
-            parts = [f"holds {level} from {curve.reaches_full_data}% of the tokens"]
+            said = [f"It has {nearly} after {_cost(at[curve.reaches_full_data])}."]
         if curve.reaches_random is not None and curve.strategy != RANDOM:
-            parts.append(f"has from {curve.reaches_random}% what random has at {RANDOM_YARDSTICK}%")
+            said.append(
+                f"What random order has at {RANDOM_YARDSTICK}%, it has after "
+                f"{_cost(at[curve.reaches_random])}."
+            )
+        if last.from_blank:
+            said.append(
+                f"Its corrections are {last.corrections / last.from_blank:.0%} of the edits "
+                "that marking from blank would take."
+            )
         if stops := curve.stops:
             percent, cost = fmean(one.percent for one in stops), fmean(one.cost for one in stops)
-            parts.append(
-                f"is told to stop at {percent:.0f}% in {len(stops)} of {curve.points[0].seeds} "
-                f"runs, {abs(cost):.1f} F1 {'below' if cost > 0 else 'above'} all the data"
+            said.append(
+                f"The advice to stop came in {len(stops)} of {curve.points[0].seeds} runs, at "
+                f"{percent:.0f}% of the tokens and {abs(cost):.1f} F1 "
+                f"{'below' if cost > 0 else 'above'} all the data."
             )
-        lines.append(f"{STRATEGIES[curve.strategy].title} {'; '.join(parts)}.")
+        lines.append(f"{STRATEGIES[curve.strategy].title}: {' '.join(said)}")
     return lines
+
+
+def _cost(point: MeanPoint) -> str:
+    return f"{point.percent}% of the tokens and {point.corrections:,.0f} corrections"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
+from rncrf import partition
 from rncrf.active.ranking import MINIMUM_EXAMPLES, ready_labels
 from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
@@ -65,11 +66,10 @@ def cross_validate(
     cache: Path | None,
     progress: Progress,
 ) -> Iterator[tuple[int, Assessment]]:
-    """Assess each sentence from its text alone, by a model that saw neither it nor a copy."""
+    """Assess each sentence from its text alone, by a model that saw no copy, nor its review."""
     from rncrf.model.training import train
 
-    _, texts = np.unique([text_identity(each.text) for each in labelled], return_inverse=True)
-    folds = np.random.default_rng(seed).permutation(texts.max() + 1)[texts] % FOLDS
+    folds = np.array(partition.folds(labelled, FOLDS, seed))
     for fold in range(FOLDS):
 
         def report(_stage: str, share: float | None, fold: int = fold) -> None:

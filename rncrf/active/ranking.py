@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, cycle, islice, zip_longest
 from typing import TYPE_CHECKING, Final, Literal
@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Final, Literal
 import numpy as np
 
 from rncrf.active.selection import has_words, order_by_coverage, order_by_score
-from rncrf.active.strategies import mean_marginal, strategy_named, token_doubt
+from rncrf.active.strategies import mean_marginal, quad_doubt, strategy_named, token_doubt
 from rncrf.assessment import Assessment
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, Label
+from rncrf.spans import BOTH, Label, Part, end_identities
 from rncrf.tags import BEGIN, INSIDE, OUTSIDE
 
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ MAXIMUM_CANDIDATES: Final = 20_000
 COLD_START_CANDIDATES: Final = 4_000
 RANDOM_EVERY: Final = 10
 """Every tenth pick is left to chance, to find blind spots and to supply development data."""
+
+OVERHEAD_TOKENS = 4
+"""What any sentence costs beyond its tokens. Without it, "Wow!" and "Bravo!" lead the queue."""
+QUAD_WEIGHT = 1.0
+EASED_IN: Final = 60
+"""For so many labels, a project with a base is spared the sentences that the base gets most wrong."""
+EASY_EDITS = 0.5
 
 Reason = Literal["uncertain", "random", "diverse"]
 
@@ -41,12 +48,16 @@ class Pick:
     assessment: Assessment | None
 
 
-def ready_labels(sentences: Iterable[Sentence]) -> frozenset[Label]:
-    """Return the labels with enough examples for suggestions and a ranking to beat noise."""
+def ready_labels(sentences: Iterable[Sentence], base: Model | None = None) -> frozenset[Label]:
+    """Return the labels with enough examples for suggestions and a ranking to beat noise.
+
+    A base's labels are ready from the start.
+    """
     examples = Counter(
         label for sentence in sentences for label in {span.label for span in sentence.labels.spans}
     )
-    return frozenset(label for label, count in examples.items() if count >= MINIMUM_EXAMPLES)
+    learnt = frozenset(label for label, count in examples.items() if count >= MINIMUM_EXAMPLES)
+    return learnt.union(base.record.labels if base else ())
 
 
 def rank(
@@ -57,11 +68,15 @@ def rank(
     strategy: str,
     count: int,
     seed: int,
+    parts: Collection[Part] = (),
+    easing_in: bool = False,
     progress: Progress = silent,
 ) -> list[Pick]:
     """Return up to `count` of the pool's tokenised sentences, the most useful first.
 
-    Of a pool beyond `MAXIMUM_CANDIDATES`, the seed draws the part that is looked at.
+    Of a pool beyond `MAXIMUM_CANDIDATES`, the seed draws the part that is looked at. The
+    doubt about the `parts` of quads that people are asked for adds to a sentence's score.
+    While `easing_in`, sentences whose suggestions should save work come before the others.
     """
     score = strategy_named(strategy).score
     generator = np.random.default_rng(seed)
@@ -70,14 +85,18 @@ def rank(
     wordless = sorted(set(shuffled).difference(wordy))
 
     if score is None:
-        assessments = _assess(pool, (wordy + wordless)[:count], model, ready, progress)
+        assessments = _assess(pool, (wordy + wordless)[:count], model, ready, parts, progress)
         order: Iterator[tuple[int, Reason]] = ((index, "random") for index in wordy)
     else:
-        assessments = _assess(pool, shuffled, model, ready, progress)
+        assessments = _assess(pool, shuffled, model, ready, parts, progress)
         known = [index for index in wordy if index in assessments]
         unknown = [index for index in wordy if index not in assessments]
+        hard = {i for i in known if easing_in and not _saves_work(assessments[i], pool[i])}
+        groups = [index for index in known if index not in hard], [i for i in known if i in hard]
         turns = zip_longest(
-            _most_uncertain(pool, known, assessments, score, count),
+            chain.from_iterable(
+                _most_uncertain(pool, each, assessments, score, count) for each in groups
+            ),
             _cold_start(pool, unknown, count, generator),
         )
         order = _with_random_share(filter(None, chain.from_iterable(turns)), wordy)
@@ -96,13 +115,14 @@ def _assess(
     indices: Sequence[int],
     model: Model | None,
     ready: frozenset[Label],
+    parts: Collection[Part],
     progress: Progress,
 ) -> dict[int, Assessment]:
     """Assess those sentences that lack a label which the model is ready for."""
     wanted = [i for i in sorted(indices) if pool[i].tokens and ready - pool[i].labels.covers]
     if model is None or not wanted:
         return {}
-    assessments = model.assess([pool[index] for index in wanted], progress=progress)
+    assessments = model.assess([pool[index] for index in wanted], progress=progress, parts=parts)
     return {
         index: _without(assessment, BOTH - ready - pool[index].labels.covers)
         for index, assessment in zip(wanted, assessments, strict=True)
@@ -121,6 +141,11 @@ def _without(assessment: Assessment, unready: frozenset[Label]) -> Assessment:
         assessment,
         spans=tuple(span for span in assessment.spans if span.label not in unready),
         marginals=marginals,
+        quads=tuple(
+            quad
+            for quad in assessment.quads
+            if unready.isdisjoint(end[2] for end in end_identities(quad.ends))
+        ),
         # The best tagging's own probability would be mostly the guesses' noise.
         best_log_probability=float(np.log(marginals.max(axis=1)).sum()),
     )
@@ -136,10 +161,24 @@ def _most_uncertain(
     if not indices:
         return
     sentences = [pool[index] for index in indices]
-    scores = [max(score(assessments[index]), 0) for index in indices]
+    scores = [_worth(assessments[index], score) for index in indices]
     doubts = [token_doubt(assessments[index]) for index in indices]
     for place in order_by_score(sentences, scores, doubts, count):
         yield indices[place], "uncertain"
+
+
+def _worth(assessment: Assessment, score: Callable[[Assessment], float]) -> float:
+    tokens = len(assessment.marginals)
+    doubt = max(score(assessment), 0) + QUAD_WEIGHT * quad_doubt(assessment) / tokens
+    return doubt * tokens / (tokens + OVERHEAD_TOKENS)
+
+
+def _saves_work(assessment: Assessment, sentence: Sentence) -> bool:
+    """Compare the edits that its suggestions should need with the spans that it should have."""
+    begins = [BEGIN[label] for label in BOTH - sentence.labels.covers]
+    expected = float(assessment.marginals[:, begins].sum())
+    right = sum(span.confidence or 0 for span in assessment.spans)
+    return len(assessment.spans) + expected - 2 * right <= EASY_EDITS * expected
 
 
 def _cold_start(

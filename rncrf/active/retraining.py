@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperature
+from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
+from rncrf.partition import set_aside
 from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence, text_identity
+from rncrf.sentences import Sentence
+from rncrf.spans import PARTS
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -21,9 +25,17 @@ COLD_EVERY: Final = 15
 """Warm retrains in a row, before a fit from scratch."""
 COLD_GROWTH: Final = 2
 """A cold fit also comes when the training set has grown this many times over since the last."""
+ALWAYS_COLD = 300
+"""Up to this many sentences, a fit from a base is as quick as a warm one, and forgets less."""
+FIRST_RETRAIN: Final = 5
 COLD_SIZE: Final = "labelled_at_cold_fit"
 HELD_OUT_SHARE: Final = 0.2
 HELD_OUT_RANGE: Final = (20, 600)
+
+
+def labels_between_retrains(labelled: int, every: int, *, has_base: bool) -> int:
+    """With a base, the first few labels already help: retrain after 5, 10, 20 and so on."""
+    return min(every, max(labelled, FIRST_RETRAIN)) if has_base else every
 
 
 def retrain(
@@ -33,42 +45,37 @@ def retrain(
     parser: str,
     seed: int = 0,
     parent: Model | None = None,
+    base: Model | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
     development: Sequence[int] = (),
 ) -> Model:
-    """Learn from all of `labelled`: warm from `parent` where it can serve, otherwise cold.
+    """Learn all that `labelled` covers: warm from `parent` where it can serve, otherwise cold.
 
     `development` indexes the sentences that were chosen at random or imported. A cold fit takes
-    its temperature from a twin that is trained without some of them and judged on those. A warm
-    retrain inherits it.
+    its temperatures from a twin that is trained without some of them and judged on those. A warm
+    retrain inherits them.
     """
     from rncrf.model.training import train
 
-    def fit(sentences: Sequence[Sentence], start: Model | None, report: Progress) -> Model:
-        return train(
-            sentences,
-            settings,
-            parser=parser,
-            seed=seed,
-            parent=start,
-            cache=cache,
-            progress=report,
-        )
-
-    if parent is not None and _is_due_for_cold_fit(parent, labelled):
+    fit = partial(train, settings=settings, parser=parser, seed=seed, base=base, cache=cache)
+    quick = base is not None and len(labelled) <= ALWAYS_COLD
+    if parent is not None and (quick or _is_due_for_cold_fit(parent, labelled)):
         parent = None
-    model = fit(labelled, parent, progress)
+    model = fit(labelled, parent=parent, parts=PARTS, progress=progress)
     if parent is not None and model.record.warm_rounds:
-        temperature, size = parent.record.temperature, parent.record.provenance[COLD_SIZE]
+        before = parent.record
+        usual, own, size = before.temperature, before.temperatures, before.provenance[COLD_SIZE]
     else:
-        temperature, size = USUAL_TEMPERATURE, len(labelled)
+        own, size = {}, len(labelled)
         seen, unseen = hold_out(labelled, development, seed)
         if unseen:
-            twin = fit(seen, None, lambda _, share: progress("Calibrating confidence", share))
-            temperature = fit_temperature(twin, unseen)
-    record = replace(model.record, provenance={**model.record.provenance, COLD_SIZE: size})
-    return replace(model, record=record).with_temperature(temperature)
+            twin = fit(seen, progress=lambda _, share: progress("Calibrating confidence", share))
+            own = fit_temperatures(twin, unseen)
+        usual = fmean(own.values()) if own else USUAL_TEMPERATURE
+    provenance = {**model.record.provenance, COLD_SIZE: size}
+    record = replace(model.record, temperature=usual, temperatures=own, provenance=provenance)
+    return replace(model, record=record)
 
 
 def _is_due_for_cold_fit(parent: Model, labelled: Sequence[Sentence]) -> bool:
@@ -79,14 +86,12 @@ def _is_due_for_cold_fit(parent: Model, labelled: Sequence[Sentence]) -> bool:
 def hold_out(
     labelled: Sequence[Sentence], development: Sequence[int], seed: int
 ) -> tuple[list[Sentence], list[Sentence]]:
-    """Split off some development sentences, or none if too few. Their copies go with neither."""
+    """Split off some development sentences, or none if too few. Their groups go with them."""
     fewest, most = HELD_OUT_RANGE
     count = min(len(development), int(HELD_OUT_SHARE * len(labelled)), most)
     if count < fewest:
         return list(labelled), []
     drawn = np.random.default_rng(seed).choice(development, count, replace=False)
-    unseen = [labelled[index] for index in drawn]
-    texts = {text_identity(sentence.text) for sentence in unseen}
-    seen = [sentence for sentence in labelled if text_identity(sentence.text) not in texts]
-    learnable = any(sentence.labels.spans for sentence in seen)
-    return (seen, unseen) if learnable else (list(labelled), [])
+    seen, unseen = set_aside(labelled, [*drawn.tolist(), *development], count)
+    usable = len(unseen) >= fewest and any(sentence.labels.spans for sentence in seen)
+    return (seen, unseen) if usable else (list(labelled), [])

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Final, Literal
 import numpy as np
 
 from rncrf.active.calibration import expected_calibration_error, outcomes, reliability
-from rncrf.active.ranking import MINIMUM_EXAMPLES, Pick, rank, ready_labels
-from rncrf.active.retraining import retrain
+from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_labels
+from rncrf.active.retraining import labels_between_retrains, retrain
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
 from rncrf.errors import RncrfError
+from rncrf.partition import set_aside
 from rncrf.progress import Progress, silent
-from rncrf.scoring import score
+from rncrf.scoring import Measure, Score, score, score_labels, tuple_kind
 from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import ASPECT, BOTH, Label, Span
+from rncrf.spans import ASPECT, BOTH, Label, Part, Quad, Span
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -45,6 +46,8 @@ class Corpus:
     test: Sequence[Sentence]
     labels: frozenset[Label]
     parser: str
+    parts: frozenset[Part] = frozenset()
+    """The parts of quads that are revealed with the spans."""
 
     @property
     def tokens(self) -> int:
@@ -65,7 +68,7 @@ class Stop:
     """The first retrain after which the Progress screen would have advised stopping."""
 
     percent: float
-    f1: Mapping[Label, float]
+    f1: Mapping[Measure, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,31 +79,46 @@ class Point:
     tokens: int
     sentences: int
     corrections: int
-    """Suggested spans that had to be removed, plus spans that had to be added."""
-    f1: Mapping[Label, float]
+    """Suggested spans or tuples that had to be removed, plus those that had to be added."""
+    f1: Mapping[Measure, float]
     calibration_error: float | None
     stop: Stop | None
     """Where the advice said stop, if it has by now."""
+    from_blank: int | None = None
+    """What `corrections` would be with no suggestions."""
 
 
-def gold_corpus(train: Sequence[Sentence], test: Sequence[Sentence], parser: str) -> Corpus:
+def gold_corpus(
+    train: Sequence[Sentence],
+    test: Sequence[Sentence],
+    parser: str,
+    parts: frozenset[Part] = frozenset(),
+) -> Corpus:
     """Keep what can be replayed. Without test sentences, a fifth of `train` takes their place."""
-    usable = [sentence for sentence in train if sentence.tokens and not sentence.labels.disputed]
+    train, test = (
+        [
+            replace(one, labels=one.labels.only_parts(parts))
+            for one in split
+            if parts <= one.labels.parts
+        ]
+        for split in (train, test)
+    )
+    usable = [sentence for sentence in train if sentence.tokens and not sentence.labels.in_dispute]
     complete = ready_labels(sentence for sentence in usable if sentence.labels.covers == BOTH)
     labels = BOTH if complete == BOTH else frozenset(sorted(ready_labels(usable))[:1])
     pool = [sentence for sentence in usable if labels <= sentence.labels.covers]
     scored = [sentence for sentence in test if sentence.tokens and labels <= sentence.labels.covers]
     if not scored:
-        order = np.random.default_rng(0).permutation(len(pool))
-        scored = [pool[index] for index in order[: int(HELD_OUT_SHARE * len(pool))]]
+        order = np.random.default_rng(0).permutation(len(pool)).tolist()
+        pool, scored = set_aside(pool, order, int(HELD_OUT_SHARE * len(pool)))
     held_out = {text_identity(sentence.text) for sentence in scored}
     pool = [sentence for sentence in pool if text_identity(sentence.text) not in held_out]
     if not labels or not labels <= ready_labels(pool):
         raise RncrfError(
-            "A simulation replays labels that exist, and these are too few. It needs terms in "
-            f"at least {MINIMUM_EXAMPLES} sentences besides those that it tests on."
+            "A simulation replays labels that exist, and these are too few. It needs "
+            f"{' and '.join(sorted(parts)) or 'terms'} in at least {MINIMUM_EXAMPLES} sentences besides those that it tests on."
         )
-    return Corpus(pool, scored, labels, parser)
+    return Corpus(pool, scored, labels, parser, parts)
 
 
 def replay(
@@ -111,6 +129,7 @@ def replay(
     strategy: str,
     seed: int,
     batch: int,
+    base: Model | None = None,
     calibrate: bool = True,
     cache: Path | None = None,
     progress: Progress = silent,
@@ -128,17 +147,21 @@ def replay(
     history: list[Snapshot] = []
     model: Model | None = None
     stop: Stop | None = None
-    tokens = corrections = 0
+    tokens = corrections = from_blank = 0
 
     for percent in CHECKPOINTS:
         budget = percent * corpus.tokens / 100
         while tokens < budget:
             picks = rank(
                 [known[index] for index in waiting],
-                model,
-                ready_labels(known),
+                model or base,
+                ready_labels(known, base),
                 strategy=strategy,
-                count=batch,
+                count=labels_between_retrains(
+                    len(known) - len(waiting), batch, has_base=bool(base)
+                ),
+                parts=corpus.parts,
+                easing_in=base is not None and len(known) - len(waiting) < EASED_IN,
                 seed=int(generator.integers(2**31)),
                 progress=progress,
             )
@@ -146,7 +169,9 @@ def replay(
                 index = waiting[pick.index]
                 known[index] = _knowing(corpus.pool[index], corpus.labels)
                 tokens += len(known[index].tokens)
-                corrections += _corrections(pick, known[index], asked)
+                needed, suggested = _marks(pick, known[index], asked, corpus.parts)
+                corrections += len(needed ^ suggested)
+                from_blank += len(needed)
                 if pick.reason != "random":
                     chosen_on_purpose.add(index)
                 if tokens >= budget:
@@ -160,6 +185,7 @@ def replay(
                 parser=corpus.parser,
                 seed=seed,
                 parent=model,
+                base=base,
                 cache=cache,
                 progress=progress,
                 development=development if calibrate else (),
@@ -171,26 +197,43 @@ def replay(
         assert model is not None
         f1, error = evaluate(model, corpus, mode)
         labelled = len(known) - len(waiting)
-        yield Point(percent, tokens, labelled, corrections, f1, error if calibrate else None, stop)
+        error = error if calibrate else None
+        yield Point(percent, tokens, labelled, corrections, f1, error, stop, from_blank)
 
 
-def evaluate(model: Model, corpus: Corpus, mode: Mode) -> tuple[dict[Label, float], float | None]:
-    """Return the test F1 of each label asked for, and their expected calibration error."""
+def evaluate(model: Model, corpus: Corpus, mode: Mode) -> tuple[dict[Measure, float], float | None]:
+    """Return the test F1 of each label asked for, and their expected calibration error.
+
+    Where whole tuples are asked for, the F1 is theirs, from the text alone.
+    """
     shown = [_knowing(sentence, GIVEN[mode]) for sentence in corpus.test]
     wanted = [_knowing(sentence, corpus.asked(mode)) for sentence in corpus.test]
     predicted = model.predict(shown, given=True)
     scores = score([sentence.labels for sentence in wanted], predicted)
     error = expected_calibration_error(reliability(outcomes(wanted, predicted)))
+    if kind := tuple_kind(corpus.parts):
+        tuples = score_labels([one.labels for one in corpus.test], model.label(corpus.test))
+        return {kind: tuples.get(kind, Score()).f1}, error
     return {label: counts.f1 for label, counts in scores.items()}, error
 
 
 def _knowing(sentence: Sentence, labels: frozenset[Label]) -> Sentence:
-    return replace(sentence, labels=sentence.labels.only(labels))
+    known = sentence.labels.only(labels)
+    # Given aspects come without the polarities that the annotator is to supply.
+    return replace(sentence, labels=known if labels == BOTH else known.only_parts(()))
 
 
-def _corrections(pick: Pick, gold: Sentence, asked: frozenset[Label]) -> int:
-    def terms(spans: Sequence[Span]) -> set[tuple[int, int, Label]]:
-        return {span.identity for span in spans if span.label in asked}
+def _marks(
+    pick: Pick, gold: Sentence, asked: frozenset[Label], parts: frozenset[Part]
+) -> tuple[set[object], set[object]]:
+    """Return what the sentence needs marked, and what was suggested."""
 
-    suggested = () if pick.assessment is None else pick.assessment.spans
-    return len(terms(suggested) ^ terms(gold.labels.spans))
+    def marks(spans: Sequence[Span], quads: Sequence[Quad]) -> set[object]:
+        return {
+            *(span.identity for span in spans if span.label in asked),
+            *(quads if parts else ()),
+        }
+
+    shown = pick.assessment
+    suggested = marks(shown.spans, shown.quads) if shown else set()
+    return marks(gold.labels.spans, gold.labels.quads), suggested

@@ -26,6 +26,12 @@ def token_doubt(assessment: Assessment) -> NDArray[np.float32]:
     return doubt
 
 
+def quad_doubt(assessment: Assessment) -> float:
+    """Return how many of the suggested links, polarities and categories should be wrong."""
+    sure = (share for quad in assessment.quads for share in quad.confidence or ())
+    return sum(1 - share for share in sure if share is not None)
+
+
 def mean_marginal(assessment: Assessment) -> float:
     return float(token_doubt(assessment).mean())
 

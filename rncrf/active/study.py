@@ -1,25 +1,35 @@
 """A folder of simulated runs on one corpus, which can be interrupted, resumed and added to."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from rncrf.active.retraining import retrain
 from rncrf.active.simulation import CHECKPOINTS, GIVEN, Corpus, Mode, Point, Stop, evaluate, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, strategy_named
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 from rncrf.model.settings import Settings
 from rncrf.progress import Progress, silent
-from rncrf.spans import BOTH, Label
+from rncrf.results import load_result, store_result
+from rncrf.scoring import Measure
+from rncrf.spans import BOTH
 
-FORMAT_VERSION: Final = 1
+if TYPE_CHECKING:
+    from rncrf.model.tagger import Model
+
 DEFAULT_BATCH: Final = 100
 MOST_SEEDS: Final = 20
+SHARED_WITH_BASE: Final = 0.02
+"""A base may know this share of the pool by chance: "Great food." is in every corpus."""
+_QUEUE_VERSION: Final = 2
+"""Runs of an earlier ranking or retraining stay on show, but are not resumed."""
 _MANIFEST: Final = "study.json"
 
 
@@ -66,15 +76,16 @@ class Study:
     tokens: int
     test_sentences: int
     runs: Sequence[Run]
-    full_data: Mapping[int, Mapping[Mode, Mapping[Label, float]]]
+    full_data: Mapping[int, Mapping[Mode, Mapping[Measure, float]]]
     """By seed, the F1 of a cold fit on the whole pool, decoded as in each mode."""
+    base: str | None = None
 
     @property
     def description(self) -> str:
         return (
             f"A pool of {self.sentences:,} sentences ({self.tokens:,} tokens), scored on "
             f"{self.test_sentences:,} others; the {self.preset} preset, retrained after at most "
-            f"{self.batch:,} labels."
+            f"{self.batch:,} labels, starting from {self.base or 'nothing'}."
         )
 
     def runs_of(self, mode: Mode) -> dict[str, list[Run]]:
@@ -92,15 +103,28 @@ def run_study(
     root: Path,
     *,
     batch: int = DEFAULT_BATCH,
+    base: tuple[str, Model] | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
 ) -> Study:
-    """Do the plan's runs that are not yet under `root`, and return all that are."""
+    """Do the plan's runs that are not yet under `root`, and return all that are.
+
+    `base` is a model with its name.
+    """
+    base_name, start = base or (None, None)
+    if (
+        start
+        and (learnt := sum(start.has_learnt([*corpus.pool, *corpus.test])))
+        > len(corpus.pool) * SHARED_WITH_BASE
+    ):
+        raise RncrfError(
+            f"The base has learnt from {learnt:,} of these sentences, so a simulation would flatter it. "
+            "Simulate with `--start-from none`."
+        )
     corpus.asked(plan.mode)
     if batch < 1:
         raise RncrfError(f"A batch holds at least one sentence, not {batch}.")
-    folder = root / _fingerprint(corpus, settings, batch)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = root / _fingerprint(corpus, settings, batch, start)
     manifest = {
         "preset": settings.preset,
         "parser": corpus.parser,
@@ -108,8 +132,9 @@ def run_study(
         "sentences": len(corpus.pool),
         "tokens": corpus.tokens,
         "test_sentences": len(corpus.test),
+        "base": base_name,
     }
-    _write(folder / _MANIFEST, manifest)
+    store_result(folder / _MANIFEST, manifest)
 
     wanted = list(product(range(plan.seeds), dict.fromkeys(plan.strategies)))
     for done, (seed, strategy) in enumerate(wanted):
@@ -121,10 +146,10 @@ def run_study(
             progress(stage, (done + within) / len(wanted))
 
         if not (path := folder / f"full-{seed}.json").exists():
-            f1 = _full_data(corpus, settings, seed, cache, report)
-            _write(path, {"seed": seed, "f1": f1})
+            f1 = _full_data(corpus, settings, start, seed, cache, report)
+            store_result(path, {"seed": seed, "f1": f1})
         path = folder / f"run-{plan.mode}-{strategy}-{seed}.json"
-        stored = _read_run(path).points[-1] if path.exists() else None
+        stored = load_result(path, _run).points[-1] if path.exists() else None
         calibrated = stored is not None and stored.calibration_error is not None
         if stored and stored.percent >= plan.up_to and (calibrated or not plan.calibrate):
             continue
@@ -135,6 +160,7 @@ def run_study(
             strategy=strategy,
             seed=seed,
             batch=batch,
+            base=start,
             calibrate=plan.calibrate or calibrated,
             cache=cache,
             progress=report,
@@ -142,17 +168,17 @@ def run_study(
             points.append(point)
             if point.percent >= max(plan.up_to, stored.percent if stored else 0):
                 break
-        _write(path, asdict(Run(plan.mode, strategy, seed, points)))
+        store_result(path, asdict(Run(plan.mode, strategy, seed, points)))
     return read_study(folder)
 
 
 def read_study(folder: Path) -> Study:
-    full_data = [_read(path) for path in sorted(folder.glob("full-*.json"))]
-    return Study(
-        folder,
-        **_read(folder / _MANIFEST),
-        runs=[_read_run(path) for path in sorted(folder.glob("run-*.json"))],
-        full_data={each["seed"]: each["f1"] for each in full_data},
+    runs = [load_result(path, _run) for path in sorted(folder.glob("run-*.json"))]
+    full_data = dict(
+        load_result(path, itemgetter("seed", "f1")) for path in sorted(folder.glob("full-*.json"))
+    )
+    return load_result(
+        folder / _MANIFEST, lambda values: Study(folder, **values, runs=runs, full_data=full_data)
     )
 
 
@@ -163,44 +189,40 @@ def study_folders(root: Path) -> list[Path]:
 
 
 def _full_data(
-    corpus: Corpus, settings: Settings, seed: int, cache: Path | None, progress: Progress
-) -> dict[Mode, dict[Label, float]]:
+    corpus: Corpus,
+    settings: Settings,
+    base: Model | None,
+    seed: int,
+    cache: Path | None,
+    progress: Progress,
+) -> dict[Mode, dict[Measure, float]]:
     model = retrain(
-        corpus.pool, settings, parser=corpus.parser, seed=seed, cache=cache, progress=progress
+        corpus.pool,
+        settings,
+        parser=corpus.parser,
+        seed=seed,
+        base=base,
+        cache=cache,
+        progress=progress,
     )
     modes = [mode for mode, given in GIVEN.items() if corpus.labels == BOTH or not given]
     return {mode: evaluate(model, corpus, mode)[0] for mode in modes}
 
 
-def _fingerprint(corpus: Corpus, settings: Settings, batch: int) -> str:
+def _fingerprint(corpus: Corpus, settings: Settings, batch: int, base: Model | None) -> str:
     """Name what makes runs comparable, so that changed labels never resume stale runs."""
     digest = hashlib.sha256(json.dumps([settings.to_json(), corpus.parser, batch]).encode())
+    digest.update(json.dumps([_QUEUE_VERSION, base and base.record.to_json()]).encode())
     for split in (corpus.pool, corpus.test):
         for sentence in split:
             spans = [span.identity for span in sentence.labels.spans]
             digest.update(json.dumps([sentence.text, sentence.tokens, spans]).encode())
+            digest.update(repr(sentence.labels.quads).encode())
         digest.update(json.dumps(sorted(corpus.labels)).encode())
     return digest.hexdigest()[:16]
 
 
-def _write(path: Path, values: Mapping[str, Any]) -> None:
-    with written_whole(path) as partial:
-        partial.write_text(json.dumps({"version": FORMAT_VERSION, **values}), encoding="utf-8")
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        values: dict[str, Any] = json.loads(path.read_bytes())
-        newer = values.pop("version") > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise RncrfError(f"{path} is damaged. Delete it, and simulate again.") from error
-    if newer:
-        raise RncrfError(f"{path} was written by a newer version of rncrf. Upgrade rncrf.")
-    return values
-
-
-def _read_run(path: Path) -> Run:
-    values = _read(path)
+def _run(values: dict[str, Any]) -> Run:
     points = [
         Point(**{**point, "stop": point["stop"] and Stop(**point["stop"])})
         for point in values["points"]

@@ -37,13 +37,22 @@ def workspace(request, tmp_path):
         yield opened
 
 
+def cut_to(now, then):
+    """Leave out the fields that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: cut_to(now[name], then[name]) for name in then if name in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(cut_to, now, then))
+    return now
+
+
 def test_commands_still_print_what_they_did(workspace):
     recorded = json.loads(workspace.folder.with_name("output.json").read_bytes())
     for line, then in recorded.items():
         result = CliRunner().invoke(cli, [*line.split(), "--workspace", str(workspace.folder)])
         is_jsonl = line.startswith(("export", "next"))
         printed = result.stdout.splitlines() if is_jsonl else [result.stdout]
-        assert list(map(json.loads, printed)) == then, line
+        assert cut_to(list(map(json.loads, printed)), then) == then, line
 
 
 def test_people_sign_in_and_find_their_flags(workspace):

@@ -181,7 +181,7 @@ def test_a_large_pool_is_ranked_a_rotating_part_at_a_time(workspace, project, mo
     project = get_project(workspace, project.id)
     seen = set()
     for turn in range(0, 50, 2):
-        ranking_id = ranking.write_ranking(workspace, project, None, frozenset(), turn)
+        ranking_id = ranking.write_ranking(workspace, project, ranking.Ranker(turn=turn))
         with workspace.database.read() as connection:
             query = "SELECT sentence_id FROM ranked WHERE ranking_id = ?"
             part = set(connection.exec_driver_sql(query, (ranking_id,)).scalars())

@@ -43,7 +43,7 @@ class DoubtingModel:
         self.chance = chance
         self.assessed = 0
 
-    def assess(self, sentences, progress=None):
+    def assess(self, sentences, progress=None, parts=()):
         self.assessed += len(sentences)
         return [self._assess(one) for one in sentences]
 

@@ -18,6 +18,7 @@ from rncrf.active.stopping import (
     stability,
     take_snapshot,
 )
+from rncrf.scoring import sentence_scores
 from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
 from tests.rncrf.active.made_up import reviews, sentence
 
@@ -136,5 +137,9 @@ def test_the_interval_agrees_with_scipy_resampling_sentences():
         rng=0,
     ).confidence_interval
     unlabelled = [Labels()] * 50
-    found = f1_interval(gold + unlabelled, predicted + predicted[:50], ASPECT)
+    found = f1_interval(
+        sentence_scores(gold + unlabelled, [Labels(spans) for spans in predicted + predicted[:50]])[
+            ASPECT
+        ]
+    )
     assert found == pytest.approx(expected, abs=0.5)

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, softmax
 
 from rncrf.active import retraining
-from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperature
+from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
 from rncrf.active.retraining import hold_out, retrain
 from rncrf.confidence import RIVALS, soften
 from rncrf.model import training
@@ -84,4 +84,4 @@ def test_fitting_recovers_the_temperature_that_made_the_verdicts():
         def predict(self, sentences):
             return [[Span(0, 4, ASPECT, None, value)] for value in confidences]
 
-    assert fit_temperature(Overconfident(), unseen) == pytest.approx(2.5, rel=0.1)
+    assert fit_temperatures(Overconfident(), unseen) == {ASPECT: pytest.approx(2.5, rel=0.1)}

@@ -109,7 +109,9 @@ def test_an_interrupted_study_resumes_and_ends_as_an_unbroken_one(tmp_path, monk
     assert "text alone" in summary.measure
     assert len(table(summary)) == 4
     assert findings(summary)[1] == (
-        f"Random has {point.f1:.1f} at 4% of the tokens, under 99% of that."
+        f"Random: It has {point.f1:.1f} after 4% of the tokens and {point.corrections:.0f} "
+        "corrections, which is under 99% of that F1. Its corrections are 100% of the edits that "
+        "marking from blank would take."
     )
 
     (resumed.folder / "full-0.json").write_text("{")
@@ -146,4 +148,4 @@ def test_the_advice_is_asked_after_every_retrain_and_its_first_stop_is_kept(tmp_
     summary = summarise(found, "from-nothing")
     (stop,) = summary.curves[0].stops
     assert stop.cost == pytest.approx(summary.full_data - sum(last.stop.f1.values()) / 2)
-    assert "is told to stop at" in findings(summary)[1]
+    assert "The advice to stop came in" in findings(summary)[1]

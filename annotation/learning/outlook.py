@@ -1,0 +1,68 @@
+"""What a project's learning is doing, and what it waits for."""
+
+from dataclasses import dataclass
+
+from annotation.project_state import (
+    Learning,
+    fits_trees,
+    has_base,
+)
+from db import jobs, models, rankings, sentences, suggestions
+from db.database import Connection
+from db.progress import examples_of
+from db.records import Project
+from db.suggestions import Source
+from rncrf.active.ranking import MINIMUM_EXAMPLES
+from rncrf.spans import BOTH
+
+JOB_KINDS = ("retrain", "rank")
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    learning: Learning
+    training: bool
+    failure: str | None
+    """Why the latest retrain or ranking failed, if it did."""
+    base: Source | None
+    """The base that made the present ranking."""
+    outside: Source | None
+    """The file or language model whose suggestions come first."""
+
+    @property
+    def ranked(self) -> bool:
+        """Whether a model or a base has ranked the queue under its present trees."""
+        project, ranking = self.learning.project, self.learning.ranking
+        return bool(
+            ranking and (ranking.model_id or ranking.source_id) and fits_trees(project, ranking)
+        )
+
+
+def read_learning(connection: Connection, project: Project) -> Learning:
+    active = models.active(connection, project)
+    unready = BOTH - active.ready if active else BOTH
+    return Learning(
+        project,
+        active,
+        rankings.active(connection, project),
+        labelled=min(sentences.counts(connection, project, "train").labelled.values()),
+        examples={
+            label: examples_of(connection, project, label, MINIMUM_EXAMPLES)
+            for label in sorted(unready)
+            if active or not has_base(project)
+        },
+    )
+
+
+def read_outlook(connection: Connection, project: Project) -> Outlook:
+    learning = read_learning(connection, project)
+    latest = [job for kind in JOB_KINDS for job in jobs.recent(connection, project.id, [kind], 1)]
+    newest = max(latest, key=lambda job: job.id, default=None)
+    ranking = learning.ranking
+    return Outlook(
+        learning,
+        training=any(job.pending and job.kind == "retrain" for job in latest),
+        failure=newest.error if newest else None,
+        base=suggestions.source(connection, ranking.source_id if ranking else None),
+        outside=suggestions.source(connection, project.settings.suggestions_from),
+    )
