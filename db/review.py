@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import orjson
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, exists, func, select
 
 from db.bulk import insert_rows
 from db.database import Connection
@@ -57,6 +57,10 @@ def worst(connection: Connection, project: Project, limit: int) -> list[Suspect]
 def count_waiting(connection: Connection, project: Project) -> int:
     query = select(func.count()).select_from(suspects.join(sentences)).where(*_waiting(project))
     return connection.execute(query).scalar_one()
+
+
+def has_suspects(connection: Connection, project: Project) -> bool:
+    return bool(connection.scalar(select(exists().where(suspects.c.project_id == project.id))))
 
 
 def reviewed(connection: Connection, project: Project) -> set[int]:

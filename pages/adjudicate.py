@@ -42,7 +42,6 @@ def show() -> None:
         return
     labeller.adjudicate(
         [_comparison(case, flagged.get(case.key, ())) for case in cases],
-        lambda submission: adjudication.settle(workspace, project.id, session.person(), submission),
         key=f"adjudicate-{project.id}-{view}",
         remaining=len(keys),
     )
@@ -50,19 +49,17 @@ def show() -> None:
         _list_flags(project, list(flagged.values())[:FLAGS_LISTED])
     elif keys:
         st.caption(
-            "Until a dispute over spans is settled, its words count as unknown in training, "
+            "Until a dispute is settled, what is disputed counts as unknown in training, "
             "and the export leaves the sentence out."
         )
 
 
 def _comparison(case: Case, open_flags: Sequence[Flag]) -> labeller.Comparison:
-    versions = tuple(
-        labeller.Version(name, labels.spans, labels.links) for name, labels in case.versions.items()
-    )
+    versions = tuple(labeller.Version(name, labels) for name, labels in case.versions.items())
     notes = [_describe(flag) for flag in open_flags]
     if case.details_only:
-        notes.insert(0, "The spans agree, but their polarities or links differ.")
-    return labeller.Comparison(case.key, case.sentence, versions, "  ".join(notes))
+        notes.insert(0, "The spans agree, but their links, polarities or categories differ.")
+    return labeller.Comparison(case.key, case.sentence, versions, "  ".join(notes), case.parts)
 
 
 def _list_flags(project: Project, flagged: Sequence[Sequence[Flag]]) -> None:
@@ -75,7 +72,8 @@ def _list_flags(project: Project, flagged: Sequence[Sequence[Flag]]) -> None:
                 st.text(on_sentence[0].text)
                 for flag in on_sentence:
                     st.caption(plain(_describe(flag)))
-            if st.button("Dismiss", key=f"dismiss-{key}"):
+            # Another flag makes another button, so that none is dismissed unread.
+            if st.button("Dismiss", key=f"dismiss-{on_sentence[-1].id}"):
                 flags.resolve_flags(session.workspace(), project.id, session.actor(), key)
                 st.rerun()
 

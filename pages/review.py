@@ -1,12 +1,12 @@
 """The Review screen: labels that the models disagree with, to keep or to fix."""
 
-from functools import partial
 from math import exp
 
 import streamlit as st
 
 from annotation import jobs
 from annotation.quality import suspects
+from db.records import Job
 from pages.widgets import labeller, session
 from pages.widgets.job_status import show_job
 from rncrf.active.disagreement import FOLDS
@@ -35,16 +35,31 @@ def show() -> None:
         if job := jobs.latest(workspace, project.id, suspects.JOB_KIND):
             show_job(workspace, person, job)
 
-    decide = partial(suspects.decide, workspace, project.id, person)
     comparisons = [_comparison(item) for item in queue.head]
-    labeller.review(comparisons, decide, decide, key="review", remaining=queue.waiting)
+    labeller.review(
+        comparisons,
+        key=f"review-{project.id}",
+        remaining=queue.waiting,
+        when_empty=_why_empty(job, queue),
+    )
+
+
+def _why_empty(job: Job | None, queue: suspects.Queue) -> tuple[str, str]:
+    if job and job.pending:
+        return "Checking the labels", "Those that the models disagree with will appear here."
+    if queue.has_findings or (job and job.state == "done"):
+        return (
+            "Nothing to review",
+            "Nothing is left from the last check. Check again for newer labels.",
+        )
+    return "Not checked yet", 'Press "Check the labels" to look for mistakes.'
 
 
 def _comparison(item: suspects.Item) -> labeller.Comparison:
     labels, chance = item.sentence.labels, exp(-item.strength)
     versions = (
-        labeller.Version("Label", labels.spans, labels.links),
-        labeller.Version("Model", item.proposal, item.proposed_links),
+        labeller.Version("Label", labels),
+        labeller.Version("Model", item.proposed),
     )
     odds = "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
     note = f"The model gives this label a chance of {odds}."

@@ -38,6 +38,18 @@ def own_labels(history: Iterable[Annotation], person_id: int) -> Labels:
     )
 
 
+def by_person(history: Iterable[Annotation]) -> dict[str, list[Annotation]]:
+    """Return, by name, the versions of each person who counts, as if they had marked it all.
+
+    The given spans that they kept are then theirs, as they stood at the time.
+    """
+    found: dict[str, list[Annotation]] = {}
+    for one in sorted(history, key=lambda one: one.author):
+        if one.kind == "person" and not one.excluded:
+            found.setdefault(one.author, []).append(replace(one, labels=one.whole, basis=None))
+    return found
+
+
 def refresh(connection: Connection, project: Project, keys: Collection[int]) -> None:
     """Store these sentences' current labels. Call it in the transaction that changed them."""
     if not keys:

@@ -97,12 +97,14 @@ class _View:
         return frozenset(quad.category for quad in quads if quad.category)
 
     def polarities(
-        self, ends: Ends, category: str | None = None, loosely: bool = False
+        self, ends: Ends, is_pair: bool, category: str | None = None, loosely: bool = False
     ) -> frozenset[Polarity] | None:
         """A version without links speaks of a pair through its spans, if it had both in view."""
         if "polarities" not in self._parts or not self._sees(ends):
             return None
         quads = self._at(ends)
+        if not quads and is_pair and "links" in self._parts:
+            return None
         if not quads and None in ends:
             return self.own_polarity(ends) if any(ends) else frozenset()
         if not quads and "links" not in self._parts and (loosely or self._covers == BOTH):
@@ -171,8 +173,9 @@ class _Tally:
 
     def quads_at(self, ends: Ends, pairs: Collection[Ends], *, categorised: bool) -> list[Quad]:
         categories: frozenset[str] = frozenset()
+        stance = partial(_View.polarities, is_pair=ends in pairs)
         if categorised:
-            known = {one for value in self.vote(ends, _View.polarities) for one in value}
+            known = {one for value in self.vote(ends, stance) for one in value}
             values = self.vote(ends, partial(_View.categories, pairs=pairs, polarities=known))
             if len(values) > 1:
                 self.disputed += [Quad(*ends, one) for value in values for one in value]
@@ -181,15 +184,17 @@ class _Tally:
         return [
             Quad(*ends, category, polarity)
             for category in categories or [None]
-            for polarity in self._polarities(ends, category) or [None]
+            for polarity in self._polarities(ends, category, stance) or [None]
         ]
 
     def own_polarity(self, span: Span) -> Polarity | None:
         ends = lone_end(span.identity)
         return combined(self._agreed(ends, None, self.vote(ends, _View.own_polarity)))
 
-    def _polarities(self, ends: Ends, category: str | None) -> frozenset[Polarity]:
-        stance = partial(_View.polarities, category=category)
+    def _polarities(
+        self, ends: Ends, category: str | None, stance: Callable[..., frozenset[Polarity] | None]
+    ) -> frozenset[Polarity]:
+        stance = partial(stance, category=category)
         values = self.vote(ends, stance) or self.vote(ends, partial(stance, loosely=True))
         agreed = self._agreed(ends, category, values)
         # Someone who saw no categories can only sum up the polarities that differ by category.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import own_labels, refresh_stale, resolve
+from annotation.current_labels import by_person, refresh_stale, resolve
 from annotation.labelling import saving
 from annotation.labelling.saving import Outcome, Submission
 from annotation.workspace import Workspace
@@ -61,16 +61,16 @@ def settle(
 
 def _case(stored: StoredSentence, history: Sequence[Annotation]) -> Case:
     counted = [one for one in history if not one.excluded]
-    unruled = [one for one in counted if one.kind != "adjudication"]
-    people = {one.author: one.person_id for one in unruled if one.person_id}
-    versions = {
-        name: _prevailing(counted, own_labels(unruled, people[name])) for name in sorted(people)
-    }
-    for place, one in reversed(list(enumerate(counted[:-1]))):
-        if one.kind == "adjudication" and counted[place + 1].kind != "adjudication":
-            decided = _prevailing(counted, resolve(counted[: place + 1]))
-            if decided not in versions.values():
-                versions[f"Decided by {one.author}"] = decided
+    files, rulings = (
+        [one for one in counted if one.kind == kind] for kind in ("import", "adjudication")
+    )
+    theirs = by_person(counted)
+    versions = {name: _prevailing(counted, resolve([*files, *theirs[name]])) for name in theirs}
+    if rulings and any(one.kind == "person" and one.id > rulings[0].id for one in counted):
+        # As if nobody had changed anything since.
+        decided = _prevailing(counted, resolve(sorted(counted, key=rulings.__contains__)))
+        if decided not in versions.values():
+            versions[f"Decided by {rulings[-1].author}"] = decided
     # Details on which the sides differ would stay in dispute if they were not decided as well.
     contested = stored.sentence.labels.disputed_quads
     parts = {part for one in versions.values() for part in one.parts} if contested else ()

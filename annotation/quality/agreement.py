@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from annotation.accounts.roles import require_researcher
-from annotation.current_labels import refresh_stale, resolve
+from annotation.current_labels import by_person, refresh_stale, resolve
 from annotation.workspace import Workspace
 from db import annotations, projects, sentences, team
 from db.database import Connection
@@ -105,19 +105,17 @@ def _versions(connection: Connection, project: Project, keys: Sequence[int]) -> 
         yield Versions(sentence, _latest_by_person(histories[key]))
 
 
-def _latest_by_person(history: Iterable[Annotation]) -> dict[str, Labels]:
+def _latest_by_person(history: Sequence[Annotation]) -> dict[str, Labels]:
     """Return, by name, what each person who is not excluded last said of each label and part.
 
     The given spans that they kept are there for the sake of their quads, but are not covered.
     """
-    theirs: dict[str, list[Annotation]] = {}
-    for one in history:
-        if one.kind == "person" and not one.excluded:
-            theirs.setdefault(one.author, []).append(one)
     return {
-        name: replace(
-            resolve(replace(one, labels=one.whole, basis=None) for one in own),
-            covers=frozenset(label for one in own for label in one.labels.covers),
-        )
-        for name, own in sorted(theirs.items())
+        name: replace(resolve(own), covers=_answered(history, own[0].person_id))
+        for name, own in by_person(history).items()
     }
+
+
+def _answered(history: Iterable[Annotation], person_id: int | None) -> frozenset[Label]:
+    own = (one for one in history if one.kind == "person" and one.person_id == person_id)
+    return frozenset(label for one in own for label in one.labels.covers)

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
-from annotation.current_labels import refresh_stale
+from annotation.current_labels import refresh_stale, resolve
 from annotation.labelling import saving
 from annotation.labelling.saving import Outcome, Submission
 from annotation.learning.training_options import live_settings
 from annotation.workspace import Workspace
 from db import projects, review, sentences
-from db.records import Job, Person
+from db.records import Annotation, Job, Person
 from rncrf.active.disagreement import find_disagreements
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import Link, Span, joins
+from rncrf.spans import Labels, Span
 
 JOB_KIND = "review"
 
@@ -31,15 +31,20 @@ class Item:
     """Minus the log probability that the model gives the labels at their least likely token."""
 
     @property
-    def proposed_links(self) -> tuple[Link, ...]:
-        """The sentence's links whose two ends the proposal keeps."""
-        return tuple(link for link in self.sentence.labels.links if joins(link, self.proposal))
+    def proposed(self) -> Labels:
+        """The proposal, with the sentence's quads moved onto its spans."""
+        labels = self.sentence.labels
+        spans = tuple(Span(*span.identity) for span in self.proposal)
+        versions = labels, Labels(spans, labels.covers | {span.label for span in spans})
+        return resolve(Annotation(self.key, "import", one, 0.0) for one in versions)
 
 
 @dataclass(frozen=True, slots=True)
 class Queue:
     head: Sequence[Item]
     waiting: int
+    has_findings: bool
+    """Whether the last check found anything, even if all of that has been dealt with."""
 
 
 def request_check(workspace: Workspace, project_id: int, actor: Person | None) -> Job:
@@ -95,8 +100,9 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         worst = review.worst(connection, project, count)
         stored = sentences.by_keys(connection, project, [suspect.key for suspect in worst])
         waiting = review.count_waiting(connection, project)
+        has_findings = review.has_suspects(connection, project)
     head = [Item(one.key, stored[one.key].sentence, one.predicted, one.score) for one in worst]
-    return Queue(head, waiting)
+    return Queue(head, waiting, has_findings)
 
 
 def decide(
