@@ -29,4 +29,10 @@ JOB_KINDS = {
     "return": JobKind("Bringing the file back", "long", "annotation.importing.removal:run_return"),
     "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
     "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
+    "predictions": JobKind(
+        "Reading predictions", "long", "annotation.suggestions.files:run_taking"
+    ),
+    "llm": JobKind(
+        "Asking the language model", "long", "annotation.suggestions.llm.asking:run_asking"
+    ),
 }

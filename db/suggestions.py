@@ -4,7 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Integer, and_, bindparam, exists, func, literal_column, select
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    Select,
+    and_,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from db.bulk import among, delete_some
@@ -103,6 +113,12 @@ def store(connection: Connection, source_id: int, new: Sequence[Prediction]) -> 
         connection.execute(insert(predictions).prefix_with("OR REPLACE"), rows)
 
 
+def last_stored(connection: Connection) -> int:
+    """Return a number that changes whenever predictions are stored."""
+    newest = select(func.max(literal_column("rowid", Integer))).select_from(predictions)
+    return connection.scalar(newest) or 0
+
+
 def forget_some(connection: Connection, source_id: int) -> bool:
     """Delete part of the source's predictions, and return whether there were any."""
     return delete_some(connection, predictions, predictions.c.source_id == source_id)
@@ -126,7 +142,7 @@ def texts(
 ) -> Iterator[Sequence[tuple[int, str, str | None, Split]]]:
     """Stream every sentence's key, text, id and split, in parts."""
     query = select(sentences.c.id, sentences.c.text, sentences.c.source_id, sentences.c.split)
-    return connection.execute(query.where(visible(project))).tuples().partitions(1000)
+    return connection.execute(query.where(visible(project))).partitions(1000)
 
 
 def next_unasked(
@@ -144,7 +160,7 @@ def next_unasked(
     answered = exists().where(
         predictions.c.source_id == source_id, predictions.c.sentence_id == sentences.c.id
     )
-    allowed = select(sentences.c.id).where(
+    allowed: Select[int] = select(sentences.c.id).where(
         ~answered, ~among(sentences.c.id + 0, passed), ~copied_in(project, "test")
     )
     training = allowed.where(visible(project), sentences.c.split == "train")

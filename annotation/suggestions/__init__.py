@@ -1,0 +1,1 @@
+"""Suggestions from outside the project: files of predictions, and language models."""

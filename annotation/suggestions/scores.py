@@ -1,0 +1,122 @@
+"""How each source of suggestions compares with the project's labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from annotation.accounts.roles import require_researcher
+from annotation.current_labels import refresh_stale
+from annotation.learning.model_versions import scores_of
+from annotation.suggestions.sources import title
+from annotation.wording import counted
+from annotation.workspace import Workspace
+from db import models, projects, suggestions
+from db.database import Connection
+from db.records import Person, Project, Split
+from db.suggestions import Reception, Source, Stock
+from rncrf.scoring import Score, score_sentence
+from rncrf.spans import BOTH, LABELS, Labels, Part
+
+MOST_SCORED: Final = 2000
+"""Of each group of sentences; more would hold up the page."""
+
+Group = Literal["test", "unseen", "seen"]
+CAVEAT: Final = (
+    "People tend to accept what they are shown, so labels made with a source on screen flatter "
+    "it. So do sentences that it has learnt from. Test sentences are labelled with no suggestions."
+)
+GROUPS: Final[Mapping[Group, str]] = {
+    "test": "Test sentences",
+    "unseen": "Training, without it on screen",
+    "seen": "Training, with it on screen",
+}
+_SENTENCES: Final[Mapping[Group, tuple[Split, bool]]] = {
+    "test": ("test", False),
+    "unseen": ("train", False),
+    "seen": ("train", True),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Scores by label, and under "QUAD" for whole quads. A model's sentences were not counted."""
+
+    group: Group
+    sentences: int | None
+    scores: Mapping[str, Score]
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A source's record. `source` is `None` for the project's model."""
+
+    source: Source | None
+    comparisons: Sequence[Comparison]
+    reception: Reception
+    stock: Stock
+    is_shown: bool
+
+    @property
+    def title(self) -> str:
+        return title(self.source)
+
+    def facts(self) -> str:
+        """Say what it has, and what people made of it."""
+        stock, reception = self.stock, self.reception
+        possible = {
+            f"Predictions for {counted(stock.sentences, 'sentence')}.": stock.sentences,
+            f"No usable answer for {stock.unusable:,}.": stock.unusable,
+            f"Dropped {counted(stock.dropped, 'term')} not in the text.": stock.dropped,
+            f"Saved unchanged {reception.accepted:,} of the {counted(reception.shown, 'time')} "
+            "that it was shown.": reception.shown,
+        }
+        return " ".join(fact for fact, holds in possible.items() if holds)
+
+
+def records(workspace: Workspace, project_id: int, actor: Person | None) -> list[Record]:
+    """Return the model's record, then that of each source that has predictions or was shown."""
+    require_researcher(workspace, actor)
+    refresh_stale(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        receptions = suggestions.receptions(connection, project)
+        model = models.active(connection, project)
+        tested = {str(label): one for label, one in scores_of(model).items()} if model else {}
+        own = [Comparison("test", None, tested)] if tested else []
+        chosen = project.settings.suggestions_from
+        found = [Record(None, own, receptions[None], Stock(), chosen is None)]
+        for source in suggestions.listed(connection, project):
+            stock = suggestions.stock(connection, project, source.id)
+            if stock != Stock() or source.id in receptions:
+                compared = _compared(connection, project, source)
+                reception = receptions.get(source.id, Reception())
+                found.append(Record(source, compared, reception, stock, source.id == chosen))
+    return found
+
+
+def _compared(connection: Connection, project: Project, source: Source) -> list[Comparison]:
+    found = []
+    for group, (split, seen) in _SENTENCES.items():
+        pairs = suggestions.beside_labels(connection, project, source.id, split, seen, MOST_SCORED)
+        scored = [one for pair in pairs if (one := _scores(*pair, project.settings.parts))]
+        totals = {
+            name: total
+            for name in (*LABELS, "QUAD")
+            if (total := sum((one.get(name, Score()) for one in scored), Score())) != Score()
+        }
+        if totals:
+            found.append(Comparison(group, len(scored), totals))
+    return found
+
+
+def _scores(gold: Labels, predicted: Labels, parts: frozenset[Part]) -> dict[str, Score]:
+    """Score only what both looked for, and people agree on."""
+    both = gold.covers & predicted.covers
+    scores: dict[str, Score] = {
+        label: score_sentence(gold, predicted.spans, label)
+        for label in both - {span.label for span in gold.disputed}
+    }
+    if parts and parts <= gold.parts & predicted.parts and both == BOTH and not gold.in_dispute:
+        wanted, found = (set(one.only_parts(parts).quads) for one in (gold, predicted))
+        scores["QUAD"] = Score(len(wanted & found), len(found), len(wanted))
+    return scores
