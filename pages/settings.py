@@ -1,5 +1,7 @@
 """How the project is labelled, its guidelines, backups, and deleting it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from annotation.importing.uploads import use_as_lexicon
@@ -10,6 +12,7 @@ from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session
 from pages.widgets.backup_panel import show_backups
+from pages.widgets.task_settings import show_task_settings
 from pages.widgets.text import plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.active.strategies import DEFAULT_STRATEGY, STRATEGIES
@@ -19,8 +22,9 @@ from rncrf.formats.lexicon import lexicon_entries
 def show() -> None:
     st.title("Settings", anchor=False)
     project = session.project()
-    sections = {
+    sections: dict[str, Callable[[Project], None]] = {
         "Labelling": _show_labelling,
+        "Task": show_task_settings,
         "Guidelines": _show_guidelines,
         "Word lists": _show_word_lists,
         "Project and backups": _show_project,
@@ -65,9 +69,6 @@ def _show_labelling(project: Project) -> None:
                 "Annotators for each", 2, MOST_ANNOTATORS, settings.overlap_annotators
             )
         screens.link("people", "Add accounts for a team")
-        st.subheader("More than spans", anchor=False)
-        polarity = st.toggle("Give spans a polarity", settings.polarity)
-        pairs = st.toggle("Link each opinion to its aspect", settings.pairs)
         if st.form_submit_button("Save", type="primary"):
             _save(
                 project,
@@ -75,8 +76,6 @@ def _show_labelling(project: Project) -> None:
                 retrain_every=every,
                 overlap_share=percent / 100,
                 overlap_annotators=annotators,
-                polarity=polarity,
-                pairs=pairs,
             )
 
 

@@ -4,14 +4,15 @@ import streamlit as st
 
 from annotation import jobs
 from annotation.importing import ready_made
-from annotation.projects.catalogue import get_project, list_projects
+from annotation.projects.catalogue import change_settings, get_project, list_projects
 from annotation.projects.deletion import deleted_projects
 from annotation.projects.restoring import request_undo
 from db.jobs import NO_PROJECT
-from db.records import Job, Split
+from db.records import Job, ProjectTask, Split
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
 from pages.widgets.job_status import STARTING, show_job
+from pages.widgets.task_settings import ask_task
 from pages.widgets.text import plain
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA
@@ -29,15 +30,17 @@ def show() -> None:
     )
     if _follow_start():
         return
+    with st.expander("Label more than terms: links, polarities and categories"):
+        task = ask_task("new-task")
     sample, semeval = st.columns(2, border=True)
     with sample:
-        _offer_sample()
+        _offer_sample(task)
     with semeval:
-        _offer_semeval()
+        _offer_semeval(task)
     with st.container(border=True):
         st.subheader(":material/upload_file: Your own file", anchor=False)
         if job := show_import_form(None):
-            session.choose_project(get_project(workspace, job.project_id))
+            session.choose_project(get_project(workspace, _with_task(job, task).project_id))
             screens.go_to("data")
     _offer_deleted()
 
@@ -68,20 +71,25 @@ def _recent_failure() -> Job | None:
     return next((job for job in ended if (job.finished_at or 0) > since), None)
 
 
+def _with_task(job: Job, task: ProjectTask) -> Job:
+    change_settings(session.workspace(), job.project_id, session.actor(), task=task)
+    return job
+
+
 def _begin(job: Job) -> None:
     st.session_state[STARTING] = job.id
     st.rerun()
 
 
-def _offer_sample() -> None:
+def _offer_sample(task: ProjectTask) -> None:
     st.subheader(":material/bolt: The sample", anchor=False)
     st.write("See the whole loop in a minute, with no network.")
     if st.button("Start with the sample", type="primary"):
-        _begin(ready_made.request_sample(session.workspace(), session.actor()))
+        _begin(_with_task(ready_made.request_sample(session.workspace(), session.actor()), task))
     st.caption(plain(SAMPLE_DESCRIPTION))
 
 
-def _offer_semeval() -> None:
+def _offer_semeval(task: ProjectTask) -> None:
     st.subheader(":material/school: SemEval", anchor=False)
     st.write("The aspects are given, and you add the opinions.")
     with st.container(horizontal=True):
@@ -99,7 +107,8 @@ def _offer_semeval() -> None:
         }
     if clicked:
         splits = [split for split, chosen in wanted.items() if chosen]
-        _begin(ready_made.request_semeval(session.workspace(), session.actor(), corpus, splits))
+        job = ready_made.request_semeval(session.workspace(), session.actor(), corpus, splits)
+        _begin(_with_task(job, task))
     st.caption(plain(CORPORA[corpus].credit))
 
 
