@@ -13,6 +13,7 @@ from db.removals import Removal
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
 from pages.widgets.job_status import show_job, show_outcome
+from pages.widgets.predictions_form import show_predictions_form
 from pages.widgets.text import message, plain
 from rncrf.parsers.install_spacy import installed_pipelines
 from rncrf.spans import ASPECT, OPINION
@@ -34,6 +35,8 @@ def show() -> None:
         st.caption("You see a preview before anything is added.")
     if show_import_form(state):
         st.rerun()
+    if state.total.sentences:
+        show_predictions_form(project)
     if state.files or removed:
         _show_files(state, removed)
     if state.files:
