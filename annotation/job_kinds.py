@@ -16,7 +16,7 @@ class JobKind:
 JOB_KINDS = {
     "try": JobKind("Tagging", "live", "annotation.learning.predicting:run_try"),
     "retrain": JobKind("Retraining", "live", "annotation.learning.training:run_training"),
-    "rank": JobKind("Ranking", "live", "annotation.learning.training:run_ranking"),
+    "rank": JobKind("Ranking", "live", "annotation.learning.ranking:run_ranking"),
     "train": JobKind("Training", "long", "annotation.learning.training:run_training"),
     "import": JobKind("Importing", "long", "annotation.importing.uploads:run_import"),
     "start": JobKind("Setting up", "long", "annotation.importing.ready_made:run_start"),

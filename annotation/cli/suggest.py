@@ -160,6 +160,7 @@ def _as_json(record: scores.Record) -> dict[str, Any]:
         "name": source.name if source else sources.MODEL,
         "kind": source.kind if source else sources.MODEL,
         "chosen": record.is_shown,
+        "tainted": record.tainted,
         **asdict(record.stock),
         **asdict(record.reception),
         "scores": [

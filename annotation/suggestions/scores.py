@@ -14,8 +14,7 @@ from db import models, projects, suggestions
 from db.database import Connection
 from db.records import Person, Project, Split
 from db.suggestions import Reception, Source, Stock
-from rncrf.scoring import Score, score_sentence
-from rncrf.spans import BOTH, LABELS, Labels, Part
+from rncrf.scoring import Measure, Score, score_labels
 
 MOST_SCORED: Final = 2000
 """Of each group of sentences; more would hold up the page."""
@@ -39,11 +38,11 @@ _SENTENCES: Final[Mapping[Group, tuple[Split, bool]]] = {
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """Scores by label, and under "QUAD" for whole quads. A model's sentences were not counted."""
+    """`sentences` is `None` for the project's model, which was scored when it was trained."""
 
     group: Group
     sentences: int | None
-    scores: Mapping[str, Score]
+    scores: Mapping[Measure, Score]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +54,8 @@ class Record:
     reception: Reception
     stock: Stock
     is_shown: bool
+    tainted: int = 0
+    """How many test sentences it is known to have learnt from."""
 
     @property
     def title(self) -> str:
@@ -69,6 +70,7 @@ class Record:
             f"Dropped {counted(stock.dropped, 'term')} not in the text.": stock.dropped,
             f"Saved unchanged {reception.accepted:,} of the {counted(reception.shown, 'time')} "
             "that it was shown.": reception.shown,
+            f"Tainted: it has learnt from {counted(self.tainted, 'test sentence')}.": self.tainted,
         }
         return " ".join(fact for fact, holds in possible.items() if holds)
 
@@ -81,10 +83,11 @@ def records(workspace: Workspace, project_id: int, actor: Person | None) -> list
         project = projects.get(connection, project_id)
         receptions = suggestions.receptions(connection, project)
         model = models.active(connection, project)
-        tested = {str(label): one for label, one in scores_of(model).items()} if model else {}
+        tested = scores_of(model) if model else {}
         own = [Comparison("test", None, tested)] if tested else []
         chosen = project.settings.suggestions_from
-        found = [Record(None, own, receptions[None], Stock(), chosen is None)]
+        tainted = model.figures.get("tainted", 0) if model else 0
+        found = [Record(None, own, receptions[None], Stock(), chosen is None, tainted)]
         for source in suggestions.listed(connection, project):
             stock = suggestions.stock(connection, project, source.id)
             if stock != Stock() or source.id in receptions:
@@ -98,25 +101,8 @@ def _compared(connection: Connection, project: Project, source: Source) -> list[
     found = []
     for group, (split, seen) in _SENTENCES.items():
         pairs = suggestions.beside_labels(connection, project, source.id, split, seen, MOST_SCORED)
-        scored = [one for pair in pairs if (one := _scores(*pair, project.settings.parts))]
-        totals = {
-            name: total
-            for name in (*LABELS, "QUAD")
-            if (total := sum((one.get(name, Score()) for one in scored), Score())) != Score()
-        }
-        if totals:
-            found.append(Comparison(group, len(scored), totals))
+        gold = [labels.only(predicted.covers) for labels, predicted in pairs]
+        totals = score_labels(gold, [predicted for _, predicted in pairs])
+        if judged := {measure: total for measure, total in totals.items() if total != Score()}:
+            found.append(Comparison(group, len(pairs), judged))
     return found
-
-
-def _scores(gold: Labels, predicted: Labels, parts: frozenset[Part]) -> dict[str, Score]:
-    """Score only what both looked for, and people agree on."""
-    both = gold.covers & predicted.covers
-    scores: dict[str, Score] = {
-        label: score_sentence(gold, predicted.spans, label)
-        for label in both - {span.label for span in gold.disputed}
-    }
-    if parts and parts <= gold.parts & predicted.parts and both == BOTH and not gold.in_dispute:
-        wanted, found = (set(one.only_parts(parts).quads) for one in (gold, predicted))
-        scores["QUAD"] = Score(len(wanted & found), len(found), len(wanted))
-    return scores
