@@ -36,7 +36,7 @@ def resolve_quads(history: Sequence[Annotation], decided: Labels) -> Labels:
             tally.disputed.append(Quad(*ends))
         elif ends in pairs:
             quads += tally.quads_at(ends, pairs, categorised=True)
-        elif None in ends and linked.isdisjoint(end_identities(ends)):
+        elif None in ends and (any(ends) or not values) and linked.isdisjoint(end_identities(ends)):
             # A span can have a polarity with no link, and a category if nobody looked for links.
             found = tally.quads_at(ends, pairs, categorised=not values)
             quads += [quad for quad in found if quad.category or quad.polarity]
@@ -103,8 +103,9 @@ class _View:
         if "polarities" not in self._parts or not self._sees(ends):
             return None
         quads = self._at(ends)
-        if not quads and is_pair and "links" in self._parts:
-            return None
+        if "links" in self._parts and is_pair != bool(quads):
+            # It was outvoted on whether there is such a quad.
+            return None if is_pair else frozenset()
         if not quads and None in ends:
             return self.own_polarity(ends) if any(ends) else frozenset()
         if not quads and "links" not in self._parts and (loosely or self._covers == BOTH):

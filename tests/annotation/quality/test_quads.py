@@ -119,6 +119,13 @@ def test_semevals_categories_pass_to_the_triplets_that_a_person_adds(crew):
     assert agreement_report(*crew.place, OPERATOR).shared == 0
 
 
+def test_a_later_file_cannot_add_implicit_quads_to_a_persons(crew):
+    crew.bring(TEXT)
+    label(crew, "a", ON_SOUP)
+    bring(crew, ON_SOUP, replace(ON_TEA, opinion=None), WORDLESS)
+    assert quads(crew) == (ON_SOUP,)
+
+
 def test_a_polarity_left_open_yields_but_one_that_was_cleared_does_not(crew):
     crew.bring(TEXT)
     label(crew, "a", ON_SOUP)
