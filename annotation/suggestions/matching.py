@@ -5,10 +5,11 @@ compared squeezed (in lower case, with no white space), and offsets are counted 
 """
 
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Final, NamedTuple
 
 from rncrf.formats.base.report import Report
@@ -65,8 +66,10 @@ class Matches:
         found = self._by_id.get((key, id)) or self._by_row.get(key) or self._by_run.get(key)
         if found is None or not found.spans:
             return found
-        origins = [index for index, letter in enumerate(text) for _ in range(_width(letter))]
-        return _moved(found, lambda start, end: (origins[start], origins[end - 1] + 1))
+        reached = list(accumulate(map(_width, text)))
+        return _moved(
+            found, lambda start, end: (bisect_right(reached, start), bisect_left(reached, end) + 1)
+        )
 
     def _predicted(self, rows: Iterable[Sentence]) -> Iterator[Sentence]:
         for row in rows:
@@ -108,6 +111,8 @@ class Matches:
             self._report.warn(CUT, count=start <= first < end)
             return None
 
+        if len(rows) == 1 and (rows[0].start, rows[0].end) == (start, end):
+            return _moved(rows[0].labels, inside)
         spans: list[Span] = []
         quads: list[Quad] = []
         covers, parts = BOTH, frozenset(PARTS)
@@ -153,10 +158,12 @@ def _moved(labels: Labels, move: Callable[[int, int], Extent | None]) -> Labels:
     """Return the labels at other offsets, without those that `move` has no place for."""
     places = {span.identity: place for span in labels.spans if (place := move(*span.extent))}
     spans = [
-        replace(span, start=place[0], end=place[1])
+        Span(*place, span.label, span.polarity, span.confidence)
         for span in labels.spans
         if (place := places.get(span.identity))
     ]
+    if not labels.parts:
+        return Labels(tuple(spans), labels.covers)
     extents = {identity[:2]: place for identity, place in places.items()}
     quads = [
         replace(
