@@ -1,0 +1,44 @@
+"""The tables behind the Summary screen. Nothing in them is a label."""
+
+from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text
+
+from db.schema.columns import metadata, owner, required
+
+# What a model made of a sentence, given the labels that it had at `revision`.
+tagged = Table(
+    "tagged",
+    metadata,
+    owner("sentence_id", "sentences", primary_key=True),
+    required("tagger", Text),
+    required("revision", Integer),
+    Column("labels", LargeBinary),
+)
+
+# Every mention in a project, in columns, so that a screen need not read each sentence.
+snapshots = Table(
+    "snapshots",
+    metadata,
+    owner("project_id", "projects", primary_key=True),
+    required("facts", JSON),
+    required("sentences", LargeBinary),
+    required("mentions", LargeBinary),
+    required("leaders", LargeBinary),
+)
+
+# The terms that a researcher has put in a group.
+grouped_terms = Table(
+    "grouped_terms",
+    metadata,
+    owner("project_id", "projects", primary_key=True),
+    required("term", Text, primary_key=True),
+    required("name", Text),
+)
+
+# The sentences that a researcher has put at the head of the queue.
+wanted = Table(
+    "wanted",
+    metadata,
+    owner("sentence_id", "sentences", primary_key=True),
+    required("project_id", Integer, index=True),
+    required("position", Integer),
+)
