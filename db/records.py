@@ -49,6 +49,8 @@ class ProjectSettings:
     polarity: bool = False
     pairs: bool = False
     guidelines: str | None = None
+    guidelines_edition: int = 1
+    """Which default guidelines apply. Projects from format 1 have the first."""
     start_from: str | None = None
     suggestions_from: int | None = None
     task: ProjectTask = "terms"

@@ -8,7 +8,7 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale, resolve
 from annotation.labelling import saving
 from annotation.labelling.saving import Outcome, Submission
-from annotation.learning.training_options import live_settings
+from annotation.learning.bases import live_settings
 from annotation.workspace import Workspace
 from db import projects, review, sentences
 from db.records import Annotation, Job, Person
