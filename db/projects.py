@@ -46,7 +46,10 @@ def rename(connection: Connection, project_id: int, name: str) -> None:
 
 def store_settings(connection: Connection, project_id: int, settings: ProjectSettings) -> None:
     project = get(connection, project_id)
-    if project.settings.parts != settings.parts or project.settings.categories != settings.categories:
+    if (
+        project.settings.parts != settings.parts
+        or project.settings.categories != settings.categories
+    ):
         rankings.outdate(connection, project.ranking_id)
     _set(connection, project_id, settings=asdict(settings))
 

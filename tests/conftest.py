@@ -35,6 +35,8 @@ os.environ.update(
     STANZA_RESOURCES_DIR=os.path.join(_SCRATCH.name, "stanza"),
     RNCRF_DATA_URL=NOWHERE,
     RNCRF_WORKSPACE=os.path.join(_SCRATCH.name, "workspace"),
+    # A test that is about the starter asks for it: it would encode every project's sentences.
+    RNCRF_START_FROM="none",
     NO_PROXY="127.0.0.1,localhost",
     # Tests run side by side, and threads that wait for a busy core slow them all.
     OMP_NUM_THREADS="1",
