@@ -106,4 +106,5 @@ def bench(new_context, monkeypatch):
     monkeypatch.setattr(modes, "mount", lambda key, data: bench.render(data))
     monkeypatch.setattr(modes, "mount_display", lambda key, data: bench.render(data))
     monkeypatch.setattr(modes.session, "project", project_with)
+    monkeypatch.setattr(modes, "_deal", lambda _project: "")
     return bench

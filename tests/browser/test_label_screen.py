@@ -67,7 +67,6 @@ def test_twenty_enters_30_ms_apart_save_twenty_sentences_once_each(server, works
     project = project_of(workspace, dishes(60))
     page = open_page(server, "/label", name="Ada", project=project)
     screen = Labeller(page).ready()
-    expect(screen.root).to_contain_text("Random order")
     # Pressed from inside the page, as a round trip to the test would space them further apart.
     keys = screen.root.evaluate("""async root => {
       const keys = [];

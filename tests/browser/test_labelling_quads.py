@@ -1,8 +1,10 @@
 """Links, polarities and categories: in the component alone, and then through the app."""
 
 import json
+import random
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR, person_named
@@ -11,8 +13,9 @@ from annotation.projects import catalogue
 from db.records import Category
 from pages.widgets import labeller
 from pages.widgets.labeller.delivery import owner_name
+from pages.widgets.labeller.submissions import read_submission
 from rncrf.pairs import propose_links
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence
+from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence, check_labels
 from tests.browser.bench import KINDLY, NOT_WARM, ONION_SOUP, SOUP, STAFF, WARM, queue, task
 from tests.browser.labeller import Labeller
 from tests.making import add, stored, unlabelled
@@ -69,7 +72,7 @@ def test_each_of_121_categories_has_a_code_of_two_keys_and_can_be_searched(bench
     names = [f"{thing}#{trait}" for thing in things.split() for trait in traits.split()]
     queue(suggesting(SOUP_QUAD), task="quads", categories=tuple(map(Category, names)))
     bench.press("e")
-    codes = bench.root.locator(".option kbd").all_text_contents()
+    codes = bench.root.locator(".option > :first-child").all_text_contents()
     assert len(set(codes)) == 121
     assert {len(code) for code in codes} == {2}
     bench.press("Escape")
@@ -144,6 +147,39 @@ def test_the_polarity_switch_alone_gives_each_span_one(bench):
     labels = Labels.from_quads(saved.quads, saved.spans)
     assert [span.polarity for span in labels.spans] == ["negative", "positive", None]
     assert (labels.links, saved.parts) == ((), {"polarities"})
+
+
+@pytest.mark.parametrize("settings", [{"polarity": True}, {"pairs": True}, QUADS])
+def test_any_run_of_keys_gives_labels_with_just_the_parts_asked_for(bench, settings):
+    given = Labels.from_quads([replace(STAFF_QUAD, opinion=None)], covers=[ASPECT])
+    tasks = [suggesting(SOUP_QUAD, STAFF_QUAD), editing(given, given), task()] * 4
+    queue(*(replace(one, key=key) for key, one in enumerate(tasks)), **settings)
+    choices, rng = [*"aaooxcuz+-0lirn12e[]", *["ArrowRight"] * 6, "Escape"], random.Random(0)
+    runs = [[(rng.choice(choices), rng.random() < 0.2) for _ in range(25)] for _ in tasks]
+    bench.root.evaluate(
+        """(root, runs) => {
+          const press = (key, shiftKey) =>
+            root.dispatchEvent(new KeyboardEvent("keydown", {key, shiftKey, composed: true}));
+          for (const run of runs) {
+            for (const [key, shift] of run) {
+              press(key, shift);
+              root.querySelector("dialog[open] .option")?.click();
+            }
+            press("Enter", true);
+          }
+        }""",
+        runs,
+    )
+    saved = list(map(read_submission, bench.outbox))
+    assert len(saved) == len(tasks)
+    assert any(one.quads for one in saved)
+    for one in saved:
+        labels = Labels.from_quads(one.quads, one.spans)
+        check_labels(SOUP.text, labels)
+        assert len(labels.spans) == len(one.spans)
+        assert labels.parts <= one.parts
+        assert sorted(map(repr, labels.quads)) == sorted(map(repr, one.quads))
+        assert "polarities" in one.parts or all(all(quad.ends) for quad in one.quads)
 
 
 def test_lanes_show_which_part_of_a_quad_is_in_dispute(bench):

@@ -7,6 +7,7 @@ from annotation.accounts.roles import OPERATOR, person_named
 from annotation.labelling.flags import flag
 from annotation.projects.catalogue import create_project
 from db import projects
+from tests.browser.labeller import Labeller
 from tests.browser.navigation import settle
 from tests.making import add, stored, unlabelled
 
@@ -58,3 +59,18 @@ def test_a_flag_brings_adjudicate_into_the_menu_and_its_comment_is_copied_unchan
     comment = page.get_by_test_id("stCaptionContainer").filter(has_text="Flagged by Ada")
     assert comment.evaluate(COPY) == f"Flagged by Ada: {AWKWARD}"
     assert comment.locator("a, img, strong, code").count() == 0
+
+
+def test_a_restart_leaves_each_tab_on_its_own_project(server, served, open_page):
+    mine, other = (create_project(served, OPERATOR, name) for name in ("First tab", "Second tab"))
+    add(served, mine, unlabelled(3))
+    page = open_page(server, "/label", name="Ada", project=mine)
+    screen = Labeller(page).ready()
+    settle(page)
+    cookie = {"name": f"rncrf-project-{server.uid}", "value": str(other.id), "url": server.url}
+    page.context.add_cookies([cookie])  # As choosing that project in another tab does.
+    server.kill()
+    screen.press("Enter")
+    server.start()
+    expect(screen.root).to_contain_text("1 of 3 labelled")
+    expect(page.get_by_role("combobox", name="Project")).to_have_value("First tab")

@@ -16,7 +16,6 @@ from rncrf.spans import (
     BOTH,
     Ends,
     Labels,
-    Link,
     Part,
     Quad,
     Span,
@@ -34,12 +33,7 @@ class Version:
     """One person's, or one model's, labels for a sentence."""
 
     name: str
-    labels: Any
-    links: tuple[Link, ...] = ()
-
-    def __post_init__(self) -> None:
-        if isinstance(self.labels, tuple):
-            object.__setattr__(self, "labels", Labels(self.labels, BOTH, self.links))
+    labels: Labels
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,7 @@ def _decide(store: Store, workspace: Workspace, person: Person, item: Item) -> O
 
 
 def _skip(workspace: Workspace, person: Person, item: Item) -> None:
-    queue.skip(workspace, int(item["project"]), person, int(item["key"]))
+    queue.skip(workspace, int(item["project"]), person, int(item["key"]), item.get("text"))
 
 
 def _flag(workspace: Workspace, person: Person, item: Item) -> None:

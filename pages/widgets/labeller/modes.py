@@ -68,7 +68,7 @@ def show_sentence(
     mount_display(key, {"mode": "view", "cards": [cards.display_card(sentence, predicted, quads)]})
 
 
-def adjudicate(comparisons: Sequence[Comparison], *_: object, key: str, remaining: int) -> None:
+def adjudicate(comparisons: Sequence[Comparison], *, key: str, remaining: int) -> None:
     """Stack each person's labels under one tree."""
     empty = ("No disputes", "Sentences on which annotators disagree will appear here.")
     _compare("adjudicate", comparisons, key, remaining, empty)
@@ -76,7 +76,7 @@ def adjudicate(comparisons: Sequence[Comparison], *_: object, key: str, remainin
 
 def review(
     comparisons: Sequence[Comparison],
-    *_: object,
+    *,
     key: str,
     remaining: int,
     when_empty: Reason = NOTHING_TO_REVIEW,

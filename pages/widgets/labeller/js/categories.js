@@ -102,7 +102,7 @@ export class CategoryPicker {
           "aria-selected": String(index === this.highlighted),
           onclick: () => this.onPick(category.name),
         },
-        el("span", {}, keys && el("kbd", {}, keys)),
+        el("span", {}, [...keys].map((key) => el("kbd", {}, key))),
         el("span", {}, el("strong", {}, category.name), el("small", {}, category.description)),
       );
     };

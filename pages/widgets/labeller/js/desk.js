@@ -174,6 +174,7 @@ export class Desk {
   perform(action) {
     this.lastAction = performance.now();
     this.editor?.tick();
+    if (this.editor) this.editor.rows.pointed = null;
     if (this.objection) setChildren(this.part.hint);
     this.objection = null;
     action();

@@ -3,7 +3,7 @@
 import { Resender } from "./resender.js";
 import { Desk } from "./desk.js";
 import { handleKey } from "./keys.js";
-import { keepKeyboard } from "./streamlit.js";
+import { keepKeyboard, onReconnect } from "./streamlit.js";
 
 const BEAT_MS = 250;
 // How much of the window's bottom must be clear for the last words or rows to show above the buttons.
@@ -79,6 +79,9 @@ function mountIn(root, data, identity) {
   };
   window.addEventListener("beforeunload", warnOfLoss, { signal });
   if (view instanceof Desk) attachDesk(view, signal);
+  // A restarted server ignores the Label screen's fragment until the whole page has run. The
+  // resender is outside it, so any message from there brings that about.
+  else onReconnect(() => view.outbox.flush(true), signal);
   return mount;
 }
 

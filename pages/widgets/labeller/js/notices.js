@@ -22,6 +22,7 @@ export function saveStatus(outbox, edited) {
   }
   if (items.length) return status("saving", "clock", "Saving…");
   if (isOffline()) return status("offline", "warning", "Offline. You can go on");
+  if (outbox.remark && !edited) return status("saved", "info", "Saved, with a note below");
   return edited ? status("edited", "clock", "Not saved yet") : status("saved", "check", "Saved");
 }
 

@@ -1,10 +1,16 @@
-// Keeps Streamlit's own page from taking the keyboard away from a labeller.
+// What the labeller must know of Streamlit's own page: its connection, and who has the keyboard.
 
 const OUTAGE_TITLE = "Connection error";
 
 export function isOffline() {
   const state = document.querySelector(".stApp")?.dataset.testConnectionState;
   return Boolean(state) && state !== "CONNECTED";
+}
+
+export function onReconnect(action, signal) {
+  const states = new MutationObserver(() => isOffline() || action());
+  states.observe(document.body, { subtree: true, attributeFilter: ["data-test-connection-state"] });
+  signal.addEventListener("abort", () => states.disconnect());
 }
 
 export function isOutageDialog(element) {

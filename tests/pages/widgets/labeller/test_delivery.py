@@ -2,6 +2,7 @@ import pytest
 
 from annotation.accounts.management import add_account
 from annotation.accounts.roles import OPERATOR, NotAllowedError, person_named
+from annotation.labelling.queue import standing
 from annotation.labelling.saving import OUTCOMES
 from db.database import StorageError
 from pages.widgets.labeller.delivery import deliver, owner_name
@@ -89,6 +90,12 @@ def test_an_item_of_the_first_release_is_saved_whole(workspace, project, ada, it
 def test_nothing_lands_on_another_text(workspace, ada, item, kind):
     stale = item | {"kind": kind, "comment": "Odd", "text": "Table 9 had cold pasta."}
     assert "no longer in the project" in post(workspace, ada, stale)["refused"]["first"]
+
+
+def test_a_skip_passes_over_no_other_text(workspace, project, ada, item):
+    for text, skipped in (("Table 9 had cold pasta.", 0), (item["text"], 1)):
+        post(workspace, ada, item | {"kind": "skip", "text": text})
+        assert standing(workspace, project.id, ada).skipped == skipped
 
 
 def test_a_correction_but_no_blind_label_is_told_of_its_dispute(workspace, ada, item):
