@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from annotation.labelling.guidelines import DEFAULT_GUIDELINES
 from annotation.labelling.tasks import Task
+from annotation.suggestions import sources
 from db.records import Project
 from pages.widgets import session
 from pages.widgets.labeller import cards
@@ -102,7 +103,7 @@ def _compare(
 def _deal(project: Project) -> str:
     """Return a token that changes when the sentences in a browser are out of date."""
     state = (project.id, project.ranking_id, project.parse_revision, project.settings)
-    return str(hash(repr(state)))
+    return str(hash(repr((state, sources.revision(session.workspace(), project)))))
 
 
 def _data(
