@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from annotation.importing.uploads import use_as_lexicon
-from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.guidelines import default_guidelines, guidelines_of
 from annotation.projects.catalogue import MOST_ANNOTATORS, change_settings, rename_project, status
 from annotation.projects.deletion import delete_project
 from annotation.wording import counted
@@ -83,11 +83,12 @@ def _show_guidelines(project: Project) -> None:
     with st.form(f"guidelines-{project.id}", border=False):
         text = st.text_area(
             "Annotators read these as they label. Write Markdown, or clear it for the default.",
-            project.settings.guidelines or DEFAULT_GUIDELINES,
+            guidelines_of(project.settings),
             height=440,
         )
         if st.form_submit_button("Save the guidelines", type="primary"):
-            _save(project, guidelines=None if text in ("", DEFAULT_GUIDELINES) else text)
+            is_default = text in ("", default_guidelines(project.settings))
+            _save(project, guidelines=None if is_default else text)
 
 
 def _show_word_lists(project: Project) -> None:
