@@ -6,7 +6,7 @@ from typing import Final
 
 from markdown_it import MarkdownIt
 
-from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.guidelines import guidelines_of
 from annotation.labelling.tasks import Task
 from annotation.suggestions import sources
 from db.records import Project
@@ -15,7 +15,7 @@ from pages.widgets.labeller import cards
 from pages.widgets.labeller.cards import Comparison, Json, Reason
 from pages.widgets.labeller.component import is_stocked, last_message, mount, mount_display
 from rncrf.sentences import Sentence
-from rncrf.spans import Quad, Span
+from rncrf.spans import Part, Quad, Span
 
 QUEUE_KEY: Final = "labelling-queue"
 NOTHING_TO_REVIEW: Final = (
@@ -55,10 +55,13 @@ def sentences_in_hand() -> list[int]:
     return [int(key) for key in last_message(QUEUE_KEY).get("held", ())]
 
 
-def edit_sentence(task: Task, *, key: str) -> None:
-    """Let the person correct one sentence. Saving it runs the page again."""
+def edit_sentence(task: Task, *, key: str, parts: frozenset[Part] = frozenset()) -> None:
+    """Let the person correct one sentence. Saving it runs the page again.
+
+    It asks for `parts` too, even if the project does not.
+    """
     project = session.project()
-    card = cards.task_card(task, ("", ""), project.settings.parts)
+    card = cards.task_card(task, ("", ""), project.settings.parts | parts)
     mount(key, _data("edit", project, [card]) | {"place": key})
 
 
@@ -125,7 +128,7 @@ def _data(
         "empty": when_empty,
         "options": {
             "categories": [(one.name, one.description) for one in categories],
-            "guidelines": _guidelines_html(settings.guidelines or DEFAULT_GUIDELINES),
+            "guidelines": _guidelines_html(guidelines_of(settings)),
         },
     }
 
