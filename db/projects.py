@@ -13,6 +13,8 @@ from db.schema.projects import projects
 from db.schema.sentences import sentences
 from rncrf.errors import RncrfError
 
+GUIDELINES_EDITION = 2
+"""A new project's. Older ones keep the default guidelines that they began with."""
 _LIVE = select(projects).where(~projects.c.deleted)
 _BY_ID = _LIVE.where(projects.c.id == bindparam("id"))
 _LISTED = _LIVE.order_by(projects.c.id)
@@ -36,7 +38,8 @@ def listed(connection: Connection) -> list[Project]:
 
 
 def add(connection: Connection, name: str, now: float, start_from: str | None = None) -> Project:
-    new = insert(projects).values(name=name, settings={"start_from": start_from}, created_at=now)
+    settings = {"start_from": start_from, "guidelines_edition": GUIDELINES_EDITION}
+    new = insert(projects).values(name=name, settings=settings, created_at=now)
     return _project(connection.execute(new.returning(projects)).one())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 import orjson
 from sqlalchemy import bindparam, delete, insert, select
@@ -13,7 +14,7 @@ from db.records import Project, QueueEntry, Ranking
 from db.schema.labels import leases
 from db.schema.learning import ranked, rankings
 from db.schema.sentences import sentences
-from rncrf.spans import BOTH, QuadConfidence
+from rncrf.spans import BOTH, Quad, QuadConfidence
 
 _ENTRY = ("sentence_id", "reason", "uncertainty", "hints")
 _ENTRIES = select(*(ranked.c[name] for name in _ENTRY)).where(
@@ -92,9 +93,7 @@ def entries(connection: Connection, project: Project, keys: Iterable[int]) -> di
             found[key] = QueueEntry(key, reason, uncertainty)
         else:
             spans, doubt, *said = orjson.loads(hints)
-            quads = tuple(
-                replace(quads_from([row])[0], confidence=QuadConfidence(*row[-1])) for row in said
-            )
+            quads = predicted_quads_from(said)
             found[key] = QueueEntry(
                 key, reason, uncertainty, spans_from(spans), tuple(doubt), quads
             )
@@ -115,8 +114,18 @@ def remove(connection: Connection, ranking_id: int) -> None:
     connection.execute(delete(rankings).where(rankings.c.id == ranking_id))
 
 
+def predicted_quad_rows(quads: Sequence[Quad]) -> list[tuple[Any, ...]]:
+    rows = zip(quad_rows(quads), quads, strict=True)
+    return [(*row, tuple(quad.confidence or ())) for row, quad in rows]
+
+
+def predicted_quads_from(rows: Sequence[Sequence[Any]]) -> tuple[Quad, ...]:
+    quads = zip(quads_from(rows), rows, strict=True)
+    return tuple(replace(quad, confidence=QuadConfidence(*row[-1])) for quad, row in quads)
+
+
 def _pack_hints(entry: QueueEntry) -> bytes | None:
     if entry.suggestions is None:
         return None
-    said = [(*quad_rows([quad])[0], tuple(quad.confidence or ())) for quad in entry.quads]
+    said = predicted_quad_rows(entry.quads)
     return orjson.dumps((span_rows(entry.suggestions), entry.doubt, *said))

@@ -19,6 +19,7 @@ from db.records import ModelVersion, Project
 from pages.widgets import labeller, model_charts, screens, session
 from pages.widgets.base_picker import show_base_picker
 from pages.widgets.job_status import rerun_when_started, show_job
+from pages.widgets.suggestion_sources import show_suggestion_sources
 from pages.widgets.text import message
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.errors import RncrfError
@@ -49,6 +50,7 @@ def show() -> None:
         _show_charts(versions, state.model)
         _show_try(project)
         _show_versions(versions, project)
+    show_suggestion_sources(project)
 
 
 def _show_training(state: Status) -> None:
@@ -169,8 +171,9 @@ def _show_try(project: Project) -> None:
     job = jobs.get(workspace, st.session_state.get(remembered, 0))
     show_job(workspace, actor, job)
     if job and job.state == "done":
-        sentence, spans = tried(job)
-        labeller.show_sentence(sentence, key="tried", predicted=spans)
+        sentence, found = tried(job)
+        quads = found.quads if project.settings.parts else ()
+        labeller.show_sentence(sentence, key="tried", predicted=found.spans, quads=quads)
 
 
 def _show_versions(versions: Sequence[ModelVersion], project: Project) -> None:

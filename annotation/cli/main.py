@@ -28,6 +28,7 @@ MODULES = {
     "setup": "setup",
     "simulate": "simulate",
     "status": "status",
+    "suggest": "suggest",
     "tag": "tag",
     "train": "train",
     "user": "user",

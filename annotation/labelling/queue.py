@@ -8,7 +8,7 @@ from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.tasks import Task, queued_tasks
 from annotation.learning.outlook import Outlook, read_outlook
 from annotation.workspace import Workspace
-from db import annotations, projects, queue, rankings, sentences, team
+from db import annotations, projects, queue, rankings, sentences, team, wanted
 from db.records import Counts, Person, QueueEntry, StoredSentence
 
 LEASE_SECONDS = 600
@@ -43,6 +43,7 @@ def next_tasks(
         free = queue.FreeSentences(connection, project, person.id, now)
         chosen = dict.fromkeys(free.still_free(keep) if keep else ())
         for source in (
+            lambda _count: free.still_free(wanted.keys(connection, project)),
             free.awaiting_another_annotator,
             free.in_ranking,
             partial(free.at_random, "train"),

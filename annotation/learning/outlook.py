@@ -15,13 +15,16 @@ from db.suggestions import Source
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.spans import BOTH
 
-JOB_KINDS = ("retrain", "rank")
+_LEARNING = ("retrain", "rank")
+_ASKING = ("llm", "predictions")
 
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
     learning: Learning
     training: bool
+    asking: bool
+    """Whether suggestions from a file or a language model are coming in."""
     failure: str | None
     """Why the latest retrain or ranking failed, if it did."""
     base: Source | None
@@ -56,12 +59,13 @@ def read_learning(connection: Connection, project: Project) -> Learning:
 
 def read_outlook(connection: Connection, project: Project) -> Outlook:
     learning = read_learning(connection, project)
-    latest = [job for kind in JOB_KINDS for job in jobs.recent(connection, project.id, [kind], 1)]
+    latest = [job for kind in _LEARNING for job in jobs.recent(connection, project.id, [kind], 1)]
     newest = max(latest, key=lambda job: job.id, default=None)
     ranking = learning.ranking
     return Outlook(
         learning,
         training=any(job.pending and job.kind == "retrain" for job in latest),
+        asking=any(job.pending for job in jobs.recent(connection, project.id, _ASKING, 1)),
         failure=newest.error if newest else None,
         base=suggestions.source(connection, ranking.source_id if ranking else None),
         outside=suggestions.source(connection, project.settings.suggestions_from),

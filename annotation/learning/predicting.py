@@ -11,13 +11,14 @@ from annotation.learning import model_versions
 from annotation.project_state import fits_trees
 from annotation.workspace import Workspace
 from db import projects, sentences
+from db.rankings import predicted_quad_rows, predicted_quads_from
 from db.records import Job, ModelVersion, Project
 from rncrf.errors import Remedy, RncrfError
 from rncrf.parsers.loading import load_parser
 from rncrf.progress import Progress, silent
 from rncrf.scoring import Measure, Score, score_labels
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import Span
+from rncrf.spans import Labels, Span
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -71,14 +72,17 @@ def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any
     """Tag one typed sentence."""
     model = active_model(workspace, job.project_id)
     parsed = load_parser(model.record.parser, progress).parse([Sentence(job.arguments["text"])])
+    (found,) = model.label(parsed)
     return {
         "tokens": [list(token) for token in parsed[0].tokens],
-        "spans": [asdict(span) for span in model.predict(parsed)[0]],
+        "spans": [asdict(span) for span in found.spans],
+        "quads": predicted_quad_rows(found.quads),
     }
 
 
-def tried(job: Job) -> tuple[Sentence, tuple[Span, ...]]:
+def tried(job: Job) -> tuple[Sentence, Labels]:
     """Read the result of a finished `run_try`."""
     tokens = tuple(Token(*token) for token in job.result["tokens"])
-    spans = tuple(Span(**span) for span in job.result["spans"])
-    return Sentence(job.arguments["text"], tokens=tokens), spans
+    spans = [Span(**span) for span in job.result["spans"]]
+    quads = predicted_quads_from(job.result.get("quads", ()))
+    return Sentence(job.arguments["text"], tokens=tokens), Labels.from_quads(quads, spans)

@@ -263,6 +263,3 @@ def _discard(workspace: Workspace, project_id: int, folder: Path, ranking_id: in
         if projects.get(connection, project_id).ranking_id != ranking_id:
             shutil.rmtree(folder, ignore_errors=True)
             rankings.remove(connection, ranking_id)
-
-
-from annotation.learning.ranking import run_ranking as run_ranking  # noqa: E402

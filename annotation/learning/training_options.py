@@ -66,9 +66,3 @@ def _located(workspace: Workspace, source: str | None) -> str | None:
     """A file inside the workspace is stored by its relative path, so that the folder can move."""
     inside = source and (workspace.folder / source).exists()
     return str(workspace.folder / source) if source and inside else source
-
-
-def live_settings(workspace: Workspace, project_id: int) -> Settings:
-    import importlib
-
-    return importlib.import_module("annotation.learning.bases").live_settings(workspace, project_id)  # type: ignore[no-any-return]

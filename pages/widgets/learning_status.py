@@ -2,6 +2,7 @@
 
 from annotation.learning.outlook import Outlook
 from annotation.project_state import awaits_trees, has_base, labels_until_retrain, retrain_is_due
+from annotation.suggestions.sources import title
 from annotation.wording import counted
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.spans import BOTH
@@ -15,7 +16,7 @@ def status_line(outlook: Outlook) -> str:
 def is_waiting(outlook: Outlook) -> bool:
     """Return whether the line or the suggestions will change with no new label."""
     now = outlook.learning
-    if awaits_trees(now.project) or outlook.training:
+    if awaits_trees(now.project) or outlook.training or outlook.asking:
         return True
     first_ranking = has_base(now.project) and now.project.last_parsed > 0 and not outlook.ranked
     return not outlook.failure and (first_ranking or retrain_is_due(now))
@@ -29,7 +30,7 @@ def _whose(outlook: Outlook) -> str:
         own = f"this project's model {now.active.version}"
     if outlook.outside:
         otherwise = f", and otherwise from {own}" if own else ""
-        return f"Suggestions are from {outlook.outside.name}{otherwise}."
+        return f"Suggestions are from {title(outlook.outside)} where it has any{otherwise}."
     if own:
         return f"Suggestions are from {own}."
     coming = has_base(now.project) and now.project.last_sentence and not outlook.failure
