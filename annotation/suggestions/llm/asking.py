@@ -18,7 +18,8 @@ from annotation.suggestions.sources import choose
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import jobs, projects, sentences, suggestions
-from db.records import Job, Person
+from db.database import Connection
+from db.records import Job, Person, Project
 from db.suggestions import Prediction
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
@@ -127,9 +128,7 @@ class _Run:
         with workspace.database.read() as connection:
             project = projects.get(connection, project_id)
             known = suggestions.listed(connection, project)
-            taught = (one.sentence for one in sentences.trainable(connection, project))
-            agreed = deque((one for one in taught if not one.labels.in_dispute), EXAMPLES_SEARCHED)
-        self._prompter = Prompter(project.settings, list(agreed))
+            self._prepare(connection, project)
         own = (one.id for one in known if (one.kind, one.name) == ("llm", order.model))
         self._source_id = next(own, None)
 
@@ -143,10 +142,19 @@ class _Run:
         if self._failed:
             self._store([])
 
+    def _prepare(self, connection: Connection, project: Project) -> None:
+        taught = (one.sentence for one in sentences.trainable(connection, project))
+        agreed = deque((one for one in taught if not one.labels.in_dispute), EXAMPLES_SEARCHED)
+        self._prompter = Prompter(project.settings, list(agreed))
+        self._last_import = project.last_import
+
     def _next(self) -> tuple[int, str] | None:
         """Look again each time, as a retrain reorders the queue."""
         with self._workspace.database.read() as connection:
             project = projects.get(connection, self._project_id)
+            # A new test file may hold the text of an example.
+            if project.last_import != self._last_import:
+                self._prepare(connection, project)
             key = suggestions.next_unasked(
                 connection, project, self._source_id, self._failed, labelled=self._order.labelled
             )

@@ -105,22 +105,25 @@ class Client:
         """Send the request, again after a pause if the server is busy or cannot be reached."""
         for attempt in range(1, ATTEMPTS + 1):
             response = self._once(request)
-            if response is not None and not _may_pass(response):
-                return response
-            asked = response.headers.get("retry-after", "") if response is not None else ""
+            asked = ""
+            if isinstance(response, httpx2.Response):
+                if not _may_pass(response):
+                    return response
+                asked = response.headers.get("retry-after", "")
             pause = int(asked) if re.fullmatch(r"\d{1,9}", asked) else FIRST_PAUSE * attempt**2
             if attempt == ATTEMPTS or pause > LONGEST_PAUSE or self.sent >= self._cap:
                 break
             self._progress(f"The server is not ready; trying again in {pause:.0f} s", None)
             sleep(pause)
-        if response is None:
+        if isinstance(response, openai.APIConnectionError):
+            cause = without_key(str(response.__cause__ or ""), self._endpoint.key).rstrip(".")
             raise RncrfError(
-                f"Cannot connect to {self._endpoint.origin}. Check that its server is running, "
-                f"and {URL}."
+                f"Cannot connect to {self._endpoint.origin}{f' ({cause})' if cause else ''}. "
+                f"Check that its server is running, and {URL}."
             )
         return response
 
-    def _once(self, request: Mapping[str, Any]) -> httpx2.Response | None:
+    def _once(self, request: Mapping[str, Any]) -> httpx2.Response | openai.APIConnectionError:
         if self.sent >= self._cap:
             raise CapReachedError
         # A job may skip a report that has a share, and the first request can be a long one.
@@ -137,8 +140,8 @@ class Client:
             )
         except openai.APIStatusError as error:
             return error.response
-        except openai.APIConnectionError:
-            return None
+        except openai.APIConnectionError as error:
+            return error
         except TimeoutError:
             raise TimedOutError(f"no answer came in {seconds:g} s; {TIMEOUT} sets that") from None
 
