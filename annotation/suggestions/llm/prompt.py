@@ -9,7 +9,7 @@ import orjson
 from pydantic import BaseModel, Field, ValidationError
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.guidelines import guidelines_of
 from annotation.suggestions.llm.client import NoAnswerError
 from db.records import ProjectSettings
 from rncrf.formats.base.label_names import known_polarity
@@ -137,7 +137,7 @@ class Prompter:
                 for one in self._settings.categories
             )
             sections.append("\n- ".join(["The categories are:", *listed]))
-        guidelines = self._settings.guidelines or DEFAULT_GUIDELINES
+        guidelines = guidelines_of(self._settings)
         return "\n\n".join([*sections, "Follow these guidelines.", guidelines])
 
     def _most_similar(self, text: str) -> list[Sentence]:
