@@ -29,6 +29,7 @@ JOB_KINDS = {
     "return": JobKind("Bringing the file back", "long", "annotation.importing.removal:run_return"),
     "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
     "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
+    "summary": JobKind("Summarising", "long", "annotation.summary.predicting:run_summary"),
     "predictions": JobKind(
         "Reading predictions", "long", "annotation.suggestions.files:run_taking"
     ),

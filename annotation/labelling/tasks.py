@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
 from annotation.project_state import fits_trees
-from db import annotations, rankings, sentences, suggestions
+from db import annotations, rankings, sentences, suggestions, wanted
 from db.database import Connection
 from db.queue import overlap_limit
 from db.records import Annotation, Project, ProjectSettings, QueueEntry, Ranking, StoredSentence
@@ -46,6 +46,8 @@ def queued_tasks(
 ) -> list[Task]:
     """Return tasks for sentences that the queue chose."""
     entries = rankings.entries(connection, project, keys)
+    for key in wanted.keys(connection, project):
+        entries[key] = replace(entries.get(key, QueueEntry(key, "")), reason="uncertain")
     ranking = rankings.active(connection, project)
     # Suggestions were made for other tokens if the project has been parsed again since.
     current = ranking if ranking and fits_trees(project, ranking) else None
@@ -119,20 +121,20 @@ def _with_suggestions(
 ) -> Task:
     """Suggest what the chosen source predicted, and the model's spans for any other label."""
     # Labels may have been imported since the suggestions were made.
-    wanted = BOTH - task.sentence.labels.covers
-    if wanted & predicted.covers:
+    missing = BOTH - task.sentence.labels.covers
+    if missing & predicted.covers:
         predicted = _as_asked(predicted, settings)
-        spans = (span for span in predicted.spans if span.label in wanted)
+        spans = (span for span in predicted.spans if span.label in missing)
         task = _adding(task, spans, predicted.quads)
         task = replace(task, source_id=settings.suggestions_from)
-        wanted -= predicted.covers
+        missing -= predicted.covers
     if ranking is None or entry.suggestions is None:
         return task
     task = replace(task, doubt=entry.doubt)
     # An annotation records one source, so a base cannot add to another's suggestions.
-    if task.source_id and not (wanted and ranking.model_id):
+    if task.source_id and not (missing and ranking.model_id):
         return task
-    spans = (span for span in entry.suggestions if span.label in wanted)
+    spans = (span for span in entry.suggestions if span.label in missing)
     task = _adding(task, spans, () if task.suggested_quads else entry.quads)
     return replace(task, model_id=ranking.model_id, source_id=task.source_id or ranking.source_id)
 

@@ -1,6 +1,6 @@
 """The tables. A change here needs a step in `db.migrations`."""
 
-from db.schema import accounts, jobs, labels, learning, projects, sentences, suggestions
+from db.schema import accounts, jobs, labels, learning, projects, sentences, suggestions, summaries
 from db.schema.columns import metadata
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "projects",
     "sentences",
     "suggestions",
+    "summaries",
 ]
 
 TRIGGERS = (*sentences.TRIGGERS, *labels.TRIGGERS)
