@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotation import jobs
 from annotation.importing import ready_made
+from annotation.project_state import first_base
 from annotation.projects.catalogue import change_settings, get_project, list_projects
 from annotation.projects.deletion import deleted_projects
 from annotation.projects.restoring import request_undo
@@ -16,6 +17,7 @@ from pages.widgets.task_settings import ask_task
 from pages.widgets.text import plain
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA
+from rncrf.starter.models import STARTER
 
 FAILURE_SECONDS = 600
 """How long this screen tells of a start that failed."""
@@ -39,6 +41,11 @@ def show() -> None:
         _offer_semeval(task)
     with st.container(border=True):
         st.subheader(":material/upload_file: Your own file", anchor=False)
+        if first_base() == STARTER:
+            st.caption(
+                "A starter model makes suggestions from the first sentence. You can choose "
+                "another under Model."
+            )
         if job := show_import_form(None):
             session.choose_project(get_project(workspace, _with_task(job, task).project_id))
             screens.go_to("data")

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.names import clean_name
-from annotation.project_state import LIVE_PRESETS
+from annotation.project_state import LIVE_PRESETS, first_base
 from annotation.workspace import Workspace
 from db import imports, models, projects, sentences
 from db.database import Connection
@@ -64,7 +64,8 @@ def project_named(workspace: Workspace, name: str) -> Project:
 def create_project(workspace: Workspace, actor: Person | None, name: str) -> Project:
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
-        return projects.add(connection, _free_name(connection, name), workspace.clock())
+        name = _free_name(connection, name)
+        return projects.add(connection, name, workspace.clock(), first_base())
 
 
 def find_or_create_project(

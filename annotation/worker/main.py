@@ -10,6 +10,7 @@ from collections.abc import Callable
 from filelock import FileLock
 
 from annotation.job_kinds import JOB_KINDS
+from annotation.learning.bases import warm_up
 from annotation.projects.backups import back_up_daily
 from annotation.worker import running
 from annotation.worker.housekeeping import tidy
@@ -43,6 +44,10 @@ def main(folder: str) -> None:
             (lambda: back_up_daily(workspace), 60.0),
         ):
             threading.Thread(target=_repeat, args=(step, pause), daemon=True).start()
+        try:
+            warm_up(workspace)
+        except Exception:
+            _log.exception("The starter could not be loaded ahead of time")
         _repeat(lambda: _run_live_jobs(workspace), 0.1)
 
 
