@@ -16,6 +16,7 @@ from annotation.importing.staging import ImportOrigin
 from annotation.labelling import flags
 from annotation.labelling.browsing import browse
 from annotation.labelling.queue import head, next_tasks
+from annotation.learning.outlook import read_learning
 from annotation.project_state import awaits_trees, may_start_warm, retrain_is_due
 from annotation.projects.catalogue import get_project, list_projects, status
 from annotation.worker import running
@@ -82,9 +83,11 @@ def give_model(workspace, project):
 
 
 def starts_afresh(workspace, project, model):
-    now = get_project(workspace, project.id)
-    assert retrain_is_due(now, model) or may_start_warm(now, model)
-    return not may_start_warm(now, model)
+    with workspace.database.read() as connection:
+        now = read_learning(connection, projects.get(connection, project.id))
+    is_cold = not may_start_warm(now.project, model, model.base)
+    assert retrain_is_due(now) == is_cold
+    return is_cold
 
 
 def import_until_parsed(workspace, project, rows, then, job=None):
