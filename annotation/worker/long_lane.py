@@ -1,11 +1,13 @@
 """Long jobs, each in a process of its own that can be killed."""
 
+import os
 import subprocess
 import sys
 import threading
 
 from annotation import jobs
 from annotation.job_kinds import JOB_KINDS
+from annotation.suggestions.llm.endpoint import KEY
 from annotation.worker import running
 from annotation.worker.processes import end, exit_with_parent, lower_priority, spawn
 from annotation.workspace import Workspace
@@ -44,6 +46,8 @@ def main(folder: str, job_id: str) -> None:
     lower_priority()
     workspace = Workspace(folder)
     if job := jobs.get(workspace, int(job_id)):
+        if job.kind != "llm":
+            os.environ.pop(KEY, None)  # Other jobs start other people's programs, such as pip.
         running.run(workspace, job)
 
 
