@@ -32,10 +32,10 @@ export function percent(share) {
 /** The fullest tag that fits. Its text tells the kinds apart without their colours. */
 function tagText(span, width, polarity) {
   const name = LABEL_NAMES[span.label];
-  const sign = polarity ? ` ${POLARITY_SIGNS[polarity]}` : "";
+  const sign = polarity && span.confidence == null ? ` ${POLARITY_SIGNS[polarity]}` : "";
   const doubt = span.origin === "suggested" ? "?" : "";
   const texts = [name, SHORT_NAMES[span.label], name[0]].map((short) => short + doubt + sign);
-  if (span.confidence != null) texts.unshift(`${name}${sign} ${percent(span.confidence)}`);
+  if (span.confidence != null) texts.unshift(`${name} ${percent(span.confidence)}`);
   return texts.find((text) => text.length * TAG_LETTER_WIDTH <= width) ?? texts.at(-1);
 }
 
