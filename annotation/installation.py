@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from typing import Final
@@ -11,12 +12,15 @@ from db.sqlite_support import usable_sqlite
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import UnavailableError
 from rncrf.formats.reading import read_sentences
+from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 from rncrf.model.encoders.source import cached_folder, locate
 from rncrf.model.settings import MINILM, preset_settings
-from rncrf.parsers.loading import install_parser, local_parser_name
+from rncrf.parsers.loading import install_parser, local_parser_name, no_parser_notice
 from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
+from rncrf.spans import PARTS
+from rncrf.starter.models import starter_folder
 from rncrf.vectors import require_gensim
 
 _SCREEN_LIBRARIES: Final = ("streamlit.web.cli", "pandas", "altair")
@@ -35,26 +39,36 @@ class Step:
     optional: bool = False
 
 
-def _find_parser() -> str:
-    if (name := local_parser_name()) is None:
-        raise UnavailableError(f"Imported sentences get no trees. {_NOT_YET}")
-    return name
+def _not_yet(language: str) -> str:
+    return _NOT_YET if language == ENGLISH else f"Run `rncrf setup --language {language}`."
 
 
-def _get_parser(progress: Progress) -> str:
-    parser, notice = install_parser(progress)
+def _find_parser(language: str) -> str:
+    if name := local_parser_name(language):
+        return name
+    if not LANGUAGES[language].has_parser:
+        return no_parser_notice(language)
+    raise UnavailableError(f"Imported sentences get no trees. {_not_yet(language)}")
+
+
+def _get_parser(language: str, progress: Progress) -> str:
+    parser, notice = install_parser(progress, language)
     parser.parse([Sentence("The soup was good.")])
     return f"{parser.name}. {notice}" if notice else parser.name
 
 
-def _find_encoder() -> str:
-    if cached_folder(MINILM) is None:
-        raise UnavailableError(f"Models use the less accurate offline preset. {_NOT_YET}")
-    return MINILM
+def _find_encoder(language: str) -> str:
+    if cached_folder(name := _encoder(language)) is None:
+        raise UnavailableError(f"Models use the less accurate offline preset. {_not_yet(language)}")
+    return name
 
 
-def _get_encoder(progress: Progress) -> str:
-    return locate(MINILM, progress=progress).name
+def _get_encoder(language: str, progress: Progress) -> str:
+    return locate(_encoder(language), progress=progress).name
+
+
+def _encoder(language: str) -> str:
+    return MINILM if language == ENGLISH else MULTILINGUAL_MINILM
 
 
 def _find_kernels() -> str:
@@ -71,14 +85,16 @@ def _find_kernels() -> str:
 
 def _get_kernels(progress: Progress) -> str:
     """Go once through what a project does first, so that Python and numba keep their code."""
+    from rncrf.model.tagger import Model
     from rncrf.model.training import train
 
     progress("Compiling the model's loops", None)
     preset = "default" if cached_folder(MINILM) else "offline"
     settings = replace(preset_settings(preset), epochs=1, minimum_steps=0)
     sentences = list(read_sentences(SAMPLE_FILES[0][0]))
-    model = train(sentences, settings, parser=GivenTrees.name)
-    model.assess(sentences)
+    starter = Model.load(starter_folder(preset))
+    model = train(sentences, settings, parser=GivenTrees.name, base=starter, parts=PARTS)
+    model.assess(sentences, parts=PARTS)
     model.predict(sentences)
     progress("Compiling the screens' libraries", None)
     for library in _SCREEN_LIBRARIES:
@@ -91,13 +107,14 @@ def _find_gensim() -> str:
     return version("gensim")
 
 
-STEPS: Final = (
-    Step("Python", platform.python_version),
-    Step("SQLite", usable_sqlite),
-    Step("PyTorch", lambda: version("torch")),
-    Step("gensim", _find_gensim, optional=True),
-    Step("Parser", _find_parser, _get_parser),
-    Step("Encoder", _find_encoder, _get_encoder),
-    Step("Kernels", _find_kernels, _get_kernels),
-)
-"""Done in this order. One that fails does not stop the others."""
+def steps(language: str) -> tuple[Step, ...]:
+    """They are done in this order. One that fails does not stop the others."""
+    return (
+        Step("Python", platform.python_version),
+        Step("SQLite", usable_sqlite),
+        Step("PyTorch", lambda: version("torch")),
+        Step("gensim", _find_gensim, optional=True),
+        Step("Parser", partial(_find_parser, language), partial(_get_parser, language)),
+        Step("Encoder", partial(_find_encoder, language), partial(_get_encoder, language)),
+        Step("Kernels", _find_kernels, _get_kernels),
+    )

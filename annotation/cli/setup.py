@@ -4,14 +4,17 @@ import sys
 
 import click
 
+from annotation.cli.language_option import language_option
 from annotation.cli.terminal import progress_bar
-from annotation.installation import STEPS, Step
+from annotation.installation import Step, steps
 from rncrf.errors import RncrfError
+from rncrf.languages import ENGLISH
 
 
 @click.command("setup")
 @click.option("--check", is_flag=True, help="Only report. Download and compile nothing.")
-def command(check: bool) -> None:
+@language_option("Get the parser and the encoder for this language, such as fr. Default: en.")
+def command(check: bool, language: str | None) -> None:
     """Get a parser and the encoder, compile the model's loops, and report what is installed.
 
     It ends with status 1 if something is missing. Running it again gets only that.
@@ -20,7 +23,7 @@ def command(check: bool) -> None:
         # As pip does, whatever PYTHONDONTWRITEBYTECODE says: torch takes long to load from source.
         sys.dont_write_bytecode = False
     complete = True
-    for step in STEPS:
+    for step in steps(language or ENGLISH):
         try:
             state = _carry_out(step, check)
         except (RncrfError, OSError) as error:

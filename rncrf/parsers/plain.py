@@ -1,10 +1,12 @@
 """The parsers that need no model: tokens by rule, and trees that came with the text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import regex
 
+from rncrf.languages import ENGLISH
+from rncrf.parsers.names import in_language
 from rncrf.parsers.repair import repair_tree, token_extents
 from rncrf.sentences import Sentence, Token
 
@@ -13,26 +15,60 @@ _NEGATION = rf"[nN]['’][tT](?!{_LETTER})"
 _CLITIC = rf"['’](?i:s|m|d|re|ve|ll)(?!{_LETTER})"
 # Python also counts the separators 1C to 1F as white space, which Unicode does not.
 _VISIBLE = r"[^\s\x1c-\x1f]"
-_RULES = (
-    r"[A-Za-z]++(?=[ ,]|\.?\Z)",  # Most words, quickly.
-    rf"(?:https?://|www\.){_VISIBLE}*[\p{{L}}\p{{N}}/]",
-    rf"\d+(?:[.,:/]\d+)+{_LETTER}*",
-    r"(?:\p{L}\.){2,}",
-    _NEGATION,
-    _CLITIC,
-    rf"(?:(?!{_NEGATION}){_LETTER}|(?<=\p{{L}})(?!{_CLITIC})['’](?=\p{{L}}))+",
+_UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}]"
+_NUMBER = r"\d+(?:[.,:/]\d+)+"
+_INITIALS = r"(?:\p{L}\.){2,}"
+_SIGNS = (
     r"\.{2,}|[!?]{2,}|-{2,}",
     rf"[:;]-?[()](?!{_LETTER})",
     r"\p{Regional_Indicator}{2}",
     rf"{_VISIBLE}(?:[\p{{M}}\p{{Emoji_Modifier}}]|\u200d\p{{Extended_Pictographic}})*",
 )
-_TOKEN = regex.compile("|".join(_RULES))
+_ENGLISH_RULES = (
+    r"[A-Za-z]++(?=[ ,]|\.?\Z)",  # Most words, quickly.
+    rf"(?:https?://|www\.){_VISIBLE}*[\p{{L}}\p{{N}}/]",
+    rf"{_NUMBER}{_LETTER}*",
+    _INITIALS,
+    _NEGATION,
+    _CLITIC,
+    rf"(?:(?!{_NEGATION}){_LETTER}|(?<=\p{{L}})(?!{_CLITIC})['’](?=\p{{L}}))+",
+    *_SIGNS,
+)
+# An apostrophe stands alone, since languages differ in which side it belongs to.
+_GENERAL_RULES = (
+    rf"(?P<unspaced>[{_UNSPACED}&&{_LETTER}]+)",
+    r"(?:https?://|www\.)[!-~]*[A-Za-z\d/]",
+    _NUMBER,
+    _INITIALS,
+    # Persian words hold non-joiners.
+    rf"[{_LETTER}--{_UNSPACED}](?:[\u200c\u200d]?[{_LETTER}--{_UNSPACED}])*",
+    *_SIGNS,
+)
+_ENGLISH_TOKEN = regex.compile("|".join(_ENGLISH_RULES))
+_GENERAL_TOKEN = regex.compile("|".join(_GENERAL_RULES), regex.V1)
 
 
-def tokenize(text: str) -> tuple[Token, ...]:
-    """Split English much as the Universal Dependencies treebanks do: `did|n't`, `$|4.50`."""
+def tokenize(text: str, language: str = ENGLISH) -> tuple[Token, ...]:
+    """Split English much as the Universal Dependencies treebanks do: `did|n't`, `$|4.50`.
+
+    Other languages are split at every sign, and scripts with no spaces by ICU's dictionaries.
+    """
+    if language != ENGLISH:
+        return tuple(_general_tokens(text, language))
     # Handing the GIL back for every token takes as long as the matching.
-    return tuple([Token(*match.span()) for match in _TOKEN.finditer(text, concurrent=False)])
+    found = _ENGLISH_TOKEN.finditer(text, concurrent=False)
+    return tuple([Token(*match.span()) for match in found])
+
+
+def _general_tokens(text: str, language: str) -> Iterator[Token]:
+    from icu4py.breakers import WordBreaker
+
+    for match in _GENERAL_TOKEN.finditer(text, concurrent=False):
+        start = match.start()
+        # By the words' lengths, as ICU's own offsets count UTF-16 units.
+        for word in WordBreaker(match[0], language) if match["unspaced"] else [match[0]]:
+            yield Token(start, start + len(word))
+            start += len(word)
 
 
 class PlainParser:
@@ -40,26 +76,24 @@ class PlainParser:
 
     name = "none"
 
+    def __init__(self, language: str = ENGLISH) -> None:
+        self.name, self._language = in_language(self.name, language), language
+
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [replace(sentence, tokens=_bare_tokens(sentence)) for sentence in sentences]
+        return [replace(sentence, tokens=self._tokens(sentence)) for sentence in sentences]
+
+    def _tokens(self, sentence: Sentence) -> tuple[Token, ...]:
+        if not sentence.tokens:
+            return tokenize(sentence.text, self._language)
+        return tuple(Token(*extent) for extent in token_extents(sentence.text, sentence.tokens))
 
 
-class GivenTrees:
+class GivenTrees(PlainParser):
     """Keeps the trees that came with the sentences, and only tokenises the rest."""
 
     name = "conllu"
 
-    def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [replace(sentence, tokens=_given_tokens(sentence)) for sentence in sentences]
-
-
-def _bare_tokens(sentence: Sentence) -> tuple[Token, ...]:
-    if not sentence.tokens:
-        return tokenize(sentence.text)
-    return tuple(Token(*extent) for extent in token_extents(sentence.text, sentence.tokens))
-
-
-def _given_tokens(sentence: Sentence) -> tuple[Token, ...]:
-    if sentence.has_tree:
-        return repair_tree(sentence.text, sentence.tokens)
-    return _bare_tokens(sentence)
+    def _tokens(self, sentence: Sentence) -> tuple[Token, ...]:
+        if sentence.has_tree:
+            return repair_tree(sentence.text, sentence.tokens)
+        return super()._tokens(sentence)

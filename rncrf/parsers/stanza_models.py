@@ -1,4 +1,4 @@
-"""Find Stanza's English models on disk, or download them to where Stanza itself would.
+"""Find Stanza's models for a language on disk, or download them to where Stanza itself would.
 
 Nothing here imports Stanza: that takes seconds, and its own downloader has no timeout and
 reports only to the terminal. Its environment variables are honoured.
@@ -18,10 +18,10 @@ from platformdirs import user_cache_path
 from rncrf.atomic import written_whole
 from rncrf.downloads import Checksum, DownloadError, download
 from rncrf.errors import UnavailableError
+from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.progress import Progress
 
 PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
-LANGUAGE = "en"
 _SMALL_PACKAGE = "default_fast"
 _PACKAGES = (_SMALL_PACKAGE, "default")
 _INDEX = "resources.json"
@@ -37,6 +37,10 @@ class StanzaModels:
 
     folder: Path
     package: str | None
+    language: str = ENGLISH
+    """As Stanza's index spells it."""
+    processors: tuple[str, ...] = PROCESSORS
+    """Only languages with multi-word tokens have `mwt`."""
 
 
 def default_folder() -> Path:
@@ -45,22 +49,26 @@ def default_folder() -> Path:
     return user_cache_path("stanza", "StanfordNLP", _installed_version()) / "resources"
 
 
-def find_models(folder: Path) -> StanzaModels | None:
+def find_models(folder: Path, language: str = ENGLISH) -> StanzaModels | None:
     """Return the models in the folder, if none is missing."""
-    if all((folder / f"{processor}.pt").is_file() for processor in PROCESSORS):
-        return StanzaModels(folder, None)
+    key = LANGUAGES[language].stanza or language
+    loose = tuple(kind for kind in PROCESSORS if (folder / f"{kind}.pt").is_file())
+    if {*loose, "mwt"} == set(PROCESSORS):
+        return StanzaModels(folder, None, key, loose)
     for package in _PACKAGES:
         try:
-            files = _package_files(json.loads((folder / _INDEX).read_bytes()), package)
+            listed = json.loads((folder / _INDEX).read_bytes())[key]
+            files = _package_files(listed, package)
         except (OSError, *_BAD_INDEX):
             continue
-        if all((folder / LANGUAGE / name).is_file() for name in files):
-            return StanzaModels(folder, package)
+        if all((folder / key / name).is_file() for name in files):
+            return StanzaModels(folder, package, key, _processors(listed, package))
     return None
 
 
-def download_models(folder: Path, progress: Progress) -> StanzaModels:
+def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -> StanzaModels:
     """Download the files of the small package that the folder lacks."""
+    key = LANGUAGES[language].stanza or language
     version = os.environ.get("STANZA_RESOURCES_VERSION") or _installed_version()
     index_url = f"{_index_host()}/resources_{version}.json"
     with TemporaryDirectory() as scratch:
@@ -69,25 +77,26 @@ def download_models(folder: Path, progress: Progress) -> StanzaModels:
         index_bytes = Path(scratch, _INDEX).read_bytes()
     try:
         index = json.loads(index_bytes)
-        files = _package_files(index, _SMALL_PACKAGE)
+        files = _package_files(index[key], _SMALL_PACKAGE)
         template = os.environ.get("STANZA_MODEL_URL", "default")
         template = index["url"] if template.lower() == "default" else template
         if (mirror := os.environ.get("HF_ENDPOINT")) and template.startswith(_HUB_URL):
             template = f"{mirror.rstrip('/')}/{template.removeprefix(_HUB_URL)}"
         urls = {
-            name: template.format(resources_version=version, lang=LANGUAGE, filename=name)
+            name: template.format(resources_version=version, lang=key, filename=name)
             for name in files
         }
     except _BAD_INDEX as error:
-        raise DownloadError(f"{index_url} is not an index of English models") from error
+        name = LANGUAGES[language].name
+        raise DownloadError(f"{index_url} is not an index of {name} models") from error
 
-    missing = [name for name in files if not files[name].matches(folder / LANGUAGE / name)]
+    missing = [name for name in files if not files[name].matches(folder / key / name)]
     for number, name in enumerate(missing, 1):
         stage = f"Downloading Stanza's models, file {number} of {len(missing)}"
-        download(urls[name], folder / LANGUAGE / name, files[name], stage, progress)
+        download(urls[name], folder / key / name, files[name], stage, progress)
     with written_whole(folder / _INDEX) as partial:
         partial.write_bytes(index_bytes)
-    return StanzaModels(folder, _SMALL_PACKAGE)
+    return StanzaModels(folder, _SMALL_PACKAGE, key, _processors(index[key], _SMALL_PACKAGE))
 
 
 def _index_host() -> str:
@@ -95,10 +104,17 @@ def _index_host() -> str:
     return _STANFORD_URL if named.lower() in ("stanford", "stanfordnlp") else named.rstrip("/")
 
 
-def _package_files(index: dict[str, Any], package: str) -> dict[str, Checksum]:
+def _processors(language: dict[str, Any], package: str) -> tuple[str, ...]:
+    named = language["packages"][package]
+    return tuple(kind for kind in PROCESSORS if kind != "mwt" or kind in named)
+
+
+def _package_files(language: dict[str, Any], package: str) -> dict[str, Checksum]:
     """Return the files of our processors, and the word vectors and others that they load."""
-    language = index[LANGUAGE]
-    models = [(kind, language["packages"][package][kind]) for kind in PROCESSORS]
+    named = language["packages"][package]
+    # A language with no lemmas in its treebank has the lemmatiser "identity", which is no file.
+    kinds = [kind for kind in _processors(language, package) if named[kind] != "identity"]
+    models = [(kind, named[kind]) for kind in kinds]
     models += [
         (dependency["model"], dependency["package"])
         for kind, name in models

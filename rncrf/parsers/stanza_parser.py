@@ -1,8 +1,9 @@
 """Trees from Stanza."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -11,8 +12,9 @@ from typing import Any
 import stanza
 
 from rncrf.errors import UnavailableError
+from rncrf.languages import ENGLISH
 from rncrf.parsers.repair import token_extents, without_cycles, word_extents
-from rncrf.parsers.stanza_models import LANGUAGE, PROCESSORS, StanzaModels
+from rncrf.parsers.stanza_models import StanzaModels
 from rncrf.sentences import NO_HEAD, Sentence, Token
 from rncrf.spans import Extent
 
@@ -24,6 +26,9 @@ _MAX_WORD_CHARACTERS = 100
 # Stanza's tokeniser takes the control characters for white space too.
 _SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
+_Expansions = Mapping[Extent, Sequence[str]]
+"""The words of each multi-word token that they do not spell, such as "de el" for "del"."""
+
 
 class StanzaParser:
     """Tokenises first and parses the words after, so that given tokens take the same path."""
@@ -31,6 +36,8 @@ class StanzaParser:
     def __init__(self, name: str, models: StanzaModels) -> None:
         self.name = name
         self._lock = Lock()
+        self._splitters = ",".join(one for one in models.processors if one in ("tokenize", "mwt"))
+        self._expands = "mwt" in models.processors and models.language != ENGLISH
         try:
             self._pipeline = _load_pipeline(models)
         except Exception as error:  # A damaged checkpoint can raise anything.
@@ -41,39 +48,45 @@ class StanzaParser:
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         with self._lock:
-            found = iter(self._tokenize([each.text for each in sentences if not each.tokens]))
-            extents = [
-                token_extents(each.text, each.tokens) if each.tokens else next(found)
-                for each in sentences
-            ]
-            words = iter(self._analyse([each.text for each in sentences], extents))
+            # Given tokens keep their boundaries, but may still stand for several words.
+            texts = ["" if each.tokens and not self._expands else each.text for each in sentences]
+            extents, words = [], []
+            for each, tokens in zip(sentences, self._tokenize(texts), strict=True):
+                text = each.text
+                own = (
+                    token_extents(text, each.tokens)
+                    if each.tokens
+                    else word_extents(text, _proposed_words(tokens))
+                )
+                expanded = _expansions(tokens) if self._expands else {}
+                extents.append(own)
+                words.append([expanded.get(one) or [text[one[0] : one[1]]] for one in own])
+            analysed = iter(self._analyse(words))
         return [
-            replace(sentence, tokens=_tokens(own, words))
-            for sentence, own in zip(sentences, extents, strict=True)
+            replace(sentence, tokens=_tokens(own, list(map(len, forms)), analysed))
+            for sentence, own, forms in zip(sentences, extents, words, strict=True)
         ]
 
-    def _tokenize(self, texts: Sequence[str]) -> list[list[Extent]]:
+    def _tokenize(self, texts: Sequence[str]) -> list[list[Any]]:
+        """Return Stanza's tokens for each text."""
         # A blank line would end the sentence in spite of `no_ssplit`. The offsets stay the same.
         flat = [_SPACE.sub(" ", text) for text in texts]
         documents = iter(
             self._pipeline.bulk_process(
-                [text for text in flat if text.strip()], processors="tokenize,mwt"
+                [text for text in flat if text.strip()], processors=self._splitters
             )
         )
-        return [
-            word_extents(text, _proposed_words(next(documents)) if flat_text.strip() else ())
-            for text, flat_text in zip(texts, flat, strict=True)
-        ]
+        return [list(next(documents).iter_tokens()) if text.strip() else [] for text in flat]
 
-    def _analyse(self, texts: Sequence[str], extents: Sequence[Sequence[Extent]]) -> list[Any]:
-        """Return Stanza's words for all the extents, in order."""
+    def _analyse(self, sentences: Sequence[Sequence[Sequence[str]]]) -> list[Any]:
+        """Return Stanza's words for all the words of all the tokens, in order."""
         pieces = [
             [
-                {"id": number, "text": text[start:end][:_MAX_WORD_CHARACTERS]}
-                for number, (start, end) in enumerate(own[first : first + MAX_TREE_WORDS], 1)
+                {"id": number, "text": word[:_MAX_WORD_CHARACTERS]}
+                for number, word in enumerate(chain(*tokens[first : first + MAX_TREE_WORDS]), 1)
             ]
-            for text, own in zip(texts, extents, strict=True)
-            for first in range(0, len(own), MAX_TREE_WORDS)
+            for tokens in sentences
+            for first in range(0, len(tokens), MAX_TREE_WORDS)
         ]
         if not pieces:
             return []
@@ -86,38 +99,55 @@ def _load_pipeline(models: StanzaModels) -> Any:
     options = {
         "dir": str(models.folder),
         "download_method": None,
-        "processors": ",".join(PROCESSORS),
+        "processors": ",".join(models.processors),
         "tokenize_no_ssplit": True,
         "logging_level": "ERROR",
     }
     if models.package is not None:
-        return stanza.Pipeline(LANGUAGE, package=models.package, **options)
-    options |= {f"{name}_model_path": str(models.folder / f"{name}.pt") for name in PROCESSORS}
+        return stanza.Pipeline(models.language, package=models.package, **options)
+    names = models.processors
+    options |= {f"{name}_model_path": str(models.folder / f"{name}.pt") for name in names}
     for shared in ("pretrain", "forward_charlm", "backward_charlm"):
         if (path := models.folder / f"{shared}.pt").is_file():
-            options |= {f"{name}_{shared}_path": str(path) for name in PROCESSORS}
+            options |= {f"{name}_{shared}_path": str(path) for name in names}
     with TemporaryDirectory() as scratch:
         empty_index = Path(scratch, "resources.json")
         empty_index.write_text("{}", encoding="utf-8")
-        return stanza.Pipeline(LANGUAGE, resources_filepath=str(empty_index), **options)
+        return stanza.Pipeline(models.language, resources_filepath=str(empty_index), **options)
 
 
-def _proposed_words(document: Any) -> Iterator[Extent]:
+def _proposed_words(tokens: Sequence[Any]) -> Iterator[Extent]:
     """Yield offsets only: the text of a long token is `<UNK>`.
 
     The words of a multi-word token have no offsets unless they spell it. It then stays whole.
     """
-    for token in document.iter_tokens():
+    for token in tokens:
         yield token.start_char, token.end_char
         for word in token.words:
             if word.start_char is not None and word.end_char is not None:
                 yield word.start_char, word.end_char
 
 
-def _tokens(extents: Sequence[Extent], words: Iterator[Any]) -> tuple[Token, ...]:
+def _expansions(tokens: Sequence[Any]) -> _Expansions:
+    return {
+        (token.start_char, token.end_char): [word.text for word in token.words if word.text]
+        for token in tokens
+        if len(token.words) > 1
+    }
+
+
+def _tokens(
+    extents: Sequence[Extent], sizes: Sequence[int], analysed: Iterator[Any]
+) -> tuple[Token, ...]:
+    """A token of several words stands for its root, or the first that hangs from outside it."""
+    owners = [index for index, size in enumerate(sizes) for _ in range(size)]
+    words = enumerate(islice(analysed, len(owners)))
     tokens = []
-    for index, (start, end) in enumerate(extents):
-        word = next(words)
-        head = index + word.head - word.id if word.head else NO_HEAD
-        tokens.append(Token(start, end, word.upos or "X", head, word.deprel or "dep"))
+    for index, (extent, size) in enumerate(zip(extents, sizes, strict=True)):
+        own = [
+            (owners[place + word.head - word.id] if word.head else NO_HEAD, word)
+            for place, word in islice(words, size)
+        ]
+        head, word = min(own, key=lambda one: (one[0] == index, one[0] != NO_HEAD))
+        tokens.append(Token(*extent, word.upos or "X", head, word.deprel or "dep"))
     return without_cycles(tokens)
