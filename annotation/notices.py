@@ -1,10 +1,15 @@
 """What to tell people when a project runs on something less than it asked for."""
 
 import shlex
+from collections.abc import Sequence
 
 from annotation.project_state import has_sample_trees, is_disowned
 from db.records import ModelVersion, Project
+from rncrf.language_detection import detect_language
+from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.parsers.install_spacy import install_command
+from rncrf.parsers.loading import no_parser_notice
+from rncrf.parsers.names import ParserName, kind_of
 from rncrf.parsers.plain import PlainParser
 
 STAND_IN_NOTICE = (
@@ -26,15 +31,39 @@ def parser_notice(project: Project) -> str | None:
             "sentences, choose a parser on the Data screen."
         )
     parse = f"rncrf parse --project {shlex.quote(project.name)}"
-    if project.parser == PlainParser.name:
+    language = LANGUAGES[ParserName.of(project.parser or PlainParser.name).language]
+    if not language.has_parser:
+        return no_parser_notice(language.code)
+    if kind_of(project.parser) == PlainParser.name:
         return (
             "No parser was available, so sentences have no trees. "
-            f"For trees, run {install_command()} and then `{parse}`."
+            f"For trees, run {install_command(language.code)} and then `{parse}`."
         )
     return (
         f"Stanza was not available, so {project.parser} parses instead. "
         f"`{parse} --parser stanza` tries Stanza again."
     )
+
+
+def language_command(project: Project, language: str) -> str:
+    return f"rncrf settings --project {shlex.quote(project.name)} --language {language}"
+
+
+def language_warnings(
+    project: Project | None, texts: Sequence[str], chosen: str | None = None
+) -> list[str]:
+    """Warn if the texts are not in the language that was chosen, or else in the project's."""
+    own = LANGUAGES[chosen or (project.settings.language if project else ENGLISH)]
+    found = detect_language(texts)
+    if found is None or found.primary == own.primary:
+        return []
+    warning = f"The text seems to be in {found.name}, but the project is in {own.name}."
+    if chosen or project is None:
+        return [warning]
+    return [
+        f"{warning} To change the project's language, use Settings or "
+        f"`{language_command(project, found.code)}`. Every label is kept."
+    ]
 
 
 def model_notices(model: ModelVersion | None) -> list[str]:
