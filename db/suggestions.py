@@ -26,6 +26,7 @@ from db.schema.labels import annotations, exclusions
 from db.schema.learning import ranked
 from db.schema.sentences import sentences
 from db.schema.suggestions import predictions, sources
+from db.schema.summaries import wanted
 from db.sentences import copied_in, visible
 from rncrf.spans import Labels
 
@@ -168,15 +169,16 @@ def next_unasked(
         finished = training.where(sentences.c.covers == 3, ~sentences.c.disputed)
         return connection.scalar(finished.order_by(sentences.c.lot).limit(1))
     # Blind sentences would never show the answer.
-    wanted = and_(_IS_OPEN, sentences.c.overlap_lot >= overlap_limit(project))
-    in_ranking = (
-        allowed.join(ranked, ranked.c.sentence_id == sentences.c.id)
-        .where(ranked.c.ranking_id == project.ranking_id, wanted)
-        .where(sentences.c.project_id + 0 == project.id)
-        .order_by(ranked.c.position)
+    useful = and_(_IS_OPEN, sentences.c.overlap_lot >= overlap_limit(project))
+    own = allowed.where(useful, sentences.c.project_id + 0 == project.id)
+    in_turn = (
+        own.join(wanted).where(wanted.c.project_id == project.id).order_by(wanted.c.position),
+        own.join(ranked, ranked.c.sentence_id == sentences.c.id)
+        .where(ranked.c.ranking_id == project.ranking_id)
+        .order_by(ranked.c.position),
+        training.where(useful).order_by(sentences.c.lot),
     )
-    by_lot = training.where(wanted).order_by(sentences.c.lot)
-    return connection.scalar(in_ranking.limit(1)) or connection.scalar(by_lot.limit(1))
+    return next(filter(None, (connection.scalar(query.limit(1)) for query in in_turn)), None)
 
 
 def stock(connection: Connection, project: Project, source_id: int) -> Stock:
