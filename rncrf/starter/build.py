@@ -21,7 +21,7 @@ from rncrf.starter import models
 from rncrf.starter.reading import read_corpus
 
 POS_TAGGER: Final = "spacy:en_core_web_md"
-EPOCHS = 5
+EPOCHS: Final = 5
 FEWEST_USES: Final = 3
 """A feature's, over both views. One that a single sentence has only adds to the size."""
 
