@@ -18,7 +18,9 @@ from rncrf.active.stopping import NEXT_LABELS, gain_from_curve
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, Plan, Run, run_study
 from rncrf.model.settings import PRESETS
+from rncrf.model.tagger import Model
 from rncrf.reproduce.materials import Materials
+from rncrf.starter.models import starter_folder
 
 
 def gain_errors(runs: Sequence[Run], curve: Curve) -> list[float]:
@@ -46,7 +48,9 @@ def main() -> None:
     options.add_argument("--up-to", type=int, default=50, help="percent; random stops at 30")
     options.add_argument("--batch", type=int, default=DEFAULT_BATCH, help="labels between retrains")
     options.add_argument("--calibrated-seeds", type=int, default=0, help="also measure the error")
+    options.add_argument("--start-from", choices=["starter", "none"], default="starter")
     arguments = options.parse_args()
+    base = ("the starter", Model.load(starter_folder("default"), arguments.work / "cache"))
     materials = Materials(arguments.data, arguments.work, arguments.parser)
     strategies = list(STRATEGIES) if "all" in arguments.strategies else arguments.strategies
 
@@ -69,6 +73,7 @@ def main() -> None:
                 plan,
                 materials.out / "simulations",
                 batch=arguments.batch,
+                base=base if arguments.start_from == "starter" else None,
                 cache=materials.out / "cache",
             )
         summary = summarise(study, mode)

@@ -44,14 +44,16 @@ STOPWATCH = """() => window.addEventListener("keydown", (event) => {
 }, {capture: true})"""
 
 
-def prepare(workspace: Workspace, data: Path, preset: str) -> int:
+def prepare(workspace: Workspace, data: Path, preset: str, task: str) -> int:
     """Make a project with given aspects and a model, so that sentences come with suggestions."""
     rows = gold_sentences(data)[: FULLY_LABELLED + POOL]
     rows[FULLY_LABELLED:] = [
         replace(row, labels=row.labels.only([ASPECT])) for row in rows[FULLY_LABELLED:]
     ]
     project = catalogue.create_project(workspace, OPERATOR, "Latency")
-    catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0, preset=preset)
+    catalogue.change_settings(
+        workspace, project.id, OPERATOR, retrain_every=0, preset=preset, task=task
+    )
     source = ImportOrigin("res14-train.jsonl")
     import_sentences(workspace, project.id, OPERATOR, rows, source, "spacy:en_core_web_md")
     train_project(workspace, project.id, TrainOptions())
@@ -81,13 +83,14 @@ def report(name: str, laps: list[float]) -> None:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--presses", default=100, show_default=True)
 @click.option("--preset", default="default", show_default=True)
-def main(data: Path, presses: int, preset: str) -> None:
+@click.option("--task", default="terms", type=click.Choice(["terms", "triplets"]))
+def main(data: Path, presses: int, preset: str, task: str) -> None:
     with (
         TemporaryDirectory() as folder,
         closing(Workspace(Path(folder, "workspace"))) as workspace,
         sync_playwright() as playwright,
     ):
-        project_id = prepare(workspace, data, preset)
+        project_id = prepare(workspace, data, preset, task)
 
         def retraining() -> bool:
             job = jobs.latest(workspace, project_id, "retrain")
