@@ -29,7 +29,7 @@ def bare(monkeypatch):
 
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(loading, "installed_pipelines", list)
-    monkeypatch.setattr(loading, "install", lambda progress: refuse("spaCy"))
+    monkeypatch.setattr(loading, "install", lambda progress, pipeline: refuse("spaCy"))
     monkeypatch.setattr(installation, "MINILM", "owner/absent")
     monkeypatch.setattr(source, "_download", lambda *arguments: refuse("encoder"))
     return asked
@@ -62,7 +62,7 @@ def test_a_check_asks_for_nothing(bare):
 def test_without_stanza_spacy_is_installed_and_a_new_project_gets_trees(
     spacy_parser, bare, monkeypatch
 ):
-    def install(progress):
+    def install(progress, pipeline):
         monkeypatch.setattr(loading, "installed_pipelines", lambda: ["en_core_web_md"])
 
     monkeypatch.setattr(loading, "install", install)
