@@ -21,7 +21,7 @@ TARGET_ERROR: Final = 0.05
 TEMPERATURE_RANGE: Final = (0.4, 6.0)
 USUAL_TEMPERATURE: Final = 1.5
 """What fitting gives on SemEval's development splits. It serves until a project has its own."""
-PRIOR_WEIGHT = 1.0
+PRIOR_WEIGHT: Final = 1.0
 """The usual temperature counts for about as much as 50 judged spans."""
 
 

@@ -27,12 +27,12 @@ COLD_START_CANDIDATES: Final = 4_000
 RANDOM_EVERY: Final = 10
 """Every tenth pick is left to chance, to find blind spots and to supply development data."""
 
-OVERHEAD_TOKENS = 4
+OVERHEAD_TOKENS: Final = 4
 """What any sentence costs beyond its tokens. Without it, "Wow!" and "Bravo!" lead the queue."""
-QUAD_WEIGHT = 1.0
 EASED_IN: Final = 60
 """For so many labels, a project with a base is spared the sentences that the base gets most wrong."""
-EASY_EDITS = 0.5
+EASY_EDITS: Final = 0.5
+"""It gets first those expected to need at most this many edits for each span."""
 
 Reason = Literal["uncertain", "random", "diverse"]
 
@@ -169,7 +169,7 @@ def _most_uncertain(
 
 def _worth(assessment: Assessment, score: Callable[[Assessment], float]) -> float:
     tokens = len(assessment.marginals)
-    doubt = max(score(assessment), 0) + QUAD_WEIGHT * quad_doubt(assessment) / tokens
+    doubt = max(score(assessment), 0) + quad_doubt(assessment) / tokens
     return doubt * tokens / (tokens + OVERHEAD_TOKENS)
 
 

@@ -25,7 +25,7 @@ COLD_EVERY: Final = 15
 """Warm retrains in a row, before a fit from scratch."""
 COLD_GROWTH: Final = 2
 """A cold fit also comes when the training set has grown this many times over since the last."""
-ALWAYS_COLD = 300
+ALWAYS_COLD: Final = 300
 """Up to this many sentences, a fit from a base is as quick as a warm one, and forgets less."""
 FIRST_RETRAIN: Final = 5
 COLD_SIZE: Final = "labelled_at_cold_fit"

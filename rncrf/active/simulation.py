@@ -131,12 +131,14 @@ def replay(
     batch: int,
     base: Model | None = None,
     calibrate: bool = True,
+    first: int | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
 ) -> Iterator[Point]:
     """Label the pool, retraining after `batch` sentences at most, and yield each checkpoint.
 
-    Leaving calibration out saves time, and changes nothing but the calibration error.
+    Leaving calibration out saves time, and changes nothing but the calibration error. With
+    `first`, the only point is after that many sentences.
     """
     asked = corpus.asked(mode)
     generator = np.random.default_rng(seed)
@@ -149,9 +151,9 @@ def replay(
     stop: Stop | None = None
     tokens = corrections = from_blank = 0
 
-    for percent in CHECKPOINTS:
+    for percent in CHECKPOINTS[-1:] if first else CHECKPOINTS:
         budget = percent * corpus.tokens / 100
-        while tokens < budget:
+        while tokens < budget and not (first and len(known) - len(waiting) >= first):
             picks = rank(
                 [known[index] for index in waiting],
                 model or base,

@@ -17,10 +17,9 @@ from rncrf.model.encoders.transformer import TunedEncoder
 from rncrf.model.examples import Examples
 from rncrf.model.network import Decoder, Network
 from rncrf.model.optimisers import Optimiser, Rule, make_optimiser
-from rncrf.model.schedule import Epoch
+from rncrf.model.schedule import Epoch, rise_and_fall
 from rncrf.progress import Progress
 
-_RISING_SHARE: Final = 0.1
 _FEATURE_INITIAL_SQUARE: Final = 0.1
 # From zero, AdaGrad moves a rare word's vector as far as a common one's, and learns it by heart.
 _PRETRAINING_INITIAL_SQUARE: Final = 30.0
@@ -54,7 +53,7 @@ class Fitter:
 
         def share(epoch: int, done: float) -> float:
             if settings.optimiser == "adam":
-                return strength * min(done / _RISING_SHARE, (1 - done) / (1 - _RISING_SHARE))
+                return strength * rise_and_fall(done)
             return strength / (1 + settings.learning_rate_decay * epoch)
 
         # SGD follows a batch's mean gradient. The other two are blind to its scale.

@@ -1,4 +1,4 @@
-"""Which sentences each update learns from."""
+"""Which sentences each update learns from, and how strongly."""
 
 import math
 from collections.abc import Sequence
@@ -28,6 +28,12 @@ _REPLAYED: Final = 700
 _REPLAYED_FOR_EACH_NEW: Final = 3
 _MOST_SHRINKAGE: Final = 0.35
 _REPLAYS_OFFSET_BY_EACH_NEW: Final = 2
+_RISING_SHARE: Final = 0.1
+_BASE_WORTH: Final = 20
+"""With so many sentences of its own, a model is half its base."""
+_MOST_BASE_SHRINKAGE: Final = 0.3
+_HALF_SHRUNK_AT: Final = 200
+_MOST_STAND_INS: Final = 1000
 
 
 def example_keys(tokens: PackedTokens, allowed: Masks) -> Keys:
@@ -53,6 +59,11 @@ def repeats(sentences: Sequence[Sentence], labels: Sequence[Label]) -> Indices:
     return counts
 
 
+def rise_and_fall(done: float) -> float:
+    """Return Adam's share of its learning rate, when this share of the run is done."""
+    return min(done / _RISING_SHARE, (1 - done) / (1 - _RISING_SHARE))
+
+
 def plain_epochs(shown: Indices, count: int, size: int, random: np.random.Generator) -> list[Epoch]:
     return [_batches(random.permutation(shown), size) for _ in range(count)]
 
@@ -66,28 +77,24 @@ def cold_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
     return plain_epochs(shown, count, size, random)
 
 
-BASE_WORTH = 20
-BASE_FADED = 0.3
-STAND_INS = 1000
-
-
 def base_epochs(shown: Indices, settings: Settings, random: np.random.Generator) -> list[Epoch]:
     """Few sentences need fewer updates than from nothing."""
     return cold_epochs(shown, replace(settings, minimum_steps=settings.minimum_steps // 2), random)
 
 
 def base_kept(sentences: int) -> float:
-    return 1 - BASE_FADED * sentences / (sentences + 200)
+    """Return how much of the base's weights a fit starts from, leaving room for other conventions."""
+    return 1 - _MOST_BASE_SHRINKAGE * sentences / (sentences + _HALF_SHRUNK_AT)
 
 
 def base_share(sentences: int) -> float:
     """Return the base's share in the average of its weights and the trained ones."""
-    return BASE_WORTH**2 / (BASE_WORTH**2 + sentences**2)
+    return _BASE_WORTH**2 / (_BASE_WORTH**2 + sentences**2)
 
 
 def stand_ins(covering: int) -> int:
     """Return how many sentences take a label from the base, when so many have their own."""
-    return round(STAND_INS * base_share(covering))
+    return round(_MOST_STAND_INS * base_share(covering))
 
 
 def warm_epochs(

@@ -47,6 +47,8 @@ class Model:
     encoder: Encoder
     cache: Path | None = None
     heads: Mapping[Part, Head] = field(default_factory=dict)
+    keeps_states: bool = True
+    """Whether encoded sentences stay in memory. One pass over many sentences gains nothing."""
 
     def __repr__(self) -> str:
         record = self.record
@@ -184,7 +186,7 @@ class Model:
     def states(self, sentences: Sequence[Sentence], tokens: PackedTokens) -> Halves | None:
         """Return the encoder's states as (tokens, width), if there is an encoder."""
         if isinstance(self.encoder, FrozenEncoder):
-            return self.encoder.states(sentences, tokens, self.cache)
+            return self.encoder.states(sentences, tokens, self.cache, keep=self.keeps_states)
         if self.encoder is None:
             return None
         return np.concatenate([_halves(self.encoder(chunk)) for _, chunk in _chunks(sentences)])

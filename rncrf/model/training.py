@@ -32,7 +32,7 @@ from rncrf.sentences import Sentence
 from rncrf.spans import LABELS, Label, Part, in_text_order
 
 _WARM_STRENGTH: Final = 0.5
-BASE_STRENGTH = 0.7
+_BASE_STRENGTH: Final = 0.7
 
 
 def train(
@@ -126,7 +126,7 @@ class _Run:
         model.network.shrink(schedule.base_kept(len(self._sentences)))
         with self._learning(model):
             epochs = schedule.base_epochs(self._shown, self._settings, self._random)
-            losses = fitter.train(epochs, BASE_STRENGTH)
+            losses = fitter.train(epochs, _BASE_STRENGTH)
         for name, weights in model.network.named_parameters():
             weights.data.lerp_(begun[name], schedule.base_share(len(self._sentences)))
         return _recorded(model, losses)

@@ -87,7 +87,7 @@ def test_the_whole_loop_on_semeval(shared_data, workspace, serve, open_page):
 
     screen = Labeller(open_page(server, name="Ada")).ready()
     annotator = Annotator(screen, gold)
-    expect(screen.root).to_contain_text("Random order")
+    expect(screen.root).to_contain_text("can suggest opinions after 20 more sentences")
     assert screen.root.locator(".relation").count() > 0
     while annotator.with_opinions < MINIMUM_EXAMPLES + 2:
         annotator.label()

@@ -57,8 +57,13 @@ class FrozenEncoder:
         tokens: PackedTokens,
         cache: Path | None,
         progress: Progress = silent,
+        *,
+        keep: bool = True,
     ) -> Halves:
-        """Return (tokens, layers x width). There must be at least one token."""
+        """Return (tokens, layers x width). There must be at least one token.
+
+        Without `keep`, what it encodes is not kept in memory.
+        """
         keys = self._keys(sentences, tokens)
         found = memory.get(key for key, _ in keys)
         missing = {key: sentence for key, sentence in keys if key not in found}
@@ -72,7 +77,8 @@ class FrozenEncoder:
             progress("Encoding sentences", first / len(waiting))
             chunk = waiting[first : first + _SENTENCES_A_FILE]
             encoded = dict(zip(chunk, self.encode([missing[key] for key in chunk]), strict=True))
-            memory.put(encoded)
+            if keep:
+                memory.put(encoded)
             if disk and len(encoded) >= _FEWEST_FOR_DISK:
                 disk.put(encoded)
             found |= encoded

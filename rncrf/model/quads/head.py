@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 import torch
@@ -22,10 +22,22 @@ _REACH: Final = 3
 _REGIONS: Final = 4
 _FEATURE_WIDTH: Final = 24
 _NAME_PARTS: Final = 3
-WIDTHS = {"links": 48, "polarities": 64, "categories": 128}
-STATE_DROPOUT = {"links": 0.6, "polarities": 0.4, "categories": 0.3}
-FEATURE_DROPOUT = {"links": 0.2, "polarities": 0.3, "categories": 0.3}
-HIDDEN_DROPOUT = 0.2
+_HIDDEN_DROPOUT: Final = 0.2
+
+
+class _Shape(NamedTuple):
+    width: int
+    state_weight: float
+    """Thousands of states would drown the features, above all those that decide a link."""
+    state_dropout: float
+    feature_dropout: float
+
+
+_SHAPES: Final[dict[Part, _Shape]] = {
+    "links": _Shape(48, 0.03, 0.6, 0.2),
+    "polarities": _Shape(64, 0.1, 0.4, 0.3),
+    "categories": _Shape(128, 0.1, 0.3, 0.3),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +75,7 @@ class Head(nn.Module):
     ) -> None:
         """`features` and `names` are the keys that have a row; `names` grows to fit `classes`."""
         super().__init__()
-        self.part, self.classes = part, tuple(classes)
+        self.classes, self._shape = tuple(classes), _SHAPES[part]
         parts = _name_keys(classes)
         self.vocabulary, named = (
             Vocabulary(features),
@@ -75,9 +87,9 @@ class Head(nn.Module):
         self.register_buffer("state_mean", torch.zeros(state_width))
         self.register_buffer("state_scale", torch.ones(state_width))
         self.features = nn.Parameter(torch.zeros(len(features), _FEATURE_WIDTH))
-        self.from_features = nn.Linear(_FEATURE_WIDTH, WIDTHS[part])
-        self.from_states = nn.Parameter(torch.zeros(_REGIONS * state_width, WIDTHS[part]))
-        self.outputs = nn.Parameter(torch.zeros(len(named), WIDTHS[part] + 1))
+        self.from_features = nn.Linear(_FEATURE_WIDTH, self._shape.width)
+        self.from_states = nn.Parameter(torch.zeros(_REGIONS * state_width, self._shape.width))
+        self.outputs = nn.Parameter(torch.zeros(len(named), self._shape.width + 1))
 
     @classmethod
     def from_tensors(
@@ -92,7 +104,7 @@ class Head(nn.Module):
         """Return scores as (candidates, classes)."""
         rows: Rows = self.vocabulary.rows(evidence.keys)
         if dropout:
-            rows = dropout.rows(rows, FEATURE_DROPOUT[self.part])
+            rows = dropout.rows(rows, self._shape.feature_dropout)
         hidden = self.from_features(sum_rows(self.features, rows))
         if evidence.states is not None:
             means = torch.zeros(len(rows), len(self.from_states))
@@ -103,14 +115,11 @@ class Head(nn.Module):
                 floats(self.state_scale),
                 means.numpy().reshape(len(rows) * _REGIONS, -1),
             )
-            means = dropout.values(means, STATE_DROPOUT[self.part]) if dropout else means
-            hidden = hidden.addmm(means, self.from_states, alpha=STATE_SHARE[self.part])
-        hidden = dropout.values(hidden.relu(), HIDDEN_DROPOUT) if dropout else hidden.relu()
+            means = dropout.values(means, self._shape.state_dropout) if dropout else means
+            hidden = hidden.addmm(means, self.from_states, alpha=self._shape.state_weight)
+        hidden = dropout.values(hidden.relu(), _HIDDEN_DROPOUT) if dropout else hidden.relu()
         weights = (self.outputs[self._class_rows] * (self._class_rows >= 0)[..., None]).sum(1)
         return nn.functional.linear(hidden, weights[:, 1:], weights[:, 0])
-
-
-STATE_SHARE = {"links": 0.03, "polarities": 0.1, "categories": 0.1}
 
 
 def _name_keys(classes: Sequence[str]) -> Keys:

@@ -17,25 +17,28 @@ from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import ABSENT
 from rncrf.model.quads.head import Evidence, Head
 from rncrf.model.quads.predicting import LINK_CLASSES
+from rncrf.model.schedule import Epoch, rise_and_fall
 from rncrf.model.tokens import PackedTokens, pack_tokens
 from rncrf.model.vocabulary import Vocabulary, as_keys, digest
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, PARTS, POLARITIES, Ends, Labels, Part, Quad
 
-HALF_STRENGTH = 300
-
-EPOCHS = {"links": 5, "polarities": 8, "categories": 12}
-WARM_EPOCHS = 2
-BATCH = {"links": 128, "polarities": 48, "categories": 48}
-_FEWEST_STEPS: Final = 40
+_EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 8, "categories": 12}
+_BATCH: Final[dict[Part, int]] = {"links": 128, "polarities": 48, "categories": 48}
+_FEWEST_STEPS: Final = 120
 _MOST_EPOCHS: Final = 20
-_REPLAYED: Final = 400
-RATE = 0.004
-DECAY = 0.3
-FEATURE_RATE = 0.15
-ONWARD = 0.5
-_RISING_SHARE: Final = 0.1
+_RULE: Final = Rule("adam", 0.004, weight_decay=0.3)
+_BESIDE_STATES: Final = Rule("adagrad", 0.05, initial_square=0.1)
+_FEATURES_ALONE: Final = Rule("adagrad", 0.2, initial_square=0.1)
+_WARM_EPOCHS: Final = 3
+_WARM_STRENGTH: Final = 0.5
+_REPLAYED: Final = 300
+_BASE_WORTH: Final = 300
+"""So many examples move a base's head at half the usual learning rate."""
+_OWN_LINKS: Final = 1000
+"""From so many candidates on, links are learnt afresh. A project that has no implicit ends has
+no example that would unteach a base's."""
 
 
 def with_quads(sentences: Sequence[Sentence], parts: Collection[Part]) -> list[Sentence]:
@@ -95,15 +98,26 @@ class HeadTrainer:
             self.progress(f"Learning {part}", None)
             classes = {"links": LINK_CLASSES, "polarities": POLARITIES}.get(part, categories)
             evidence = Evidence.of(part, candidates, tokens, states).take(rows)
-            heads[part] = _new_head(part, classes, evidence, earlier.get(part), self.fewest_uses)
+            before = earlier.get(part)
+            if part == "links" and not self.warm and len(answers) >= _OWN_LINKS:
+                before = None
+            heads[part] = _new_head(part, classes, evidence, before, self.fewest_uses)
             numbers = {name: number for number, name in enumerate(classes)}
             targets = torch.tensor([numbers[answer] for answer in answers])
-            warm = self.warm and part in earlier
-            epochs, strength = (WARM_EPOCHS, ONWARD) if warm else (EPOCHS[part], 1.0)
-            if part in earlier:
-                strength *= len(answers) / (len(answers) + HALF_STRENGTH)
-            _descend(heads[part], evidence, targets, epochs, strength, self.random)
+            batches, strength = self._schedule(part, len(answers), inherits=before is not None)
+            _descend(heads[part], evidence, targets, batches, strength, Dropout(self.random))
         return heads
+
+    def _schedule(self, part: Part, examples: int, *, inherits: bool) -> tuple[Epoch, float]:
+        """Return every batch, and the share of the learning rates."""
+        per_epoch = math.ceil(examples / _BATCH[part])
+        if inherits and self.warm:
+            epochs, strength = _WARM_EPOCHS, _WARM_STRENGTH
+        else:
+            epochs = max(_EPOCHS[part], min(_FEWEST_STEPS // per_epoch, _MOST_EPOCHS))
+            strength = examples / (examples + _BASE_WORTH) if inherits else 1.0
+        orders = (self.random.permutation(examples) for _ in range(epochs))
+        return [batch for order in orders for batch in np.array_split(order, per_epoch)], strength
 
 
 def _answers(
@@ -151,26 +165,18 @@ def _descend(
     head: Head,
     evidence: Evidence,
     targets: torch.Tensor,
-    epochs: int,
+    batches: Epoch,
     strength: float,
-    random: np.random.Generator,
+    dropout: Dropout,
 ) -> None:
-    per_epoch = math.ceil(len(targets) / BATCH[head.part])
-    epochs = max(epochs, min(_FEWEST_STEPS // per_epoch, _MOST_EPOCHS))
-    batches = [
-        batch
-        for _ in range(epochs)
-        for batch in np.array_split(random.permutation(len(targets)), per_epoch)
-    ]
     dense = [part for part in head.parameters() if part is not head.features and part.numel()]
-    adam = make_optimiser(dense, Rule("adam", RATE, DECAY))
-    adagrad = make_optimiser([head.features], Rule("adagrad", FEATURE_RATE, 0, 0.1))
-    dropout = Dropout(random)
+    adam = make_optimiser(dense, _RULE)
+    by_feature = _FEATURES_ALONE if evidence.states is None else _BESIDE_STATES
+    adagrad = make_optimiser([head.features], by_feature)
     for step, batch in enumerate(batches):
         scores = head(evidence.take(batch), dropout)
         loss = torch.nn.functional.cross_entropy(scores, targets[batch], reduction="sum")
         sparse, *gradients = torch.autograd.grad(loss, [head.features, *dense])
-        done = (step + 0.5) / len(batches)
-        share = strength * min(done / _RISING_SHARE, (1 - done) / (1 - _RISING_SHARE))
+        share = strength * rise_and_fall((step + 0.5) / len(batches))
         adam.step(gradients, share)
         adagrad.step([sparse], share)

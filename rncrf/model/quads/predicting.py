@@ -14,7 +14,8 @@ from rncrf.sentences import Sentence
 from rncrf.spans import Part, Quad, QuadConfidence, Span
 
 LINK_CLASSES: Final = ("no", "yes")
-LIKELY = 0.4
+_LIKELY: Final = 0.6
+"""Above a half, as the spans that it joins may themselves be wrong."""
 
 
 def predict_quads(
@@ -33,7 +34,7 @@ def predict_quads(
     if "links" in heads:
         evidence = Evidence.of("links", candidates, tokens, states)
         likelihood = _probabilities(heads["links"], evidence)[:, 1]
-        chosen = np.flatnonzero(likelihood >= LIKELY)
+        chosen = np.flatnonzero(likelihood >= _LIKELY)
         links = likelihood[chosen].tolist()
     else:
         chosen = np.flatnonzero([ends.count(None) == 1 for ends in candidates.ends])

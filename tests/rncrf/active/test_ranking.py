@@ -11,7 +11,7 @@ from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
 from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION
+from rncrf.spans import ASPECT, BOTH, OPINION, Span
 from tests.rncrf.active.made_up import DoubtingModel, reviews, sentence
 
 SCORING = [name for name in STRATEGIES if name != RANDOM]
@@ -167,3 +167,27 @@ def test_only_a_bounded_part_of_a_large_pool_is_scored_and_it_varies(monkeypatch
 def test_an_unknown_strategy_names_the_known_ones():
     with pytest.raises(RncrfError, match=r'"best".*mean-marginal'):
         queue([], None, strategy="best")
+
+
+def test_a_lone_exclamation_does_not_lead_the_queue():
+    pool = [sentence("Wow!"), sentence("The zesty broth was tepid, and the noodles were gummy.")]
+    doubts = {"Wow": 0.5, "zesty": 0.4, "tepid": 0.5, "gummy": 0.4, "broth": 0.3}
+    model = DoubtingModel(lambda word: doubts.get(word, 0))
+    picks = rank(pool, model, BOTH, strategy="mean-marginal", count=2, seed=0)
+    assert picks[1].uncertainty > picks[0].uncertainty
+    assert [pick.index for pick in picks] == [1, 0]
+
+
+def test_while_easing_in_suggestions_that_save_work_come_first():
+    class Model:
+        def assess(self, sentences, **_):
+            for sure in (0.5, 0.9):
+                marginals = np.array([[1, 0, 0, 0, 0], [1 - sure, sure, 0, 0, 0]], np.float32)
+                yield Assessment((Span(4, 8, ASPECT, None, sure),), marginals, log(sure), 0)
+
+    pool = [sentence("The soup"), sentence("Our wine")]
+    for easing_in, order in ((False, [0, 1]), (True, [1, 0])):
+        picks = rank(
+            pool, Model(), BOTH, strategy="mean-marginal", count=2, seed=0, easing_in=easing_in
+        )
+        assert [pick.index for pick in picks] == order
