@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, get_args
 
+from rncrf.languages import ENGLISH
 from rncrf.sentences import Sentence
 from rncrf.spans import Label, Labels, Part, Quad, Span, in_text_order
 
@@ -59,6 +60,10 @@ class ProjectSettings:
     licence: str | None = None
     citation: str | None = None
     card_language: str | None = None
+    language: str = ENGLISH
+    """Once there are sentences, it changes only together with their trees."""
+    encoder: str | None = None
+    """For the default preset, in place of the language's."""
 
     def __post_init__(self) -> None:
         # Stored settings are JSON, and those from before there were tasks have only the switches.

@@ -51,6 +51,8 @@ class Search:
     split: Split | None = None
     state: State | None = None
     person_id: int | None = None
+    rows: tuple[int, ...] | None = None
+    """The files' rows that a sentence must come from."""
 
 
 def find(
@@ -74,9 +76,9 @@ def _by_filters(
         if search.person_id is not None:
             theirs = theirs.where(annotations.c.person_id == search.person_id)
         return list(connection.scalars(query.where(sentences.c.id.in_(theirs), _filter(search))))
-    if search.state == "disputed":
-        disputed = query.where(sentences.c.project_id == project.id, _filter(search))
-        return list(connection.scalars(disputed))
+    if search.state == "disputed" or search.rows is not None:
+        narrowed = query.where(sentences.c.project_id == project.id, _filter(search))
+        return list(connection.scalars(narrowed))
     # One indexed read for each state costs the same however rare the matches are.
     page = {"project": project.id, "after": after, "last": project.last_sentence, "limit": limit}
     keys = [
@@ -185,6 +187,8 @@ def _is_by(person_id: int | None) -> ColumnElement[bool]:
 
 def _filter(search: Search) -> ColumnElement[bool]:
     conditions: list[ColumnElement[bool]] = []
+    if search.rows is not None:
+        conditions.append(among(sentences.c.row_id + 0, search.rows))
     if search.split:
         conditions.append(sentences.c.split.concat("") == search.split)
     if search.state == "disputed":

@@ -9,9 +9,12 @@ import streamlit as st
 from annotation.accounts.roles import everyone, is_researcher
 from annotation.labelling.browsing import browse
 from annotation.labelling.saving import open_for_editing
+from annotation.summary.columns import columns_of
 from db.records import Project, StoredSentence
 from db.search import Search, State
 from pages.widgets import labeller, marked_text, screens, session
+from pages.widgets.address import go
+from pages.widgets.column_filters import ask_filters
 from pages.widgets.history import show_history
 from pages.widgets.text import plain
 from rncrf.spans import BOTH
@@ -27,26 +30,20 @@ def show() -> None:
     researcher = is_researcher(session.workspace(), session.actor())
     # The search box has a state only if this screen was already showing.
     if "words" in st.session_state and st.session_state.get("searched-project") != project.id:
-        _go(**{OPENED: None, TRAIL: None})
+        go(**{OPENED: None, TRAIL: None})
     st.session_state["searched-project"] = project.id
-    wanted = _ask_what_to_find(researcher)
+    wanted = _ask_what_to_find(project, researcher)
     if keys := _numbers(OPENED):
         _show_editor(project, keys[0], researcher)
     else:
         _show_matches(project, wanted, researcher)
 
 
-def _go(**changes: object) -> None:
-    """Change the address in one step, which is one step of the browser's Back."""
-    address = st.query_params.to_dict() | changes
-    st.query_params.from_dict({name: str(value) for name, value in address.items() if value})
-
-
 def _numbers(name: str) -> list[int]:
     return [int(one) for one in re.findall("[0-9]{1,18}", st.query_params.get(name, ""))]
 
 
-def _ask_what_to_find(researcher: bool) -> Search:
+def _ask_what_to_find(project: Project, researcher: bool) -> Search:
     with st.container(horizontal=True):
         st.session_state["words"] = st.query_params.get("words", "")[:LONGEST_SEARCH]
         words = st.text_input(
@@ -65,7 +62,9 @@ def _ask_what_to_find(researcher: bool) -> Search:
         state = _filter("state", "Any state", get_args(State))
         split = _filter("split", "Either split", ("train", "test"))
         person_id = _filter("by", "Anyone", people, people.get)
-    return Search(words, split, state, person_id)
+        columns = columns_of(session.workspace(), project.id, session.actor())
+        rows = columns.matching_ids(ask_filters(columns, OPENED, TRAIL))
+    return Search(words, split, state, person_id, rows)
 
 
 def _filter(
@@ -87,11 +86,11 @@ def _filter(
 
 
 def _search_again(name: str) -> None:
-    _go(**{name: st.session_state[name], OPENED: None, TRAIL: None})
+    go(**{name: st.session_state[name] or None, OPENED: None, TRAIL: None})
 
 
 def _turn_to(trail: Sequence[int]) -> None:
-    _go(**{TRAIL: ".".join(map(str, trail[1:]))})
+    go(**{TRAIL: ".".join(map(str, trail[1:])) or None})
 
 
 def _show_matches(project: Project, wanted: Search, researcher: bool) -> None:
@@ -108,7 +107,7 @@ def _show_matches(project: Project, wanted: Search, researcher: bool) -> None:
                 st.button(
                     "Open",
                     key=f"open-{stored.key}",
-                    on_click=_go,
+                    on_click=go,
                     kwargs={OPENED: stored.key},
                 )
                 marked_text.show_marked(stored.sentence.text, stored.sentence.labels.spans)
@@ -147,7 +146,7 @@ def _show_editor(project: Project, key: int, researcher: bool) -> None:
         "Back to the list",
         icon=":material/arrow_back:",
         type="tertiary",
-        on_click=_go,
+        on_click=go,
         kwargs={OPENED: None},
     )
     workspace, person = session.workspace(), session.person()
