@@ -104,18 +104,21 @@ class HeadTrainer:
             heads[part] = _new_head(part, classes, evidence, before, self.fewest_uses)
             numbers = {name: number for number, name in enumerate(classes)}
             targets = torch.tensor([numbers[answer] for answer in answers])
-            batches, strength = self._schedule(part, len(answers), inherits=before is not None)
+            batches, strength = self._schedule(part, len(answers), before, heads[part])
             _descend(heads[part], evidence, targets, batches, strength, Dropout(self.random))
         return heads
 
-    def _schedule(self, part: Part, examples: int, *, inherits: bool) -> tuple[Epoch, float]:
+    def _schedule(
+        self, part: Part, examples: int, before: Head | None, head: Head
+    ) -> tuple[Epoch, float]:
         """Return every batch, and the share of the learning rates."""
         per_epoch = math.ceil(examples / _BATCH[part])
-        if inherits and self.warm:
+        # A new category starts from nothing, and a few gentle epochs would not teach it.
+        if self.warm and before and before.classes == head.classes:
             epochs, strength = _WARM_EPOCHS, _WARM_STRENGTH
         else:
             epochs = max(_EPOCHS[part], min(_FEWEST_STEPS // per_epoch, _MOST_EPOCHS))
-            strength = examples / (examples + _BASE_WORTH) if inherits else 1.0
+            strength = examples / (examples + _BASE_WORTH) if before else 1.0
         orders = (self.random.permutation(examples) for _ in range(epochs))
         return [batch for order in orders for batch in np.array_split(order, per_epoch)], strength
 
