@@ -11,7 +11,7 @@ from rncrf.sentences import Sentence
 from rncrf.spans import Labels, Quad, Span
 
 if TYPE_CHECKING:
-    from rncrf.api import evaluate, load, read, train
+    from rncrf.api import evaluate, load, read, table, tag, train
     from rncrf.model.tagger import Model
 
 __all__ = [
@@ -25,6 +25,8 @@ __all__ = [
     "evaluate",
     "load",
     "read",
+    "table",
+    "tag",
     "train",
 ]
 

@@ -1,12 +1,14 @@
-"""The four functions that `import rncrf` offers."""
+"""The functions that `import rncrf` offers."""
 
 import warnings
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rncrf import flat
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
@@ -14,11 +16,15 @@ from rncrf.model.settings import preset_settings
 from rncrf.parsers.loading import choose_parser, load_parser
 from rncrf.progress import Progress, silent
 from rncrf.scoring import Measure, Score, score_labels
+from rncrf.segmentation import split_review
 from rncrf.sentences import Sentence
-from rncrf.spans import PARTS, check_labels
+from rncrf.spans import PARTS, Labels, check_labels
 from rncrf.starter.models import STARTER, available_starter, starter_folder
+from rncrf.streaming.tagging import tag_parsed
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from rncrf.model.tagger import Model
 
 File = str | PathLike[str]
@@ -82,9 +88,73 @@ def load(folder: File | None = None, *, cache: File | None = None) -> "Model":
 def evaluate(
     model: "Model", data: File | Iterable[Sentence], *, parser: str | None = None
 ) -> dict[Measure, Score]:
-    """Score a model's spans, and any triplets or quads, by exact offsets, decoding from the text alone."""
+    """Score a model's spans, triplets and quads by exact offsets, decoding from the text alone."""
     sentences = model.parse(_labelled(data), parser)
     return score_labels([sentence.labels for sentence in sentences], model.label(sentences))
+
+
+def tag(
+    reviews: "str | PathLike[str] | Iterable[str | Sentence] | DataFrame",
+    model: "Model | None" = None,
+    *,
+    pairs: bool = False,
+    **options: Any,
+) -> list[Sentence]:
+    """Split reviews into sentences, and tag those as `rncrf tag` does, by default with the starter.
+
+    A string is a review, and a `Path` is a file. `options` are `read`'s.
+    """
+    if isinstance(reviews, PathLike):
+        sentences = read(reviews, **options | {"ignore_labels": True})
+    else:
+        reading = ReadOptions(**options)
+        sentences = _as_sentences(reviews, reading)
+        if reading.split_reviews:
+            sentences = [one for review in sentences for one in split_review(review)]
+    model = model or _starter()
+    return tag_parsed(model, model.parse(sentences), pairs)
+
+
+def table(sentences: Iterable[Sentence]) -> "DataFrame":
+    """Return a row for each quad, as `rncrf tag --to parquet` writes them."""
+
+    def is_predicted(labels: Labels) -> bool:
+        sure = (*labels.spans, *labels.quads)
+        return any(one.confidence is not None for one in sure)
+
+    return flat.data_frame([flat.line(one, is_predicted(one.labels)) for one in sentences])
+
+
+@lru_cache
+def _starter() -> "Model":
+    return load()
+
+
+def _as_sentences(reviews: Any, options: ReadOptions) -> list[Sentence]:
+    """A review with no id gets its place in the list, or its label in a data frame's index."""
+    if hasattr(reviews, "columns"):
+        return _in_data_frame(reviews, options)
+    found = []
+    for number, review in enumerate([reviews] if isinstance(reviews, str) else reviews):
+        if not isinstance(review, str | Sentence):
+            raise RncrfError(f"Review {number} is {review!r:.60}, which is not a string.")
+        is_text = isinstance(review, str)
+        found.append(Sentence(review, str(number)) if is_text else replace(review, labels=Labels()))
+    return found
+
+
+def _in_data_frame(frame: "DataFrame", options: ReadOptions) -> list[Sentence]:
+    frame = frame.rename(columns=str).astype("str").fillna("")
+    text, id = options.text_column or "text", options.id_column
+    for name in filter(None, (text, id)):
+        if name not in frame.columns:
+            raise RncrfError(
+                f'The data frame has no column "{name}". Its columns are {[*frame.columns]}.'
+            )
+    return [
+        Sentence(row.pop(text), row.pop(id) if id else str(label), columns=row)
+        for label, row in zip(frame.index, frame.to_dict("records"), strict=True)
+    ]
 
 
 def _labelled(data: File | Iterable[Sentence]) -> list[Sentence]:

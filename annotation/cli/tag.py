@@ -1,15 +1,17 @@
 """`rncrf tag`"""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from annotation.cli.options import open_project, workspace_option
-from annotation.cli.pipes import FILE_OR_PIPE
+from annotation.cli.pipes import DASH, FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import active_version, folder_of
+from rncrf.flat import TABLE_FORMATS
 from rncrf.starter.models import available_starter
 from rncrf.streaming.tagging import tag_file
 
@@ -21,6 +23,11 @@ from rncrf.streaming.tagging import tag_file
     "--model", type=click.Path(path_type=Path), help="Use this model folder, and no workspace."
 )
 @click.option("--pairs", is_flag=True, help="Also link each opinion to its aspect.")
+@click.option(
+    "--to",
+    type=click.Choice(["jsonl", *TABLE_FORMATS]),
+    help="jsonl has a row for each sentence, and the others one for each quad. Default: jsonl.",
+)
 @stream_options
 @scheduler_option
 @workspace_option
@@ -29,21 +36,30 @@ def command(
     name: str | None,
     model: Path | None,
     pairs: bool,
+    to: str | None,
     scheduler: str | None,
     folder: Path | None,
     **options: Any,
 ) -> None:
-    """Find the aspects and opinions in FILE, and write them as JSONL.
+    """Find the aspects and opinions in FILE, and write them as JSONL or a flat table.
 
     Any labels in FILE are ignored. A FILE of - is stdin. With neither --project nor --model,
     the starter does it.
     """
     if name is not None and model is not None:
         raise click.UsageError("Give either --project or --model.")
+    output = options["output"] or DASH
+    if to is None and (suffix := output.suffix.lower()[1:]) in TABLE_FORMATS:
+        warn([f"{output} will hold JSONL, despite its name. For a table, add `--to {suffix}`."])
+    if to == "parquet" and output == DASH and sys.stdout.isatty():
+        raise click.UsageError("Parquet is not text. Name a file with -o.")
+    table = next((one for one in TABLE_FORMATS if one == to), None)
     if name is not None:
         with open_project(folder, name) as (workspace, project):
             model = folder_of(workspace, active_version(workspace, project.id))
     with open_stream(file, **options) as stream, progress_bar() as progress:
         model = model or available_starter(lambda notice: warn([notice]), progress)
-        outcome = tag_file(stream, model, pairs=pairs, scheduler=scheduler, progress=progress)
+        outcome = tag_file(
+            stream, model, pairs=pairs, table=table, scheduler=scheduler, progress=progress
+        )
     summarise(outcome, "Tagged")

@@ -8,15 +8,16 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from rncrf.atomic import put_in_place
+from rncrf.atomic import put_in_place, written_whole
 from rncrf.errors import RncrfError
 
 _FORMAT_VERSION = 1
@@ -26,6 +27,9 @@ _RESULTS, _CHECKPOINT, _NEXT_CHECKPOINT, _LOCK = _OWN_FILES = (
     "checkpoint.next",
     "lock",
 )
+
+Pack = Callable[[Iterable[bytes], IO[bytes]], None]
+"""Makes the output from the pieces' lines, for a format that needs to see them all first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,7 @@ class Piece:
 class Output:
     """Takes pieces in order."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.sentences = 0
         self.warnings: Counter[str] = Counter()
@@ -87,7 +91,7 @@ class _CheckpointedOutput(Output):
         if checkpoint["version"] != _FORMAT_VERSION:
             raise self._refusal("another version of rncrf began it")
         for name, value in self._made_from.items():
-            if checkpoint["made_from"].get(name) != value:
+            if checkpoint["made_from"].get(name, "") != value:
                 raise self._refusal(f"{name} has changed since")
         size = int(checkpoint["bytes"])
         if not 0 <= size <= self._file.tell():
@@ -105,25 +109,43 @@ class _CheckpointedOutput(Output):
 
 @contextmanager
 def open_output(
-    target: Path | BinaryIO, made_from: Mapping[str, str], *, restart: bool = False
+    target: Path | BinaryIO,
+    made_from: Mapping[str, str],
+    *,
+    restart: bool = False,
+    pack: Pack | None = None,
 ) -> Iterator[Output]:
     """Yield an output that holds what an interrupted run finished, if `made_from` is the same.
 
     Its keys are worded for the refusal, as in "the model".
     """
     if not isinstance(target, Path):
-        yield Output(target)
+        with _direct(target, pack) as output:
+            yield output
     elif target.exists() and not target.is_file():
         # Renaming over a device or a named pipe would replace it.
-        with target.open("wb") as file:
-            yield Output(file)
+        with target.open("wb") as file, _direct(file, pack) as output:
+            yield output
     else:
-        with _resumable(target.resolve(), made_from, restart) as output:
+        with _resumable(target.resolve(), made_from, restart, pack) as output:
             yield output
 
 
 @contextmanager
-def _resumable(path: Path, made_from: Mapping[str, str], restart: bool) -> Iterator[Output]:
+def _direct(file: BinaryIO, pack: Pack | None) -> Iterator[Output]:
+    if pack is None:
+        yield Output(file)
+        return
+    with TemporaryFile() as results:
+        yield Output(results)
+        results.seek(0)
+        pack(results, file)
+
+
+@contextmanager
+def _resumable(
+    path: Path, made_from: Mapping[str, str], restart: bool, pack: Pack | None
+) -> Iterator[Output]:
     folder = path.with_name(f"{path.name}.partial")
     with _working_folder(folder):
         # Results that are gone were moved into place by a run that was killed just afterwards.
@@ -133,7 +155,15 @@ def _resumable(path: Path, made_from: Mapping[str, str], restart: bool) -> Itera
             output = _CheckpointedOutput(file, folder, made_from)
             output.resume()
             yield output
-        put_in_place(folder / _RESULTS, path)
+        if pack is None:
+            put_in_place(folder / _RESULTS, path)
+        else:
+            with (
+                (folder / _RESULTS).open("rb") as results,
+                written_whole(path) as partial,
+                partial.open("wb") as packed,
+            ):
+                pack(results, packed)
         (folder / _CHECKPOINT).unlink(missing_ok=True)
 
 

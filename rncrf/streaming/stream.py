@@ -16,7 +16,7 @@ from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
-from rncrf.streaming.outputs import Piece, open_output
+from rncrf.streaming.outputs import Pack, Piece, open_output
 from rncrf.streaming.runners import CHUNK_SENTENCES, Runner, chunks_of
 
 _COUNTED_BETWEEN_REPORTS = 10_000
@@ -54,6 +54,7 @@ def run_stream(
     made_with: Mapping[str, str],
     runner: Runner,
     progress: Progress,
+    pack: Pack | None = None,
 ) -> Outcome:
     """Run the work over the file. `made_with` names all else that decides the output."""
     source, target, report = stream.source, stream.target, Report()
@@ -62,7 +63,7 @@ def run_stream(
     progress(f"Reading {source.name}", None)
     unchanged = _stamp(source)
     made_from = {**_input_identity(stream), **made_with}
-    with open_output(target, made_from, restart=stream.restart) as output:
+    with open_output(target, made_from, restart=stream.restart, pack=pack) as output:
         # A fault in the last row is found now, not after hours whose work mending it would void.
         total = _count(read_sentences(source, stream.options, report), progress)
         resumed = output.sentences

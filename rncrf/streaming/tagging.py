@@ -1,14 +1,16 @@
-"""Any file in, a model's spans out as JSONL."""
+"""Any file in, a model's labels out, as JSONL or a flat table."""
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from rncrf import flat
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.base.report import Report
 from rncrf.formats.writing import WriteOptions, write_sentences
@@ -40,6 +42,7 @@ def tag_file(
     model: Path,
     *,
     pairs: bool = False,
+    table: flat.TableFormat | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Outcome:
@@ -47,11 +50,25 @@ def tag_file(
     stream = replace(stream, options=replace(stream.options, ignore_labels=True))
     identity = _identity(model)
     with open_runner(scheduler, progress) as runner:
-        work = _Tagger(runner.share(model), identity, pairs)
+        work = _Tagger(runner.share(model), identity, pairs, table is not None)
         if scheduler is None:
             work.load(progress)
-        made_with = {"the model": identity, "the choice of --pairs": str(pairs)}
-        return run_stream(stream, work, made_with, runner, progress)
+        made_with = {
+            "the model": identity,
+            "the choice of --pairs": str(pairs),
+            "the choice of --to": "table" if table else "",
+        }
+        pack = partial(flat.write_table, format=table) if table else None
+        return run_stream(stream, work, made_with, runner, progress, pack)
+
+
+def tag_parsed(model: "Model", parsed: Sequence[Sentence], pairs: bool) -> list[Sentence]:
+    """With `pairs`, a model that has not learnt links gets those that the app would propose."""
+    tagged = [
+        replace(sentence, labels=labels)
+        for sentence, labels in zip(parsed, model.label(parsed), strict=True)
+    ]
+    return [*map(_with_links, tagged)] if pairs and "links" not in model.heads else tagged
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,22 +78,19 @@ class _Tagger:
     folder: Callable[[], Path]
     identity: str
     pairs: bool
+    is_table: bool
 
     def __call__(self, chunk: Chunk) -> Piece:
         content, report = BytesIO(), Report()
         with _one_at_a_time:
             model, parser = self.load()
-            parsed = parser.parse(chunk.sentences)
-            predicted = model.label(parsed)
+            tagged = tag_parsed(model, parser.parse(chunk.sentences), self.pairs)
         if parser.name == GivenTrees.name:
-            report.warn(NO_TREES, count=sum(not sentence.has_tree for sentence in parsed))
-        tagged = [
-            replace(sentence, labels=labels)
-            for sentence, labels in zip(parsed, predicted, strict=True)
-        ]
-        if self.pairs and "links" not in model.heads:
-            tagged = [_with_links(sentence) for sentence in tagged]
-        write_sentences(tagged, content, "jsonl", WriteOptions(predicted=True), report)
+            report.warn(NO_TREES, count=sum(not sentence.has_tree for sentence in tagged))
+        if self.is_table:
+            content.writelines(flat.line(sentence, predicted=True) for sentence in tagged)
+        else:
+            write_sentences(tagged, content, "jsonl", WriteOptions(predicted=True), report)
         return Piece(len(tagged), content.getvalue(), report.counts)
 
     def load(self, progress: Progress = silent) -> tuple["Model", Parser]:
@@ -87,7 +101,7 @@ class _Tagger:
             progress("Loading the model", None)
             from rncrf.model.tagger import Model
 
-            model = Model.load(folder, progress=progress)
+            model = replace(Model.load(folder, progress=progress), keeps_states=False)
             if _identity(folder) != self.identity:
                 raise RncrfError(f"The model in {folder} changed while it was read. Run again.")
             _loaded.clear()
