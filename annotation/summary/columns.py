@@ -28,6 +28,7 @@ FEW_NUMBERS: Final = 12
 """Up to this many different numbers are compared one by one, and more in ranges."""
 _RANGES: Final = 5
 _MOST_PERIODS: Final = 30
+_DAYS: Final = dict(zip(PERIODS, (1, 7, 30, 91, 365), strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +97,15 @@ class Column:
                 found |= self._within(value, order)
         return found[self.codes]
 
-    def bins(self, order: Order | None, period: Period | None = None) -> Bins:
+    def bins(self, order: Order | None, period: Period | None = None, rows: Any = None) -> Bins:
+        """By default, dates get the shortest period that gives the `rows` few enough of them."""
         if self.dates(order):
             days = self._days(order)
-            period = period or next(
-                (one for one in PERIODS if _periods(days, one).nunique() <= _MOST_PERIODS), "year"
-            )
-            codes, periods = pd.factorize(_periods(days, period), sort=True)
+            used = (days if rows is None else days[np.unique(self.codes[rows])]).dropna()
+            spanned = (used.max() - used.min()).days if len(used) else 0
+            fitting = (one for one in PERIODS if spanned <= _MOST_PERIODS * _DAYS[one])
+            period = period or next(fitting, "year")
+            codes, periods = pd.factorize(days.to_period(period[0].upper()), sort=True)
             names = [str(one.start_time.date() if period == "week" else one) for one in periods]
             return self._binned(names, codes, period)
         if self.numbers is None:
@@ -196,7 +199,3 @@ def columns_in(workspace: Workspace, files: tuple[ImportedFile, ...]) -> Columns
     """An imported file's rows never change."""
     with workspace.database.read() as connection:
         return Columns(*summaries.rows_of(connection, [file.id for file in files]))
-
-
-def _periods(days: Any, period: Period) -> Any:
-    return days.to_period(period[0].upper())

@@ -1,0 +1,120 @@
+"""The sentences behind a figure: reading them, correcting one, and labelling more like them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import IO, Any, Final
+
+from annotation.accounts.roles import require_researcher
+from annotation.labelling.saving import open_for_editing
+from annotation.labelling.tasks import Task
+from annotation.summary.mentions import Mention, mention_in, mentions_of, spans_of
+from annotation.summary.selection import Selection
+from annotation.workspace import Workspace
+from db import projects, sentences, summaries, wanted
+from db.records import Person
+from rncrf import flat
+from rncrf.sentences import Sentence, text_identity
+from rncrf.spans import ASPECT, BOTH, Span, combined, end_identities
+
+WANTED: Final = 20
+"""How many sentences "Label more about this" asks for: as many as start a retrain."""
+_READ_AT_ONCE: Final = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    key: int
+    sentence: Sentence
+    mentions: tuple[Mention, ...]
+    groups: tuple[str, ...]
+    """One for each mention."""
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The mentions' terms. Each opinion has its polarity, and so has an aspect with none."""
+        signs: dict[Any, list[Any]] = {}
+        for quad, *_ in self.mentions:
+            for end in end_identities(quad.ends):
+                is_signed = end[2] != ASPECT or not quad.opinion
+                signs.setdefault(end, []).append(quad.polarity if is_signed else None)
+        return tuple(Span(*end, combined(polarities)) for end, polarities in signs.items())
+
+    @property
+    def confidence(self) -> float | None:
+        return min((one.confidence for one in self.mentions if one.confidence), default=None)
+
+
+def examples(
+    workspace: Workspace, selection: Selection, first: int, count: int, *, surest: bool = True
+) -> list[Example]:
+    """Return a page of the sentences that may be shown. People's labels count as the surest."""
+    shown = selection.shown
+    sureness = shown.confidence.fillna(2).groupby(shown.key).min()
+    keys = sureness.sort_values(ascending=not surest, kind="stable").index[first : first + count]
+    found = {one.key: one for one in _examples(workspace, selection, shown[shown.key.isin(keys)])}
+    return [found[key] for key in keys if key in found]
+
+
+def write_table(
+    workspace: Workspace, selection: Selection, out: IO[bytes], format: flat.TableFormat = "csv"
+) -> None:
+    """Write a row for each mention that may be shown, with its group."""
+
+    def line(example: Example) -> bytes:
+        grouped = zip(example.mentions, example.groups, strict=True)
+        rows = [flat.row(example.sentence, *one) | {"group": group} for one, group in grouped]
+        return flat.line_of_rows(rows, example.sentence.columns)
+
+    flat.write_table(map(line, _examples(workspace, selection, selection.shown)), out, format)
+
+
+def task_to_correct(workspace: Workspace, selection: Selection, person: Person, key: int) -> Task:
+    """Open a sentence with what the model added to its labels as suggestions."""
+    task = open_for_editing(workspace, selection.project.id, person, key)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, selection.project.id)
+        is_hidden = key in summaries.awaiting_unaided_labels(connection, project)
+        (tagged,) = summaries.read_tagged(connection, project, [key])
+        (stored,) = sentences.by_keys(connection, project, [key]).values()
+    if is_hidden:
+        return replace(task, sentence=replace(task.sentence, labels=task.given))
+    labels = task.sentence.labels
+    spans = tuple(spans_of(labels, tagged.prediction)[len(labels.spans) :])
+    quads = tuple(one.quad for one in mentions_of(labels, tagged.prediction) if one.predicted)
+    if stored.split == "test" or not (spans or quads or labels.covers != BOTH):
+        return task
+    facts = selection.facts
+    origin = {"model_id": facts.model_id, "source_id": facts.source_id}
+    return replace(task, suggestions=spans, suggested_quads=quads, **origin)
+
+
+def label_more(workspace: Workspace, selection: Selection, actor: Person | None) -> int:
+    """Put the least sure of the unlabelled sentences at the head of the queue, and count them."""
+    require_researcher(workspace, actor)
+    shown = selection.shown
+    doubtful = shown[shown.predicted].sort_values("confidence", kind="stable").key.unique()
+    chosen: dict[str, int] = {}
+    with workspace.database.read() as connection:
+        project = projects.get(connection, selection.project.id)
+        keys = doubtful[: 20 * WANTED].tolist()
+        found = sentences.by_keys(connection, project, keys)
+    for stored in (found[key] for key in keys if key in found):
+        if stored.split == "train" and stored.sentence.labels.covers != BOTH:
+            chosen.setdefault(text_identity(stored.sentence.text), stored.key)
+    keys = list(chosen.values())[:WANTED]
+    if keys:
+        with workspace.database.write() as connection:
+            wanted.replace(connection, project, keys)
+    return len(keys)
+
+
+def _examples(workspace: Workspace, selection: Selection, mentions: Any) -> Iterator[Example]:
+    said: dict[int, list[tuple[Mention, str]]] = {}
+    for row in mentions.itertuples():
+        said.setdefault(row.key, []).append((mention_in(row), row.group))
+    keys = list(said)
+    with workspace.database.read() as connection:
+        for first in range(0, len(keys), _READ_AT_ONCE):
+            chunk = keys[first : first + _READ_AT_ONCE]
+            for key, stored in sentences.by_keys(connection, selection.project, chunk).items():
+                yield Example(key, stored.sentence, *zip(*said[key], strict=True))

@@ -1,0 +1,96 @@
+"""Which terms are one aspect: battery, batteries and battery life.
+
+Each term follows a leader, which is a commoner term or itself. A researcher's choices come first.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+NO_ASPECT: Final = "(no aspect)"
+SAME_MEANING: Final = 0.78
+"""The cosine above which terms with no word in common are one aspect."""
+RELATED: Final = 0.55
+"""The cosine above which a phrase joins a term that it holds."""
+COMPARED: Final = 3000
+"""Rarer terms than so many are grouped by their words alone."""
+
+_OPENERS: Final = re.compile(r"^(?:(?:the|an?|my|our|your|its|their|this|these) )+|['’]s?$")
+_PLURALS: Final = (("ies", "y"), ("ves", "fe"), ("ves", "f"), ("men", "man"), ("s", ""), ("es", ""))
+_SHORTEST_LEMMA: Final = 2
+_LONGEST_PART: Final = 4
+_WORD: Final = re.compile(r"\w+")
+
+
+def find_leaders(
+    counts: Mapping[str, int], embed: Callable[[Sequence[str]], Vectors] | None = None
+) -> dict[str, str]:
+    """Take how often each term is mentioned. `embed` gives vectors of length one."""
+    by_count = sorted(counts, key=lambda term: (-counts[term], len(term), term))
+    words = {word for term in counts for word in _WORD.findall(term)}
+    lemmas = {term: _lemma(term, words) for term in by_count}
+    spellings: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for term in by_count:
+        totals[spellings.setdefault(lemmas[term], term)] += counts[term]
+    ranked = [term for term, _ in totals.most_common()]
+    place = {term: number for number, term in enumerate(ranked)}
+    vectors = embed(ranked[:COMPARED]) if embed and ranked else np.zeros((0, 0), np.float32)
+    leaders: dict[str, str] = {}
+    is_leader = np.zeros(len(vectors), bool)
+    for number, term in enumerate(ranked):
+        held = (spellings.get(part) for part in _parts(term, words))
+        parts = [place[part] for part in held if part and place[part] < number]
+        chosen = min(parts, default=number)
+        if number < len(vectors):
+            cosines = vectors[:number] @ vectors[number]
+            near = [part for part in parts if cosines[part] >= RELATED]
+            near = near or list(np.flatnonzero(is_leader[:number] & (cosines >= SAME_MEANING)))
+            chosen = max(near, key=cosines.__getitem__, default=number)
+            is_leader[number] = chosen == number
+        leaders[term] = leaders.get(ranked[chosen], term)
+    return {term: leaders[spellings[lemmas[term]]] for term in by_count}
+
+
+def group_name(term: str, leaders: Mapping[str, str], chosen: Mapping[str, str]) -> str:
+    """A term that is newer than `leaders` follows its singular or plural, or a term in it."""
+    if term in chosen:
+        return chosen[term]
+    leader = leaders.get(term)
+    if leader is None:
+        forms = (term + "s", *_singulars(term), *reversed(_WORD.findall(term)))
+        leader = next((leaders[form] for form in forms if term and form in leaders), term)
+    return chosen.get(leader, leader or NO_ASPECT)
+
+
+def _lemma(term: str, known: set[str]) -> str:
+    """Spaces and hyphens go too, so that "set up" is "setup"."""
+    return "".join(_singular_words(term, known)) or term
+
+
+def _singular_words(term: str, known: set[str]) -> list[str]:
+    """A singular counts only if the reviews use it, so "bass" and "news" stay as they are."""
+    return [
+        next((form for form in _singulars(word) if form in known), word)
+        for word in _WORD.findall(_OPENERS.sub("", term))
+    ]
+
+
+def _singulars(word: str) -> Iterator[str]:
+    for plural, singular in _PLURALS if not word.endswith(("ss", "news")) else ():
+        if word.endswith(plural) and len(word) - len(plural) >= _SHORTEST_LEMMA:
+            yield word.removesuffix(plural) + singular
+
+
+def _parts(term: str, known: set[str]) -> Iterator[str]:
+    """Yield the lemma of each shorter run of its words."""
+    words = _singular_words(term, known)
+    for length in range(1, min(len(words), _LONGEST_PART + 1)):
+        for start in range(len(words) - length + 1):
+            yield "".join(words[start : start + length])

@@ -1,0 +1,136 @@
+"""What a sentence says: people's labels where there are any, and a model's for the rest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Final, NamedTuple
+
+import pandas as pd
+
+from db.summaries import Prediction, Tagged, Weighed
+from rncrf.spans import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
+
+SIGNS: Final = ("negative", "neutral", "positive")
+NO_END: Final = -1
+MODEL, BOTH_SOURCES, PEOPLE = range(3)
+"""Whose labels a sentence has."""
+
+_SENTENCE_TYPES: Final = {
+    **dict.fromkeys(("key", "import_id", "row_id"), "int64"),
+    "source": "int8",
+    "is_waiting": "bool",
+}
+_MENTION_TYPES: Final = {
+    "key": "int64",
+    **dict.fromkeys(("aspect_start", "aspect_end", "opinion_start", "opinion_end"), "int32"),
+    **dict.fromkeys(("term", "opinion", "category", "polarity"), "str"),
+    "sign": "int8",
+    "confidence": "float32",
+    "predicted": "bool",
+}
+
+
+class Mention(NamedTuple):
+    quad: Quad
+    confidence: float | None
+    predicted: bool
+    """Whether any part of it is a model's."""
+
+
+def is_complete(labels: Labels) -> bool:
+    """Return whether people have said all that a summary needs."""
+    return labels.covers == BOTH and ({"links", "polarities"} <= labels.parts or not labels.spans)
+
+
+def spans_of(labels: Labels, prediction: Prediction) -> list[Span]:
+    added = (span for span in prediction.spans if span.label not in labels.covers)
+    return [*labels.spans, *(one for one in added if not any(map(one.overlaps, labels.spans)))]
+
+
+def mentions_of(labels: Labels, prediction: Prediction) -> list[Mention]:
+    """The prediction may be older than the labels. An aspect in no quad is a mention too."""
+    spans = spans_of(labels, prediction)
+    if not labels.covers:
+        found = [Mention(*weighed, True) for weighed in prediction.quads]
+    elif is_complete(labels):
+        found = [Mention(quad, None, False) for quad in labels.quads]
+    else:
+        found = _combined(labels, _moved_onto(spans, prediction.quads))
+    mentioned = {one.quad.aspect for one in found}
+    return found + [
+        Mention(Quad(span.extent, None), span.confidence, ASPECT not in labels.covers)
+        for span in spans
+        if span.label == ASPECT and span.extent not in mentioned
+    ]
+
+
+def tables_of(found: Iterable[Tagged]) -> tuple[Any, Any]:
+    """Return data frames of the sentences and of their mentions."""
+    sentences, mentions = [], []
+    for key, import_id, row_id, text, labels, prediction, is_fresh in found:
+        said = mentions_of(labels, prediction)
+        source = PEOPLE if is_complete(labels) else BOTH_SOURCES if labels.covers else MODEL
+        sentences.append((key, import_id, row_id, source, not is_fresh and source != PEOPLE))
+        for quad, confidence, predicted in said:
+            offsets = [offset for end in quad.ends for offset in end or (NO_END, NO_END)]
+            terms = [
+                " ".join(text[slice(*end)].lower().split()) if end else "" for end in quad.ends
+            ]
+            sign = SIGNS.index(quad.polarity if quad.polarity in SIGNS else "neutral")
+            described = (quad.category or "", quad.polarity or "", sign)
+            mentions.append((key, *offsets, *terms, *described, confidence, predicted))
+    return (
+        pd.DataFrame(sentences, columns=list(_SENTENCE_TYPES)).astype(_SENTENCE_TYPES),
+        pd.DataFrame(mentions, columns=list(_MENTION_TYPES)).astype(_MENTION_TYPES),
+    )
+
+
+def mention_in(row: Any) -> Mention:
+    """Read back a row of `tables_of`'s mentions."""
+    ends = ((row.aspect_start, row.aspect_end), (row.opinion_start, row.opinion_end))
+    aspect, opinion = (None if start == NO_END else (start, end) for start, end in ends)
+    quad = Quad(aspect, opinion, row.category or None, row.polarity or None)
+    return Mention(quad, None if pd.isna(row.confidence) else row.confidence, row.predicted)
+
+
+def _moved_onto(spans: Sequence[Span], quads: Iterable[Weighed]) -> list[Weighed]:
+    """Give each end to the span that now lies there, and drop the quads that lose one."""
+
+    def moved(end: Extent | None, label: Label) -> Extent | None:
+        there = (one for one in spans if end and one.overlaps(Span(*end, label)))
+        return next((one.extent for one in there if one.label == label), None)
+
+    kept: dict[object, Weighed] = {}
+    for quad, confidence in quads:
+        ends = moved(quad.aspect, ASPECT), moved(quad.opinion, OPINION)
+        if any(ends) and ends.count(None) == quad.ends.count(None):
+            kept.setdefault(ends, (replace(quad, aspect=ends[0], opinion=ends[1]), confidence))
+    return list(kept.values())
+
+
+def _combined(labels: Labels, proposed: Sequence[Weighed]) -> list[Mention]:
+    """Keep each of people's quads as one mention, and add the model's about other terms."""
+    is_linked = "links" in labels.parts
+    found = []
+    for quad in labels.quads:
+        alike = [one for one in proposed if _likeness(quad, one[0])]
+        best = max(alike, key=lambda one: (_likeness(quad, one[0]), one[1] or 0), default=None)
+        whole = quad
+        if best:
+            ends = quad.ends if is_linked else best[0].ends
+            whole = Quad(
+                quad.aspect or ends[0],
+                quad.opinion or ends[1],
+                quad.category or best[0].category,
+                quad.polarity or best[0].polarity,
+            )
+        found.append(Mention(whole, best[1] if best and whole != quad else None, whole != quad))
+    if is_linked:
+        return found
+    others = (one for one in proposed if not any(_likeness(own, one[0]) for own in labels.quads))
+    return found + [Mention(*weighed, True) for weighed in others]
+
+
+def _likeness(own: Quad, other: Quad) -> int:
+    """An opinion says more of a polarity than an aspect does."""
+    same = [bool(end and end == theirs) for end, theirs in zip(own.ends, other.ends, strict=True)]
+    return same[0] + 2 * same[1]

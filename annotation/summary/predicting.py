@@ -1,0 +1,206 @@
+"""Bringing a project's summary up to date, outside the web process."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+
+from annotation.current_labels import refresh_stale
+from annotation.learning import model_versions
+from annotation.learning.bases import THE_STARTER, base_of
+from annotation.learning.predicting import with_its_trees
+from annotation.summary import snapshot
+from annotation.summary.freshness import tagger_of
+from annotation.summary.grouping import Vectors, find_leaders
+from annotation.summary.mentions import is_complete, spans_of, tables_of
+from annotation.summary.snapshot import Facts, Tables
+from annotation.workspace import Workspace
+from db import models, projects, sentences, suggestions, summaries
+from db.records import Job, ModelVersion, Project
+from db.summaries import Prediction, Tagged
+from rncrf.flat import confidence_of
+from rncrf.parsers.plain import PlainParser
+from rncrf.progress import Progress, silent
+from rncrf.scoring import score_labels
+from rncrf.sentences import Sentence
+from rncrf.spans import BOTH, PARTS, Labels, Quad, in_text_order
+from rncrf.starter.models import available_starter, starter_folder
+
+if TYPE_CHECKING:
+    from rncrf.model.encoders.frozen import FrozenEncoder
+    from rncrf.model.tagger import Model
+
+PREDICTED_AT_ONCE: Final = 256
+_REPORTED_EVERY: Final = 2000
+
+
+def run_summary(workspace: Workspace, job: Job, progress: Progress) -> None:
+    update_summary(workspace, job.project_id, progress)
+
+
+def update_summary(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+    """Predict what the project's model has not seen, and store a snapshot. It resumes."""
+    refresh_stale(workspace, project_id)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        version = models.active(connection, project)
+    progress("Loading the model", None)
+    team = _Team.load(workspace, project, version, progress)
+    _predict_the_rest(workspace, team, progress)
+    facts = team.facts(workspace, progress)
+    with workspace.database.read() as connection:
+        now = projects.get(connection, project_id)
+        total = sentences.counts(connection, now).sentences
+        found, mentions = tables_of(
+            _counted(summaries.read_tagged(connection, now), total, progress)
+        )
+    progress("Grouping the terms", None)
+    terms = mentions.term[(mentions.category == "") & (mentions.term != "")]
+    leaders = find_leaders(terms.value_counts().to_dict(), team.embed if facts.by_meaning else None)
+    packed = snapshot.pack(Tables(found, mentions, leaders))
+    facts = replace(facts, label_revision=now.label_revision)
+    with workspace.database.write() as connection:
+        projects.get(connection, project_id)
+        snapshot.store(connection, project_id, facts, packed)
+
+
+def _predict_the_rest(workspace: Workspace, team: _Team, progress: Progress) -> None:
+    project = team.project
+    with workspace.database.read() as connection:
+        keys = summaries.untagged(connection, project, team.tagger)
+        total = max(sentences.counts(connection, project).sentences, len(keys))
+    for first in range(0, len(keys), PREDICTED_AT_ONCE):
+        done = total - len(keys) + first
+        progress(f"Read {done:,} of {total:,} sentences", done / total)
+        with workspace.database.read() as connection:
+            chunk = sentences.by_keys(connection, project, keys[first : first + PREDICTED_AT_ONCE])
+        needed = {
+            k: one.sentence for k, one in chunk.items() if not is_complete(one.sentence.labels)
+        }
+        predicted = dict(zip(needed, map(_stored, team.complete([*needed.values()])), strict=True))
+        with workspace.database.write() as connection:
+            # A file may have been taken back meanwhile.
+            still = sentences.by_keys(connection, projects.get(connection, project.id), chunk)
+            rows = ((key, chunk[key].revision, predicted.get(key, Prediction())) for key in still)
+            summaries.store_tagged(connection, team.tagger, rows)
+
+
+@dataclass(frozen=True, slots=True)
+class _Team:
+    """The project's model or base, followed by the starter if that lacks a label or a head."""
+
+    project: Project
+    version: ModelVersion | None
+    names: tuple[str, ...]
+    members: tuple[Model, ...]
+
+    @classmethod
+    def load(
+        cls,
+        workspace: Workspace,
+        project: Project,
+        version: ModelVersion | None,
+        progress: Progress,
+    ) -> _Team:
+        members: dict[str, Model] = {}
+        if version:
+            members[f"model {version.version}"] = model_versions.load(workspace, version)
+        elif base := base_of(workspace, project):
+            members[base.name] = base.load_live(workspace, project, None, progress)
+        if not any(map(_says_everything, members.values())):
+            is_offline = (version.preset if version else project.settings.preset) == "offline"
+            folder = starter_folder("offline") if is_offline else available_starter(str, progress)
+            members[THE_STARTER.name] = model_versions.load_folder(workspace, folder, progress)
+        # Each sentence is read once, and its states would push labelling's out of the caches.
+        forgetful = (replace(one, cache=None, keeps_states=False) for one in members.values())
+        return cls(project, version, tuple(members), tuple(forgetful))
+
+    @property
+    def tagger(self) -> str:
+        return f"{tagger_of(self.project)}, {self.members[0].record.settings.preset}"
+
+    def complete(self, stored: Sequence[Sentence]) -> list[tuple[Labels, tuple[Quad, ...]]]:
+        """Return each sentence's spans with the missing ones added, and the quads over them."""
+        if self.version:
+            stored = with_its_trees(self.members[0], self.version, self.project, stored)
+        labels = [Labels(one.labels.spans, one.labels.covers) for one in stored]
+        for model in self.members:
+            given = [replace(one, labels=known) for one, known in zip(stored, labels, strict=True)]
+            found = model.assess(given, parts=PARTS if model is self.members[-1] else ())
+            labels = [
+                Labels(
+                    in_text_order(spans_of(known, Prediction(one.spans))),
+                    known.covers.union(model.record.labels),
+                )
+                for known, one in zip(labels, found, strict=True)
+            ]
+        return list(zip(labels, (one.quads for one in found), strict=True))
+
+    def facts(self, workspace: Workspace, progress: Progress) -> Facts:
+        with workspace.database.read() as connection:
+            test = [one.sentence for one in sentences.labelled(connection, self.project, "test")]
+        predicted: list[Labels] = []
+        for first in range(0, len(test), PREDICTED_AT_ONCE):
+            progress("Scoring the test sentences", first / len(test))
+            bare = [
+                replace(one, labels=Labels()) for one in test[first : first + PREDICTED_AT_ONCE]
+            ]
+            predicted += (
+                Labels.from_quads(quads, labels.spans, BOTH, self.members[-1].heads)
+                for labels, quads in self.complete(bare)
+            )
+        scores = score_labels([one.labels for one in test], predicted)
+        source_id = None
+        if self.version is None:
+            with workspace.database.write() as connection:
+                source_id = suggestions.source_named(
+                    connection, self.project, "base", self.names[0]
+                )
+        return Facts(
+            tagger=tagger_of(self.project),
+            name=" with ".join(self.names),
+            model_id=self.project.model_id,
+            source_id=source_id,
+            scores={measure: asdict(score) for measure, score in scores.items()},
+            tainted=sum(self.members[0].has_learnt(test)) if test else 0,
+            by_meaning=self._embedder is not None,
+        )
+
+    def embed(self, terms: Sequence[str]) -> Vectors:
+        """Return the mean of each term's states in the encoder's last layer, at length one."""
+        import torch
+
+        assert self._embedder
+        encoder, width = self._embedder, self._embedder.source.config()["hidden_size"]
+        states = encoder.encode(PlainParser().parse([Sentence(term) for term in terms]))
+        means = [
+            torch.from_numpy(one).view(torch.bfloat16)[:, -width:].float().mean(0) for one in states
+        ]
+        return np.asarray(torch.nn.functional.normalize(torch.stack(means)).nan_to_num().numpy())
+
+    @property
+    def _embedder(self) -> FrozenEncoder | None:
+        from rncrf.model.encoders.frozen import FrozenEncoder
+
+        encoders = (one.encoder for one in self.members)
+        return next((one for one in encoders if isinstance(one, FrozenEncoder)), None)
+
+
+def _says_everything(model: Model) -> bool:
+    return set(model.record.labels) == BOTH and {"links", "polarities"} <= set(model.heads)
+
+
+def _stored(found: tuple[Labels, tuple[Quad, ...]]) -> Prediction:
+    labels, quads = found
+    predicted = tuple(span for span in labels.spans if span.confidence is not None)
+    return Prediction(predicted, tuple((quad, confidence_of(quad, labels)) for quad in quads))
+
+
+def _counted(found: Iterator[Tagged], total: int, progress: Progress) -> Iterator[Tagged]:
+    for done, one in enumerate(found):
+        if not done % _REPORTED_EVERY:
+            progress("Counting the mentions", done / total)
+        yield one

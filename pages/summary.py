@@ -1,0 +1,205 @@
+"""What the reviews say, by aspect and by any column of their files."""
+
+import io
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any, Final
+
+import streamlit as st
+
+from annotation import jobs
+from annotation.summary import charts, evidence, figures
+from annotation.summary.columns import PERIODS, Bins, Period
+from annotation.summary.freshness import what_is_behind
+from annotation.summary.grouping import NO_ASPECT
+from annotation.summary.report import report_html
+from annotation.summary.selection import Selection, read_summary
+from annotation.wording import counted
+from annotation.workspace import Workspace
+from db.records import Project
+from pages.widgets import screens, session
+from pages.widgets.address import ask_in_address, go
+from pages.widgets.column_filters import ask_filters, has_clear_dates
+from pages.widgets.job_status import show_job
+from pages.widgets.summary_details import (
+    ASPECT,
+    BIN,
+    DETAILS,
+    OPENED,
+    PAGE,
+    draw,
+    open_details,
+    show_comparison,
+    show_details,
+)
+from pages.widgets.text import message, plain
+
+TOP_ASPECTS: Final = ("15", "40", "100")
+LISTED_ASPECTS: Final = 2000
+LARGEST_TABLE: Final = 50_000
+"""More mentions than this would keep the web process busy for several seconds."""
+
+
+def show() -> None:
+    st.title("Summary", anchor=False)
+    project = session.project()
+    if st.session_state.setdefault("summary-of", project.id) != project.id:
+        st.session_state["summary-of"] = project.id
+        st.query_params.clear()
+    if not project.last_parsed:
+        st.info("Import some reviews, and this screen shows what they say. It needs no labels.")
+        screens.link("data", "Import reviews")
+        return
+    st.html(Path(__file__).with_name("widgets") / "summary.css")
+    everything = read_summary(session.workspace(), project.id, session.actor())
+    with st.container():
+        _keep_up_to_date(project, everything)
+    if everything is None:
+        return
+    names = everything.columns.names
+    with st.container(horizontal=True, vertical_alignment="center"):
+        aspects = st.container(width=210)
+        by = _ask("by", "Compare by", names, (BIN, PAGE, OPENED)) if names else None
+        selection = everything.where(ask_filters(everything.columns, PAGE, OPENED))
+        st.caption(plain(str(selection.filters)), width="stretch")
+        downloads = st.popover("Download", icon=":material/download:")
+    counts = figures.by_aspect(selection)
+    with aspects:
+        listed = dict.fromkeys([*counts.group[:LISTED_ASPECTS], *st.query_params.get_all(ASPECT)])
+        _ask(ASPECT, "Find an aspect", list(listed), DETAILS)
+    period = next((one for one in PERIODS if one == st.query_params.get("period")), None)
+    bins = None
+    if by is not None and has_clear_dates(selection.columns[by], selection.filters, "order"):
+        bins = selection.columns[by].bins(selection.filters.order, period, selection.sentences.row)
+    with downloads:
+        _offer_downloads(selection, by if bins else None, period)
+    if any(name in st.query_params for name in DETAILS):
+        show_details(everything, selection, by, bins)
+    elif selection.sentences.empty:
+        st.info("No sentence matches. Try clearing a filter.")
+    elif counts.empty:
+        st.info(
+            f"No aspect or opinion was found in {counted(len(selection.sentences), 'sentence')}."
+        )
+    else:
+        _show_headline(selection)
+        named = counts[counts.group != NO_ASPECT]
+        if bins:
+            _compare(selection, named, str(by), bins)
+        else:
+            _show_aspects(selection, named, int(counts.mentions.sum() - named.mentions.sum()))
+        st.caption(
+            "Click a bar or a number for its sentences. Shares of fewer than "
+            f"{figures.FEW_MENTIONS} mentions are faint. Intervals cover chance, and not the "
+            "model's mistakes."
+        )
+
+
+def _ask(name: str, label: str, choices: list[str], outdated: tuple[str, ...]) -> Any:
+    return ask_in_address(
+        st.selectbox, name, label, choices, outdated, index=None, placeholder=label, width=210
+    )
+
+
+def _keep_up_to_date(project: Project, everything: Selection | None) -> None:
+    """New sentences are read unasked. A newer model waits for a click, to keep figures still."""
+    workspace, actor = session.workspace(), session.actor()
+    job = jobs.latest(workspace, project.id, "summary")
+    state = (project.id, project.last_parsed)
+    is_due = everything is None or everything.uncounted
+    if (
+        is_due
+        and (job is None or job.state == "done")
+        and st.session_state.get("summarised") != state
+    ):
+        st.session_state["summarised"] = state
+        job = jobs.request(workspace, project.id, actor, "summary")
+    behind = what_is_behind(everything) if everything else ["The reviews have not been read yet."]
+    if job and (job.pending or behind):
+        show_job(workspace, actor, job)
+    if behind and not (job and job.pending):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(" ".join(behind)), width="stretch")
+            if st.button("Update", icon=":material/refresh:"):
+                jobs.request(workspace, project.id, actor, "summary")
+                st.rerun()
+
+
+def _show_headline(selection: Selection) -> None:
+    signs = figures.headline(selection)
+    total = sum(signs.values())
+    with st.container(horizontal=True, key="tiles"):
+        label = f"Mentions **{total:,}**"
+        st.button(label, width="stretch", on_click=open_details, key="tile-all")
+        for sign, count in reversed(signs.items()):
+            label = f"{sign.capitalize()} · {count:,} **{count / total:.0%}**"
+            st.button(
+                label, width="stretch", on_click=open_details, args=(None, sign), key=f"tile-{sign}"
+            )
+    st.caption(plain(" ".join(figures.provenance(selection))))
+
+
+def _show_aspects(selection: Selection, named: Any, unnamed: int) -> None:
+    chosen = st.query_params.get("top")
+    top = int(chosen if chosen in TOP_ASPECTS else TOP_ASPECTS[0])
+    if len(named):
+        draw(charts.aspect_bars(selection, named.head(top)), "aspects")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(named) > int(TOP_ASPECTS[0]):
+            ask_in_address(
+                st.segmented_control,
+                "top",
+                "Aspects shown",
+                TOP_ASPECTS,
+                usual=TOP_ASPECTS[0],
+                format_func="Top {}".format,
+            )
+            st.caption(f"of {counted(len(named), 'aspect')}", width="stretch")
+        if unnamed:
+            label = f"{counted(unnamed, 'more mention')} with no aspect named"
+            st.button(label, type="tertiary", on_click=partial(go, **{ASPECT: NO_ASPECT}))
+
+
+def _compare(selection: Selection, named: Any, by: str, bins: Bins) -> None:
+    show_comparison(selection, by, bins)
+    if len(named):
+        st.subheader("Negative share of each aspect", anchor=False)
+        draw(charts.grid(selection, bins, list(named.group[: charts.GRID_ASPECTS])), "grid")
+
+
+def _offer_downloads(selection: Selection, by: str | None, period: Period | None) -> None:
+    workspace = session.workspace()
+    stem = re.sub(r"\W+", "-", f"{selection.project.name} summary").strip("-")
+    report = partial(report_html, workspace, selection, by, period)
+    st.download_button(
+        "Report, as one HTML file",
+        report,
+        f"{stem}.html",
+        "text/html",
+        on_click="ignore",
+        width="stretch",
+    )
+    if len(selection.mentions) > LARGEST_TABLE:
+        st.caption(
+            message(
+                f"For a table of over {LARGEST_TABLE:,} mentions, run "
+                "`rncrf summary --project NAME --table FILE.csv`."
+            )
+        )
+    else:
+        table = partial(_table, workspace, selection)
+        st.download_button(
+            "Every mention, as CSV",
+            table,
+            f"{stem}.csv",
+            "text/csv",
+            on_click="ignore",
+            width="stretch",
+        )
+
+
+def _table(workspace: Workspace, selection: Selection) -> bytes:
+    out = io.BytesIO()
+    evidence.write_table(workspace, selection, out)
+    return out.getvalue()
