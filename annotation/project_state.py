@@ -8,9 +8,10 @@ from db.records import ModelVersion, Project, Ranking
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.errors import RncrfError
+from rncrf.model.settings import Settings, preset_settings
 from rncrf.parsers.plain import GivenTrees
 from rncrf.spans import Label
-from rncrf.starter.models import STARTER
+from rncrf.starter.models import STARTER, starter_serves
 
 LIVE_PRESETS = ("default", "offline")
 """The presets that are quick enough to retrain while people label."""
@@ -32,7 +33,22 @@ class Learning:
 
 
 def has_base(project: Project) -> bool:
-    return project.settings.start_from not in (None, NOTHING)
+    return project.settings.start_from not in (None, NOTHING) and not starter_is_off(project)
+
+
+def starter_is_off(project: Project) -> bool:
+    """Return whether it asks for the starter, which cannot serve its language or encoder."""
+    settings = project.settings
+    if settings.start_from != STARTER:
+        return False
+    return not starter_serves(preset_for(project, settings.preset or LIVE_PRESETS[0]))
+
+
+def preset_for(project: Project, preset: str, **changes: str) -> Settings:
+    """Return the preset as the project's language and encoder make it."""
+    if project.settings.encoder and preset == "default":
+        changes.setdefault("encoder", project.settings.encoder)
+    return preset_settings(preset, language=project.settings.language, **changes)
 
 
 def awaits_trees(project: Project) -> bool:

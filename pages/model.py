@@ -12,7 +12,7 @@ from annotation.learning.learning_curve import CurvePoint, points_of
 from annotation.learning.predicting import tried
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.notices import notices
-from annotation.project_state import LIVE_PRESETS, has_base
+from annotation.project_state import LIVE_PRESETS, has_base, preset_for
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from db.records import ModelVersion, Project
@@ -24,7 +24,6 @@ from pages.widgets.text import message
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.model.settings import PRESETS
 from rncrf.scoring import Measure
 from rncrf.spans import BOTH, LABELS
 
@@ -68,7 +67,7 @@ def _show_training(state: Status) -> None:
         encoder = None
         if preset == "accurate":
             encoder = st.text_input(
-                "Hugging Face encoder", PRESETS[preset].encoder or "", width=320
+                "Hugging Face encoder", preset_for(project, preset).encoder or "", width=320
             )
         live = preset in LIVE_PRESETS
         clicked = st.button("Retrain" if live else "Train", type="primary", icon=":material/sync:")

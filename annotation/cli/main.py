@@ -29,6 +29,7 @@ MODULES = {
     "simulate": "simulate",
     "status": "status",
     "suggest": "suggest",
+    "summary": "summary",
     "tag": "tag",
     "train": "train",
     "user": "user",

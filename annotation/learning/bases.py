@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING, Final
 from annotation.accounts.roles import require_researcher
 from annotation.learning import model_versions
 from annotation.learning.training_options import TrainOptions, settings_for
-from annotation.project_state import LIVE_PRESETS, NOTHING, has_base
+from annotation.project_state import LIVE_PRESETS, NOTHING, has_base, starter_is_off
 from annotation.projects.catalogue import get_project, list_projects
 from annotation.workspace import Workspace
 from db import models, projects
 from db.records import ModelVersion, Person, Project
 from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError, UnavailableError
+from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.model.bases import UnfitBaseError, settings_on
 from rncrf.model.encoders.source import cached_folder
 from rncrf.model.record import RECORD_FILE, WEIGHTS_FILE, read_manifest, verified_manifest
@@ -30,7 +31,7 @@ from rncrf.model.settings import MINILM, Settings
 from rncrf.parsers.plain import PlainParser
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.starter.models import STARTER, starter_folder
+from rncrf.starter.models import STARTER, starter_folder, starter_serves
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -53,9 +54,13 @@ class Base:
         with self.blamed():
             return read_manifest(self.folder)[0].settings.preset if self.folder else None
 
+    def suits(self, settings: Settings) -> bool:
+        """The starter is left off where it does not help. Any other base must serve, or fail."""
+        return self.folder is not None or starter_serves(settings)
+
     def check(self, settings: Settings, parser: str | None) -> Path:
         """Return the folder of a model that serves these settings, or raise."""
-        folder = self.folder or starter_folder(settings.preset)
+        folder = self.folder or starter_folder(settings.preset, settings.encoder)
         with self.blamed():
             settings_on(read_manifest(folder)[0], settings, parser)
         return folder
@@ -88,7 +93,7 @@ class Base:
         try:
             return load(live_preset(project, active, self))
         except UnavailableError:
-            if self.folder or project.settings.preset:
+            if self.folder or project.settings.preset or project.settings.language != ENGLISH:
                 raise
             return load("offline")
 
@@ -116,6 +121,20 @@ def base_of(workspace: Workspace, project: Project) -> Base | None:
     folder = workspace.folder / stored
     named = folder / _NAME_FILE
     return Base(named.read_text(encoding="utf-8") if named.exists() else "a lost model", folder)
+
+
+def starter_notice(project: Project) -> str | None:
+    if not starter_is_off(project):
+        return None
+    settings = project.settings
+    language = LANGUAGES[settings.language]
+    if settings.preset == "offline":
+        cause = f"with the offline preset, it cannot read {language.name}"
+    elif settings.encoder:
+        cause = f"it cannot read {language.name} through the encoder {settings.encoder}"
+    else:
+        cause = f"it cannot read {language.name}"
+    return f"The starter is off: {cause}. Suggestions begin after about 20 labelled sentences."
 
 
 def find_base(workspace: Workspace, choice: str) -> Base | None:

@@ -17,6 +17,8 @@ from db.packing import stable_hash
 from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
 from rncrf.active.strategies import DEFAULT_STRATEGY, token_doubt
+from rncrf.errors import UnavailableError
+from rncrf.languages import ENGLISH
 from rncrf.progress import Progress, silent
 from rncrf.spans import Label, Quad
 
@@ -176,7 +178,13 @@ def _ranker(workspace: Workspace, project: Project, progress: Progress) -> Ranke
     if (base := base_of(workspace, project)) is None:
         return Ranker()
     progress(f"Loading {base.name}", None)
-    model = base.load_live(workspace, project, version, progress)
+    try:
+        model = base.load_live(workspace, project, version, progress)
+    except UnavailableError:
+        if base.folder or project.settings.language == ENGLISH:
+            raise
+        # The offline starter reads only English. The first retrain reports the missing encoder.
+        return Ranker()
     return Ranker(model, frozenset(model.record.labels), base=base)
 
 

@@ -162,13 +162,14 @@ def _fit(
             f'No training sentence in "{project.name}" has a span yet. Label or import some first.'
         )
     base = _base(workspace, project, options)
-    name = base.name if base else None
-    parent = _parent(workspace, snapshot, name) if options.warm else None
 
     def fit(preset: str, stand_in: bool = False) -> _Fitted:
         settings = settings_for(workspace, project, preset, options)
         parser = project.parser or "none"
-        begun = base.load(workspace, settings, parser, progress) if base else None
+        used = base if base and (options.start_from or base.suits(settings)) else None
+        name = used.name if used else None
+        parent = _parent(workspace, snapshot, name) if options.warm else None
+        begun = used.load(workspace, settings, parser, progress) if used else None
         model = retrain(
             snapshot.labelled,
             settings,
@@ -189,7 +190,7 @@ def _fit(
     try:
         return fit("default")
     except UnavailableError:
-        if options.encoder or (active and active.preset == "default"):
+        if options.encoder or project.settings.encoder or (active and active.preset == "default"):
             raise
         return fit("offline", stand_in=True)
 

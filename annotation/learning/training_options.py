@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from annotation import jobs
-from annotation.project_state import LIVE_PRESETS
+from annotation.project_state import LIVE_PRESETS, preset_for
 from annotation.workspace import Workspace
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.model.settings import MINILM, Settings, preset_settings
+from rncrf.model.settings import MINILM, Settings
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
@@ -41,14 +41,18 @@ def request_training(
     workspace: Workspace, project_id: int, actor: Person | None, options: TrainOptions
 ) -> Job:
     """Queue a run: in the live lane, or for a slow preset in the long one."""
-    encoder = options.encoder
+    check_hub_name(options.encoder, "rncrf train --preset accurate")
+    kind = "retrain" if options.preset in (None, *LIVE_PRESETS) else "train"
+    return jobs.request(workspace, project_id, actor, kind, asdict(options))
+
+
+def check_hub_name(encoder: str | None, command: str) -> None:
+    """A browser may name a Hugging Face model, but no folder on the server."""
     if encoder and (not _HUB_NAME.fullmatch(encoder) or Path(encoder).exists()):
         raise RncrfError(
             f'"{encoder}" is not the name of a Hugging Face model. To use a folder, run '
-            "`rncrf train --preset accurate --encoder FOLDER` on the server."
+            f"`{command} --encoder FOLDER` on the server."
         )
-    kind = "retrain" if options.preset in (None, *LIVE_PRESETS) else "train"
-    return jobs.request(workspace, project_id, actor, kind, asdict(options))
 
 
 def settings_for(
@@ -59,7 +63,7 @@ def settings_for(
         "vectors": options.vectors or _located(workspace, project.settings.vectors),
         "lexicon": options.lexicon or _located(workspace, project.settings.lexicon),
     }
-    return preset_settings(preset, **{name: value for name, value in chosen.items() if value})
+    return preset_for(project, preset, **{name: value for name, value in chosen.items() if value})
 
 
 def _located(workspace: Workspace, source: str | None) -> str | None:

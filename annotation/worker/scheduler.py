@@ -51,7 +51,7 @@ class Scheduler:
             ):
                 if due and self._ask(project, kind, state, **arguments):
                     break
-            if has_sample_trees(project) and (name := local_parser_name()):
+            if has_sample_trees(project) and (name := local_parser_name(project.settings.language)):
                 self._ask(project, "parse", name, parser=name)
 
     def _parse_was_abandoned(self, project: Project) -> bool:

@@ -25,6 +25,8 @@ def show_base_picker(project: Project) -> None:
     base = bases.base_of(workspace, project)
     with st.expander(plain(f"Starts from {base.name if base else 'nothing'}")):
         st.caption("A base suggests from the first sentence, and gives way to your own labels.")
+        if notice := bases.starter_notice(project):
+            st.info(plain(notice), icon=":material/info:")
         others = {
             one.id: one.name
             for one in list_projects(workspace)

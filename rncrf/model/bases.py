@@ -6,6 +6,7 @@ from typing import Final
 from rncrf.errors import RncrfError
 from rncrf.model.record import ModelRecord
 from rncrf.model.settings import Settings
+from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
 
 _SHAPE: Final = (
@@ -35,7 +36,7 @@ def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Se
         if own.preset != settings.preset:
             cause = f'the "{own.preset}" preset, not "{settings.preset}"'
         raise UnfitBaseError(f"The base was made with {cause}.")
-    if parser is not None and base.parser not in (parser, PlainParser.name):
+    if parser not in (None, base.parser) and kind_of(base.parser) != PlainParser.name:
         raise UnfitBaseError(f"The base learnt from the trees of {base.parser}, not of {parser}.")
     if own.vectors and settings.vectors not in (None, own.vectors):
         raise UnfitBaseError("The base has word vectors of its own, and cannot take others.")

@@ -6,9 +6,15 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Final, Literal, get_args, get_origin
 
 from rncrf.errors import RncrfError
+from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM, language_named
 from rncrf.spans import LABELS, Label
 
 MINILM: Final = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL_LAYERS: Final = (6, 12)
+_MULTILINGUAL_ENCODERS: Final = {
+    "default": MULTILINGUAL_MINILM,
+    "accurate": "FacebookAI/xlm-roberta-base",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +74,8 @@ class Settings:
     """In training, the head start of a tagging for each labelled token that it leaves out."""
     device: str = "cpu"
     """A torch device, or "auto" for a GPU where there is one."""
+    language: str = ENGLISH
+    """The language of the sentences that it learns from."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -94,6 +102,8 @@ class Settings:
         for name in ("input_dropout", "feature_dropout", "dropout"):
             if getattr(self, name) >= 1:
                 self._refuse(name, "below 1")
+        if self.language not in LANGUAGES:
+            self._refuse("language", "a language's code, such as fr")
         if self.window % 2 == 0:
             self._refuse("window", "an odd number")
         if not self.labels or not set(self.labels) <= set(LABELS):
@@ -197,7 +207,13 @@ PRESETS: Final[dict[str, Settings]] = {
 
 
 def preset_settings(name: str, **changes: Any) -> Settings:
-    """Return a preset by name, with some of its settings changed."""
+    """Return a preset by name, with some of its settings changed. A language picks the encoder."""
     if name not in PRESETS:
         raise RncrfError(f'There is no preset "{name}". There are: {", ".join(PRESETS)}.')
+    language = language_named(str(changes.get("language", ENGLISH))).code
+    changes = {**changes, "language": language}
+    if language != ENGLISH and name in _MULTILINGUAL_ENCODERS:
+        changes.setdefault("encoder", _MULTILINGUAL_ENCODERS[name])
+    if name == "default" and changes.get("encoder") == MULTILINGUAL_MINILM:
+        changes.setdefault("encoder_layers", _MULTILINGUAL_LAYERS)
     return _changed(PRESETS[name], changes)

@@ -28,6 +28,7 @@ from rncrf.model.record import ModelRecord
 from rncrf.model.schedule import example_keys
 from rncrf.model.tokens import PackedTokens, pack_tokens
 from rncrf.parsers.loading import load_parser
+from rncrf.parsers.names import in_language
 from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
@@ -113,9 +114,11 @@ class Model:
 
     def parse(self, sentences: Sequence[Sentence], parser: str | None = None) -> list[Sentence]:
         """Parse as the model's training sentences were parsed, unless another parser is named."""
-        chosen = load_parser(parser or self.record.parser)
+        chosen = load_parser(
+            in_language(parser or self.record.parser, self.record.settings.language)
+        )
         parsed = chosen.parse(sentences)
-        if chosen.name == GivenTrees.name and any(s.tokens and not s.has_tree for s in parsed):
+        if isinstance(chosen, GivenTrees) and any(s.tokens and not s.has_tree for s in parsed):
             warnings.warn(
                 "This model learnt from a CoNLL-U file's trees, and is less accurate on text that "
                 "has none. Pass parser= with the parser that made those trees.",

@@ -4,25 +4,46 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
-from rncrf.errors import UnavailableError
+from rncrf.errors import RncrfError, UnavailableError
+from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 from rncrf.model.encoders.source import locate
-from rncrf.model.settings import MINILM
+from rncrf.model.settings import MINILM, Settings, preset_settings
 from rncrf.progress import Progress, silent
 
 STARTER: Final = "starter"
 PRESETS: Final = ("default", "offline")
 
 
-def starter_folder(preset: str) -> Path:
+def starter_folder(preset: str, encoder: str | None = None) -> Path:
     """Return the model for a preset. Any other gets the default one, which it will not fit."""
-    return Path(__file__).with_name("weights") / (preset if preset in PRESETS else PRESETS[0])
+    name = preset if preset in PRESETS else PRESETS[0]
+    if name == "default" and encoder == MULTILINGUAL_MINILM:
+        name = "multilingual"
+    return Path(__file__).with_name("weights") / name
 
 
-def available_starter(warn: Callable[[str], object], progress: Progress = silent) -> Path:
-    """Return the default model, or the offline one if the encoder cannot be downloaded."""
+def starter_serves(settings: Settings) -> bool:
+    """It learnt from English, and reads other languages only through the multilingual encoder."""
+    if settings.encoder == MULTILINGUAL_MINILM:
+        return LANGUAGES[settings.language].in_encoder
+    return settings.language == ENGLISH and settings.encoder in (None, MINILM)
+
+
+def available_starter(
+    warn: Callable[[str], object], progress: Progress = silent, language: str = ENGLISH
+) -> Path:
+    """Return the default model, or in English the offline one if there is no encoder."""
+    settings = preset_settings("default", language=language)
+    if not starter_serves(settings):
+        raise RncrfError(
+            f"The starter cannot read {LANGUAGES[settings.language].name}. "
+            "Label some sentences in a project, and use its model."
+        )
     try:
-        locate(MINILM, progress=progress)
+        locate(settings.encoder or MINILM, progress=progress)
     except UnavailableError as error:
+        if settings.language != ENGLISH:
+            raise
         warn(f"{error} Using the offline starter, which is less accurate.")
         return starter_folder("offline")
-    return starter_folder("default")
+    return starter_folder("default", settings.encoder)
