@@ -68,7 +68,7 @@ def find_models(folder: Path, language: str = ENGLISH) -> StanzaModels | None:
 
 def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -> StanzaModels:
     """Download the files of the small package that the folder lacks."""
-    key = LANGUAGES[language].stanza or language
+    key, title = LANGUAGES[language].stanza or language, LANGUAGES[language].name
     version = os.environ.get("STANZA_RESOURCES_VERSION") or _installed_version()
     index_url = f"{_index_host()}/resources_{version}.json"
     with TemporaryDirectory() as scratch:
@@ -77,6 +77,9 @@ def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -
         index_bytes = Path(scratch, _INDEX).read_bytes()
     try:
         index = json.loads(index_bytes)
+        if key not in index and "packages" in index[ENGLISH]:
+            # Stanza's source names a few languages whose models are not published yet.
+            raise UnavailableError(f"Stanza has published no models for {title}")
         files = _package_files(index[key], _SMALL_PACKAGE)
         template = os.environ.get("STANZA_MODEL_URL", "default")
         template = index["url"] if template.lower() == "default" else template
@@ -87,8 +90,7 @@ def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -
             for name in files
         }
     except _BAD_INDEX as error:
-        name = LANGUAGES[language].name
-        raise DownloadError(f"{index_url} is not an index of {name} models") from error
+        raise DownloadError(f"{index_url} is not an index of {title} models") from error
 
     missing = [name for name in files if not files[name].matches(folder / key / name)]
     for number, name in enumerate(missing, 1):

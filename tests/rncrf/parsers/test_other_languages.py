@@ -126,3 +126,10 @@ def test_a_language_with_no_parser_gets_one_line_and_no_download(host):
     parser, notice = choose_parser(language="sw")
     assert (parser.name, host.asked) == ("none@sw", [])
     assert notice == "There is no parser for Swahili, so sentences have no trees."
+
+
+def test_a_language_that_the_index_lacks_is_not_blamed_on_the_network(host, shared_data):
+    publish(host, shared_data / "stanza-tiny", "en")
+    parser, notice = choose_parser(language="yi")
+    assert parser.name == "none@yi"
+    assert notice.startswith("Stanza has published no models for Yiddish, so")
