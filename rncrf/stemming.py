@@ -9,6 +9,7 @@ import regex
 from Stemmer import Stemmer
 
 from rncrf.languages import ENGLISH, LANGUAGES
+from rncrf.parsers.plain import tokenize
 from rncrf.sentences import text_identity
 
 _WORD: Final = regex.compile(r"[\p{L}\p{N}\p{M}]+")
@@ -36,6 +37,17 @@ def term_identity(language: str) -> Callable[[str], str]:
     if stem is None:
         return text_identity
     return lambda text: _WORD.sub(lambda word: stem(word[0]), text_identity(text))
+
+
+def term_stems(language: str) -> Callable[[str], list[str]]:
+    """Return what splits a term into the stems of its words."""
+    identity = term_identity(language)
+
+    def stems(term: str) -> list[str]:
+        words = (term[token.start : token.end] for token in tokenize(term, language))
+        return [identity(word) for word in words if _WORD.search(word)]
+
+    return stems
 
 
 def text_matcher(query: str, language: str) -> Callable[[str], bool]:
