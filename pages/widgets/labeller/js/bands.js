@@ -8,21 +8,29 @@ const NARROWEST_BAND = 28;
 const SHORT_NAMES = { ASPECT: "Asp", OPINION: "Opin" };
 const TAG_LETTER_WIDTH = 5.7;
 
-/** Return the stretch of a row that a span covers, or null. */
-function stretch(card, row, span) {
-  const boxes = row.boxes.filter((box) => overlap(card.words[box.index], span));
-  if (!boxes.length) return null;
-  const middle = (boxes[0].left + boxes.at(-1).right) / 2;
-  const width = Math.max(boxes.at(-1).right - boxes[0].left + 2 * BAND_PADDING, NARROWEST_BAND);
-  const continues = (index) => card.words[index] && overlap(card.words[index], span);
-  return {
-    width,
-    style: `left:${middle - width / 2}px;width:${width}px`,
-    ends: classes(
-      continues(boxes[0].index - 1) && "open-left",
-      continues(boxes.at(-1).index + 1) && "open-right",
-    ),
-  };
+/** Return the stretches of a row that a span covers: several only where directions mix. */
+function stretches(card, row, span) {
+  const isIn = (index) => card.words[index] && overlap(card.words[index], span);
+  const runs = [[]];
+  for (const box of row.boxes.toSorted((first, second) => first.left - second.left)) {
+    if (isIn(box.index)) runs.at(-1).push(box);
+    else if (runs.at(-1).length) runs.push([]);
+  }
+  return runs
+    .filter((boxes) => boxes.length)
+    .map((boxes) => {
+      const [first, last] = [boxes[0], boxes.at(-1)];
+      const width = Math.max(last.right - first.left + 2 * BAND_PADDING, NARROWEST_BAND);
+      const goesOn = (edge, step) => {
+        const next = edge.index + (edge.rtl ? -step : step);
+        return isIn(next) && !boxes.some((box) => box.index === next);
+      };
+      return {
+        width,
+        style: `left:${(first.left + last.right - width) / 2}px;width:${width}px`,
+        ends: classes(goesOn(first, -1) && "open-left", goesOn(last, 1) && "open-right"),
+      };
+    });
 }
 
 export function percent(share) {
@@ -44,26 +52,26 @@ function describe(card, span) {
 }
 
 export function drawBand(card, row, span, { locked, targeted, polarity }) {
-  const place = stretch(card, row, span);
-  if (!place) return null;
-  const names = classes("span", span.origin, place.ends, locked && "locked", targeted && "target");
-  const text = tagText(span, place.width - (locked ? 14 : 2), polarity);
-  return el(
-    "div",
-    { class: names, style: place.style, ...describe(card, span) },
-    el("span", { class: "tag" }, locked && icon("lock"), text),
-  );
+  const names = classes("span", span.origin, locked && "locked", targeted && "target");
+  return stretches(card, row, span).map(({ width, style, ends }) => {
+    const text = tagText(span, width - (locked ? 14 : 2), polarity);
+    return el(
+      "div",
+      { class: classes(names, ends), style, ...describe(card, span) },
+      el("span", { class: "tag" }, locked && icon("lock"), text),
+    );
+  });
 }
 
 export function drawSelection(card, row, extent, label) {
-  const place = stretch(card, row, extent);
-  return place && el("div", { class: "selection", style: place.style, "data-label": label });
+  return stretches(card, row, extent).map(({ style }) =>
+    el("div", { class: "selection", style, "data-label": label }),
+  );
 }
 
 export function drawLaneBar(card, row, span, agreed) {
-  const place = stretch(card, row, span);
-  if (!place) return null;
   const names = classes("bar", agreed && "agreed");
-  const attributes = { class: names, style: place.style, ...describe(card, span) };
-  return el("div", attributes, tagText(span, place.width));
+  return stretches(card, row, span).map(({ width, style }) =>
+    el("div", { class: names, style, ...describe(card, span) }, tagText(span, width)),
+  );
 }

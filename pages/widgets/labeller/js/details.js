@@ -1,5 +1,6 @@
 // What is said around the sentence: why it was chosen, and the review that it comes from.
 
+import { isRightToLeft } from "./direction.js";
 import { el, icon } from "./dom.js";
 
 export function detail(title, ...content) {
@@ -16,6 +17,7 @@ export function reasonLine({ card, saved }, mode) {
 export function reviewContext({ before, after, text }) {
   if (!before.length && !after.length) return null;
   const around = (sentences) => el("span", { class: "faint" }, sentences.join(" "));
-  const review = el("p", { class: "review" }, around(before), " ", text, " ", around(after));
+  const dir = isRightToLeft(text) && "rtl";
+  const review = el("p", { class: "review", dir }, around(before), " ", text, " ", around(after));
   return detail("Context", review);
 }

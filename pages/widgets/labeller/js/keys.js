@@ -1,5 +1,6 @@
 // Every key, in one table that both the keyboard and the help panel read.
 
+import { isRightToLeft } from "./direction.js";
 import { decide, saveChecked, skip } from "./finishing.js";
 import { allowsImplicit, asks } from "./quads.js";
 import { ASPECT, OPINION } from "./spans.js";
@@ -115,7 +116,8 @@ export const BINDINGS = {
       caps: ["←", "→"],
       does: "Move the cursor; with Shift, extend",
       repeats: true,
-      run: ({ editor }, key, shift) => editor.move(stepOf(key), shift),
+      run: ({ editor }, key, shift) =>
+        editor.move(isRightToLeft(editor.card.text) ? -stepOf(key) : stepOf(key), shift),
     },
     {
       keys: ["arrowup", "arrowdown"],

@@ -18,11 +18,15 @@ function laneQuad(card, quad) {
     });
   const piece = (text, isDisputed) =>
     text && el("span", { class: classes(isDisputed && "disputed") }, text);
-  const ends = endsShown(card, quad).map((end) => endText(card, quad, end));
+  // Isolated, or two Arabic ends would change places around the arrow.
+  const ends = endsShown(card, quad).map((end, at) => [
+    at > 0 && " → ",
+    el("bdi", {}, endText(card, quad, end)),
+  ]);
   return el(
     "span",
     { class: "lane-quad" },
-    piece(ends.join(" → "), !isShared),
+    piece(ends, !isShared),
     piece(quad.polarity, differs("polarity", "polarities")),
     piece(quad.category, differs("category", "categories")),
   );

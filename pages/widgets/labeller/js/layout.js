@@ -1,5 +1,7 @@
 // Where everything goes: words wrap into rows, and each row stacks its own arcs.
 
+import { inLineOrder, isRightToLeft, wordDirections } from "./direction.js";
+
 const WORD_GAP = 14;
 const PIECE_GAP = 10;
 const NARROWEST_WORD = 16;
@@ -9,13 +11,17 @@ const LONGEST_NAMED_HEAD = 14;
 const EARLIEST_BREAK = 0.75;
 
 /** Group the words by token. A token has several where a span ends inside it. */
-function cellsOf(card, measure, width) {
+function cellsOf(card, measure, width, rtl) {
   const cells = card.tokens.map((token, index) => ({ token, index, words: [] }));
   card.words.forEach((word, index) => {
     const textWidth = Math.min(Math.max(measure.word(word.text), NARROWEST_WORD), width - WORD_GAP);
     cells[word.token].words.push({ index, width: textWidth });
   });
+  const texts = cells.map((cell) => cell.words.map(({ index }) => card.words[index].text).join(""));
+  const directions = wordDirections(texts, rtl);
   for (const cell of cells) {
+    cell.text = texts[cell.index];
+    cell.rtl = directions[cell.index];
     const gaps = PIECE_GAP * (cell.words.length - 1);
     cell.textWidth = cell.words.reduce((sum, word) => sum + word.width, gaps);
     cell.width = Math.max(cell.textWidth, measure.tag(cell.token.pos) - WORD_GAP / 2);
@@ -55,7 +61,7 @@ function breakCost(cells, at) {
   return cells.filter(isCut).length + (cells[at].token.relation === "punct" ? 2 : 0);
 }
 
-function wrap(cells, measure, width) {
+function wrap(cells, measure, width, rtl) {
   const rows = [];
   for (let first = 0; first < cells.length; first += rows.at(-1).cells.length) {
     let placed = fillRow(cells, first, measure, width);
@@ -66,24 +72,27 @@ function wrap(cells, measure, width) {
         .reduceRight((best, cell) => (cost(cell) < cost(best) ? cell : best), placed.at(-1));
       placed = placed.slice(0, last.index + 1 - first);
     }
-    for (const cell of placed) cell.row = rows.length;
+    fillRow(inLineOrder(placed, rtl), 0, measure, Infinity);
+    for (const cell of placed) {
+      cell.row = rows.length;
+      if (rtl) cell.centre = width - cell.centre;
+    }
     rows.push({ cells: placed });
   }
   return rows;
 }
 
 /** An arc to another row would tangle with every other, so it is a stub that names its head. */
-function arcTo(cell, cells, card, measure, width) {
+function arcTo(cell, cells, measure, width) {
   const { relation, head } = cell.token;
   const arc = { dependent: cell.index, head, to: cell.centre, label: relation };
   if (cells[head]?.row === cell.row) {
-    const from = cells[head].centre + Math.sign(cell.index - head) * HEAD_OFFSET;
+    const from = cells[head].centre + Math.sign(cell.centre - cells[head].centre) * HEAD_OFFSET;
     const [left, right] = [Math.min(from, arc.to), Math.max(from, arc.to)];
     return { ...arc, from, left, right, middle: (left + right) / 2 };
   }
   if (cells[head]) {
-    const word = cells[head].words.map(({ index }) => card.words[index].text).join("");
-    const name = [...word].slice(0, LONGEST_NAMED_HEAD).join("");
+    const name = [...cells[head].text].slice(0, LONGEST_NAMED_HEAD).join("");
     arc.label = `${relation} of “${name}” ${head < cell.index ? "↑" : "↓"}`;
   }
   const half = measure.relation(arc.label) / 2 + 4;
@@ -104,8 +113,8 @@ function stack(arcs) {
 
 function boxesOf(cell) {
   let left = cell.centre - cell.textWidth / 2;
-  return cell.words.map(({ index, width }) => {
-    const box = { index, row: cell.row, left, right: left + width };
+  return (cell.rtl ? cell.words.toReversed() : cell.words).map(({ index, width }) => {
+    const box = { index, row: cell.row, rtl: cell.rtl, left, right: left + width };
     left += width + PIECE_GAP;
     return box;
   });
@@ -113,14 +122,15 @@ function boxesOf(cell) {
 
 /** Return the rows, with their cells and arcs, and each word's box. */
 export function layOut(card, measure, width, withTree) {
-  const cells = cellsOf(card, measure, width);
-  const rows = wrap(cells, withTree ? measure : { relation: () => -Infinity }, width);
+  const rtl = isRightToLeft(card.text);
+  const cells = cellsOf(card, measure, width, rtl);
+  const rows = wrap(cells, withTree ? measure : { relation: () => -Infinity }, width, rtl);
   // Punctuation hangs from far-off heads, and its arcs would double the height of most trees.
   const drawn = ({ token }) => withTree && token.relation && token.relation !== "punct";
   for (const row of rows) {
-    row.arcs = stack(row.cells.filter(drawn).map((at) => arcTo(at, cells, card, measure, width)));
+    row.arcs = stack(row.cells.filter(drawn).map((at) => arcTo(at, cells, measure, width)));
     row.levels = Math.max(0, ...row.arcs.map((arc) => arc.level));
-    row.boxes = row.cells.flatMap(boxesOf);
+    row.boxes = row.cells.flatMap(boxesOf).sort((first, second) => first.index - second.index);
   }
   return { rows, boxes: rows.flatMap((row) => row.boxes) };
 }

@@ -116,7 +116,7 @@ export class Panels {
       this.desk.perform(() => this.desk.flag(editor, comment.value));
     };
     const submit = el("button", { class: "primary" }, "Flag", el("kbd", {}, "Enter"));
-    const quote = el("blockquote", {}, editor.card.text);
+    const quote = el("blockquote", { dir: "auto" }, editor.card.text);
     this.open("Flag this sentence", null, el("form", { onsubmit }, quote, comment, submit));
   }
 }

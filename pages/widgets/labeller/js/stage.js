@@ -79,6 +79,7 @@ export class Stage {
       "span",
       {
         class: doubtful ? "word doubtful" : "word",
+        dir: box.rtl && "rtl",
         style: `left:${box.left}px;width:${box.right - box.left}px;--doubt:${doubt}`,
         title: doubtful && `The model is ${percent(1 - doubt)} sure of this word`,
       },
