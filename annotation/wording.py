@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 
 CODE: Final = re.compile(r"""(?<![\w`])`((?:'[^'\n]*'|"[^"\n]*"|[^`'"\n])+)`(?![\w`])""")
 """What a message sets in backticks. A quoted argument may hold one, and "it`s" opens none."""
+WITHOUT_WORKSPACE: Final = frozenset({"setup"})
 
 
 def counted(number: int, noun: str) -> str:
@@ -30,7 +31,8 @@ def command_line(command: str, workspace: Path | None = None) -> str:
     if name != "rncrf" or not arguments:
         return command
     elsewhere = workspace not in (None, user_data_path("rncrf", False).resolve())
-    if elsewhere and " --workspace " not in arguments:
+    takes_one = arguments.partition(" ")[0] not in WITHOUT_WORKSPACE
+    if elsewhere and takes_one and " --workspace " not in arguments:
         arguments += f" --workspace {_quoted(str(workspace))}"
     # `make run` starts the app from an environment that nobody has activated.
     ours = shutil.which("rncrf", path=sysconfig.get_path("scripts"))

@@ -27,9 +27,10 @@ def test_the_default_workspace_and_other_code_are_left_alone():
     assert train.endswith("rncrf train")
 
 
-def test_every_command_takes_the_workspace_that_a_remedy_names():
+def test_a_remedy_names_the_workspace_to_just_the_commands_that_take_one(tmp_path):
     context = click.Context(cli)
     for name in cli.list_commands(context):
         command = cli.get_command(context, name)
         for leaf in getattr(command, "commands", {name: command}).values():
-            assert any("--workspace" in option.opts for option in leaf.params), name
+            takes_one = any("--workspace" in option.opts for option in leaf.params)
+            assert takes_one == ("--workspace" in runnable(f"`rncrf {name}`", tmp_path)), name

@@ -38,7 +38,7 @@ def test_an_import_never_goes_into_another_project_than_its_preview(server, serv
 
     page.get_by_role("combobox", name="Project").fill("Stays")
     page.get_by_role("option", name="Stays").click()
-    expect(page.get_by_text("This project has no sentences yet")).to_be_visible()
+    expect(page.get_by_text("You see a preview before anything is added")).to_be_visible()
 
 
 def test_a_flag_brings_adjudicate_into_the_menu_and_its_comment_is_copied_unchanged(
