@@ -8,11 +8,11 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 
 from db.bulk import insert_rows
 from db.database import Connection
-from db.packing import span_rows, spans_from
+from db.packing import quad_rows, quads_from, span_rows, spans_from
 from db.records import Project
 from db.schema.labels import annotations, suspects
 from db.schema.sentences import sentences
-from rncrf.spans import Span
+from rncrf.spans import Quad, Span
 
 REASON = "review"
 
@@ -25,6 +25,7 @@ class Suspect:
     revision: int
     score: float
     predicted: tuple[Span, ...]
+    quads: tuple[Quad, ...] | None = None
 
 
 def replace_all(connection: Connection, project: Project, found: Sequence[Suspect]) -> None:
@@ -33,10 +34,7 @@ def replace_all(connection: Connection, project: Project, found: Sequence[Suspec
         connection,
         suspects,
         ("sentence_id", "project_id", "revision", "score", "predicted"),
-        [
-            (one.key, project.id, one.revision, one.score, orjson.dumps(span_rows(one.predicted)))
-            for one in found
-        ],
+        [(one.key, project.id, one.revision, one.score, _packed(one)) for one in found],
     )
 
 
@@ -49,7 +47,7 @@ def worst(connection: Connection, project: Project, limit: int) -> list[Suspect]
         .limit(limit)
     )
     return [
-        Suspect(row.sentence_id, row.revision, row.score, spans_from(orjson.loads(row.predicted)))
+        Suspect(row.sentence_id, row.revision, row.score, *_unpacked(row.predicted))
         for row in connection.execute(query)
     ]
 
@@ -74,3 +72,16 @@ def reviewed(connection: Connection, project: Project) -> set[int]:
 def _waiting(project: Project) -> tuple[ColumnElement[bool], ...]:
     # Any later save, in a review or elsewhere, moves the sentence's revision on.
     return suspects.c.project_id == project.id, suspects.c.revision == sentences.c.revision
+
+
+def _packed(suspect: Suspect) -> bytes:
+    """Format 1 had the list of spans alone."""
+    spans, quads = span_rows(suspect.predicted), suspect.quads
+    return orjson.dumps(spans if quads is None else {"spans": spans, "quads": quad_rows(quads)})
+
+
+def _unpacked(packed: bytes) -> tuple[tuple[Span, ...], tuple[Quad, ...] | None]:
+    stored = orjson.loads(packed)
+    if isinstance(stored, list):
+        return spans_from(stored), None
+    return spans_from(stored["spans"]), quads_from(stored["quads"])

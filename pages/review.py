@@ -61,6 +61,9 @@ def _comparison(item: suspects.Item) -> labeller.Comparison:
         labeller.Version("Label", labels),
         labeller.Version("Model", item.proposed),
     )
-    odds = "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
+    bound = "" if item.quads is None else "at most "
+    odds = "under 0.1%" if chance < 0.001 else f"{bound}{chance:.1%}"
+    # A project can have quads that it does not ask for, as when they were imported.
+    parts = frozenset() if item.quads is None else labels.parts
     note = f"The model gives this label a chance of {odds}."
-    return labeller.Comparison(item.key, item.sentence, versions, note)
+    return labeller.Comparison(item.key, item.sentence, versions, note, parts)

@@ -10,7 +10,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, project_option, workspace_option
 from annotation.cli.terminal import progress_bar
 from annotation.quality import suspects
-from rncrf.spans import Span
+from rncrf.spans import Quad, Span
 
 
 @click.command("review")
@@ -38,9 +38,16 @@ def command(name: str, count: int, seed: int, no_check: bool, folder: Path | Non
             "spans": [_row(span) for span in item.sentence.labels.spans],
             "proposal": [_row(span) for span in item.proposal],
         }
+        if item.quads is not None:
+            row["quads"] = [_quad_row(quad) for quad in item.sentence.labels.quads]
+            row["proposed_quads"] = [_quad_row(quad) for quad in item.quads]
         click.echo(json.dumps(row))
     click.echo(f"Waiting on the Review screen: {queue.waiting:,}.", err=True)
 
 
 def _row(span: Span) -> dict[str, Any]:
     return {"start": span.start, "end": span.end, "label": span.label}
+
+
+def _quad_row(quad: Quad) -> dict[str, Any]:
+    return {name: getattr(quad, name) for name in ("aspect", "opinion", "category", "polarity")}

@@ -23,7 +23,10 @@ def resolve_spans(history: Sequence[Annotation]) -> Labels:
     covers = frozenset(label for one in history for label in _answers_for(one))
     voices = [
         Voice(
-            one.kind, one.person_id, _Marks(one.labels, one.basis), one.basis and _Marks(one.basis)
+            one.kind,
+            one.person_id,
+            _Marks(one.labels, one.basis),
+            _Marks(one.basis) if one.basis else None,
         )
         for one in history
     ]

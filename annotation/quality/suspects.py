@@ -15,7 +15,7 @@ from db.records import Annotation, Job, Person
 from rncrf.active.disagreement import find_disagreements
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Span
+from rncrf.spans import Labels, Quad, Span
 
 JOB_KIND = "review"
 
@@ -29,11 +29,15 @@ class Item:
     proposal: tuple[Span, ...]
     strength: float
     """Minus the log probability that the model gives the labels at their least likely token."""
+    quads: tuple[Quad, ...] | None = None
+    """The model's quads, if it doubts those more than the spans."""
 
     @property
     def proposed(self) -> Labels:
-        """The proposal, with the sentence's quads moved onto its spans."""
+        """The proposal, with its own quads or else with the sentence's moved onto its spans."""
         labels = self.sentence.labels
+        if self.quads is not None:
+            return Labels.from_quads(self.quads, self.proposal, labels.covers, labels.parts)
         spans = tuple(Span(*span.identity) for span in self.proposal)
         versions = labels, Labels(spans, labels.covers | {span.label for span in spans})
         return resolve(Annotation(self.key, "import", one, 0.0) for one in versions)
@@ -101,7 +105,10 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         stored = sentences.by_keys(connection, project, [suspect.key for suspect in worst])
         waiting = review.count_waiting(connection, project)
         has_findings = review.has_suspects(connection, project)
-    head = [Item(one.key, stored[one.key].sentence, one.predicted, one.score) for one in worst]
+    head = [
+        Item(one.key, stored[one.key].sentence, one.predicted, one.score, one.quads)
+        for one in worst
+    ]
     return Queue(head, waiting, has_findings)
 
 
