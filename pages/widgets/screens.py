@@ -26,6 +26,7 @@ class Screen:
 SCREENS: Final = {
     "label": Screen("Label", "ink_highlighter", "", for_annotators=True),
     "sentences": Screen("Sentences", "search", "", for_annotators=True),
+    "summary": Screen("Summary", "bar_chart", ""),
     "data": Screen("Data", "database", "Build"),
     "model": Screen("Model", "account_tree", "Build"),
     "progress": Screen("Progress", "trending_up", "Build"),
