@@ -37,6 +37,7 @@ _SPLITS: dict[str, tuple[ExportSplit, bool]] = {
     "Dev": ("dev", False),
     "Test": ("test", False),
 }
+_AS_TEXT = {"parquet": "tokens", "table-parquet": "table"}
 _LABELS = {"Aspects and opinions": LABELS, "Aspects": LABELS[:1], "Opinions": LABELS[1:]}
 
 
@@ -66,7 +67,7 @@ def show() -> None:
         _offer(project, options, lambda: write()[0], write()[1])
     if options.format != BUNDLE and not options.predictions:
         st.subheader("Preview", anchor=False)
-        shown = replace(options, format="tokens") if options.format == "parquet" else options
+        shown = replace(options, format=_AS_TEXT.get(options.format, options.format))
         if count > WRITTEN_IN_PAGE:
             # Drawing dev reads every sentence.
             shown = replace(shown, split=shown.stored_split, without_dev=False)
@@ -101,16 +102,12 @@ def _ask_options(state: Status) -> ExportOptions:
 def _ask_for_card(project: Project) -> None:
     settings = project.settings
     with st.form(f"card-{project.id}"):
-        with st.container(horizontal=True):
-            given = {
-                "card_language": st.text_input(
-                    "Language", settings.card_language or "", 40, placeholder="en", width=160
-                ),
-                "licence": st.text_input(
-                    "Licence", settings.licence or "", 200, placeholder="CC BY 4.0"
-                ),
-            }
-        given["citation"] = st.text_area("Citation", settings.citation or "", max_chars=10_000)
+        given = {
+            "licence": st.text_input(
+                "Licence", settings.licence or "", 200, placeholder="CC BY 4.0"
+            ),
+            "citation": st.text_area("Citation", settings.citation or "", max_chars=10_000),
+        }
         if st.form_submit_button("Save for the card"):
             changes = {name: text.strip() or None for name, text in given.items()}
             change_settings(session.workspace(), project.id, session.actor(), **changes)

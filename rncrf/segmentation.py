@@ -103,13 +103,16 @@ def split_review(review: Sentence) -> Iterator[Sentence]:
         (min(*link.aspect, *link.opinion), max(*link.aspect, *link.opinion))
         for link in labels.links
     ]
-    if any(not any(quad.ends) for quad in labels.quads):
+    if labels.covers and any(not any(quad.ends) for quad in labels.quads):
         # Nothing says which sentence a quad with no words is about.
         whole.append((0, len(review.text)))
     extents = sentence_extents(review.text, whole)
     review_id, first = review.review_id or review.id, review.position or 0
     if len(extents) == 1:
-        yield review if review_id is None else replace(review, review_id=review_id, position=first)
+        if review_id is not None:  # Not `replace`, which takes as long as the splitting.
+            text, id, tokens, columns = review.text, review.id, review.tokens, review.columns
+            review = Sentence(text, id, tokens, labels, review_id, first, columns)
+        yield review
         return
     # A row number would be shared by unrelated reviews in other files.
     review_id = review_id or hashlib.blake2b(review.text.encode(), digest_size=6).hexdigest()

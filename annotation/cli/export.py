@@ -32,7 +32,6 @@ from rncrf.errors import RncrfError
 @click.option("--labels", default="aspect,opinion", callback=parse_labels, show_default=True)
 @click.option("--paper-tags", is_flag=True, help="Write BA, IA, BO, IO and O.")
 @click.option("--seed", default=0, help="Seeds the dev split, and a bundle's.")
-@click.option("--language", help="For a bundle's card, such as en.")
 @click.option("--licence", "--license", "licence", help="For a bundle's card, such as CC BY 4.0.")
 @click.option("--citation", help="For a bundle's card.")
 @click.option(
@@ -43,7 +42,7 @@ from rncrf.errors import RncrfError
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), default="-")
 def command(name: str, folder: Path | None, output: str, **chosen: Any) -> None:
     """Write the sentences that are labelled for all of --labels, in import order."""
-    given = {name: chosen.pop(name) for name in ("language", "licence", "citation")}
+    given = {name: chosen.pop(name) for name in ("licence", "citation")}
     options = ExportOptions(card={name: text for name, text in given.items() if text}, **chosen)
     if options.format == BUNDLE and output == "-":
         raise RncrfError("A bundle is a zip file. Name it with -o.")

@@ -26,7 +26,7 @@ from rncrf.formats.bundle.partition import Splitter
 from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, WriteOptions, write_sentences
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, LABELS, Label, in_text_order
+from rncrf.spans import BOTH, LABELS, Label, Labels, end_identities, in_text_order
 
 BUNDLE = "bundle"
 EXPORT_FORMATS = {
@@ -51,7 +51,7 @@ class ExportOptions:
     """Write the sentences that lack labels instead, as the active model tags them."""
     without_dev: bool = False
     card: Mapping[str, str] = field(default_factory=dict)
-    """A bundle's language, licence or citation, in place of those in the project's settings."""
+    """A bundle's licence or citation, in place of those in the project's settings."""
 
     @property
     def stored_split(self) -> Split:
@@ -175,6 +175,7 @@ def file_name(project: Project, options: ExportOptions) -> str:
     marked = "-predicted" if options.predictions else ""
     # Several formats have these suffixes.
     marked += f".{options.format}" if options.format in ("asqp", "acos", "semeval16") else ""
+    marked += ".table" if options.format.startswith("table") else ""
     return f"{stem}-{options.split}{marked}{WRITE_FORMATS[options.format].suffix}"
 
 
@@ -222,18 +223,26 @@ def _predicted(
 ) -> Iterator[Sentence]:
     version = model_versions.active_version(workspace, project.id)
     model = model_versions.load(workspace, version)
+    holds = WRITE_FORMATS[options.format].holds
+    wanted = holds if IMPLICIT_ENDS in holds else holds & project.settings.parts
+    parts = [part for part in model.heads if part in wanted]
     counts = sentences.counts(connection, project, options.stored_split)
     found = sentences.lacking(connection, project, options.stored_split, options.labels)
     lacking = _reporting(found, counts.sentences - counts.covering(options.labels), progress)
     while chunk := list(islice(lacking, PREDICTED_AT_ONCE)):
         parsed = with_its_trees(model, version, project, chunk)
-        for sentence, spans in zip(parsed, model.predict(parsed, given=True), strict=True):
+        for sentence, said in zip(parsed, model.assess(parsed, parts=parts), strict=True):
             given = sentence.labels
             added = [
                 span
-                for span in spans
+                for span in said.spans
                 if span.label not in given.covers and not any(map(span.overlaps, given.spans))
             ]
             covers = given.covers.union(model.record.labels)
             labels = replace(given, spans=in_text_order([*given.spans, *added]), covers=covers)
+            # What a person or file said of links, polarities or categories is never replaced.
+            if parts and not given.parts:
+                kept = {span.identity for span in labels.spans}
+                quads = [quad for quad in said.quads if kept.issuperset(end_identities(quad.ends))]
+                labels = Labels.from_quads(quads, labels.spans, covers, parts)
             yield replace(sentence, labels=labels.only(options.labels))

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from annotation.accounts.roles import OPERATOR
-from annotation.labelling.guidelines import DEFAULT_GUIDELINES
+from annotation.labelling.guidelines import guidelines_of
 from annotation.learning.model_versions import scores_of
 from annotation.quality.agreement import FIGURES, QUAD_FIGURES, agreement_report, spelt
+from annotation.suggestions.sources import title as source_title
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import annotations, imports, models, suggestions
@@ -35,8 +36,8 @@ def provenance(
         annotators=annotations.authors(connection, project),
         selection={text: reasons[reason] for reason, text in _CHOSEN.items() if reason in reasons},
         parser=project.parser,
-        guidelines=project.settings.guidelines or DEFAULT_GUIDELINES,
-        language=project.settings.card_language,
+        guidelines=guidelines_of(project.settings),
+        language=project.settings.language,
         licence=project.settings.licence,
         citation=project.settings.citation,
         suggestions=_suggestions(connection, project),
@@ -62,7 +63,7 @@ def _suggestions(connection: Connection, project: Project) -> dict[str, str]:
     bases = sorted({one.base for one in models.listed(connection, project) if one.base})
     started = f", started from {' and '.join(bases)}" if bases else ""
     names: dict[int | None, str] = {None: f"The project's own model{started}"}
-    names |= {one.id: one.name for one in suggestions.listed(connection, project)}
+    names |= {one.id: source_title(one) for one in suggestions.listed(connection, project)}
     return {
         names.get(source, "A source that was removed"): (
             f"at {counted(seen.shown, 'save')}, of which {seen.accepted:,} left them unchanged"
@@ -83,7 +84,7 @@ def _baseline(connection: Connection, project: Project) -> dict[str, str]:
         "Trained on": f"{counted(version.sentences, 'sentence')} from both train and dev",
         "Scored": "by exact offsets, on the test labels as they were when it was trained",
         **{
-            f"{name.title()} F1": f"{score.f1:.1f} (precision {score.precision:.1f}, "
+            f"{name.capitalize()} F1": f"{score.f1:.1f} (precision {score.precision:.1f}, "
             f"recall {score.recall:.1f}, {score.gold:,} in the test split)"
             for name, score in scores.items()
         },

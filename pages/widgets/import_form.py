@@ -123,5 +123,6 @@ def _show_preview(preview: Preview, format: str) -> None:
         st.markdown(" · ".join(parts))
         for row in rows[:SHOWN]:
             marked_text.show_marked(row.text, row.labels.spans)
+            marked_text.show_quads(row.text, row.labels)
     for warning in preview.warnings:
         st.warning(message(warning), icon=":material/warning:")

@@ -35,6 +35,7 @@ _MEANING_HELP: Final = (
     "A polarity and a category may follow the label: type ASPECT:negative:FOOD. "
     "A category of \\* is the name itself."
 )
+_BOXES: Final = {"text_column": "Text column", "sheet": "Sheet"}
 _QUESTIONS: Final = {
     "text_column": "Which column holds the text?",
     "sheet": "Which sheet holds the texts?",
@@ -74,9 +75,7 @@ def ask_about_texts(file: NamedFile, options: ReadOptions = ReadOptions()) -> Re
     format = READ_FORMATS[options.format or ""]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if format.plain_texts or format.holds_reviews:
-            options = replace(
-                options, markup=_choose("Markup", _MARKUP, key, "Tell me of any", 240)
-            )
+            options = replace(options, markup=_choose("Markup", _MARKUP, key, "Warn of any", 240))
         if format.holds_reviews:
             split = st.checkbox("Split reviews into sentences", value=True, key=f"split-{key}")
             options = replace(options, split_reviews=split)
@@ -87,11 +86,13 @@ def ask_about_labels(
     file: NamedFile, options: ReadOptions, companion: NamedFile | None = None
 ) -> ReadOptions:
     key = file.path.parent.name
-    options = _ask_about_fields(_outline(file, options).first_values, options, key)
-    names = _outline(file, options, companion).names
-    unknown = dict.fromkeys(names.unknown_labels(options)[:NAMES_SHOWN], _MEANINGS)
+    options = _ask_about_fields(_outline(file, options, companion), options, key)
+    outline = _outline(file, options, companion)
+    names = outline.names
+    asked = [*names.unknown_labels(options), *outline.offered("label_names")]
+    unknown = dict.fromkeys(asked[:NAMES_SHOWN], _MEANINGS)
     may_have_more = names.labels and names.rows == ROWS_SEARCHED
-    if may_have_more or len(unknown) < len(names.unknown_labels(options)):
+    if may_have_more or len(asked) > NAMES_SHOWN:
         unknown["*"] = _MEANINGS
     unknown |= dict.fromkeys(
         names.unknown_polarities(options)[:NAMES_SHOWN], (*POLARITIES, "ignore")
@@ -133,8 +134,11 @@ def show_question(file: NamedFile, options: ReadOptions, error: RncrfError) -> b
     if error.remedy is None or error.remedy.option not in _QUESTIONS:
         return False
     option = error.remedy.option
-    is_plain = option in ("text_column", "sheet")
-    detail = f"{on_screen(error.remedy)}." if is_plain else error.worded(on_screen)
+    detail = (
+        f'Choose it under "{_BOXES[option]}", above.'
+        if option in _BOXES
+        else error.worded(on_screen)
+    )
     st.info(f"**{_QUESTIONS[option]}** {message(detail)}", icon=":material/help:")
     if option == "text_column":
         values = list(_outline(file, options).first_values.items())[:FIELDS_SHOWN]
@@ -143,23 +147,24 @@ def show_question(file: NamedFile, options: ReadOptions, error: RncrfError) -> b
     return True
 
 
-def _ask_about_fields(values: dict[str, object], options: ReadOptions, key: str) -> ReadOptions:
-    if len(values) > 1:
+def _ask_about_fields(outline: Outline, options: ReadOptions, key: str) -> ReadOptions:
+    values = outline.first_values
+    if names := list(values) if len(values) > 1 else outline.offered("fields"):
         with st.expander("Which field is what"), st.container(horizontal=True):
             roles = {
                 name: _choose(name, ROLES, f"field-{key}", width=240)
-                for name in list(values)[:FIELDS_SHOWN]
+                for name in names[:FIELDS_SHOWN]
                 if name not in (options.text_column, options.id_column)
             }
         options = replace(options, fields={name: role for name, role in roles.items() if role})
     if any(map(_holds_numbers, values.values())):
-        names = st.text_input(
+        tags = st.text_input(
             "Tag names",
             placeholder="O, B-ASPECT, I-ASPECT, B-OPINION, I-OPINION",
             key=f"tags-{key}",
             help="Where tags are numbers: the tags that 0, 1, 2 and so on stand for.",
         )
-        options = replace(options, tag_names=tuple(names.replace(",", " ").split()))
+        options = replace(options, tag_names=tuple(tags.replace(",", " ").split()))
     return options
 
 

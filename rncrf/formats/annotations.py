@@ -77,7 +77,7 @@ class FileLabels:
                 )
             except UnknownNamesError as error:
                 raise self._every_unknown_name() from error
-        if any(version != versions[0] for version in versions[1:]):
+        if versions[1:] and any(version != versions[0] for version in versions[1:]):
             cause = f"the annotators {listed(row.annotations)} labelled this text differently"
             raise self._source.refusal(row.place, cause, _WHOSE)
         return versions[0] if versions else _UNLABELLED
@@ -125,10 +125,11 @@ class FileLabels:
 
 
 def _is_predicted(annotation: RawLabels) -> bool:
-    return (
-        annotation.predicted
-        or any(mark.confidence is not None for mark in annotation.marks)
-        or any(said.confidence for said in annotation.said)
+    for mark in annotation.marks:
+        if mark.confidence is not None:
+            return True
+    return annotation.predicted or bool(
+        annotation.said and any(s.confidence for s in annotation.said)
     )
 
 

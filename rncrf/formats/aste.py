@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, Said, over_tokens, spaced
+from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, Said, over_tokens, spaced
 from rncrf.formats.base.source import InputFile, quoted
 from rncrf.formats.base.target import (
     Target,
@@ -53,7 +53,17 @@ def _row(place: str, line: str) -> Row:
             f"expected the words, {SEPARATOR} and triplets such as [([1], [3, 4], 'POS')], "
             f"but found {quoted(triplets)}"
         ) from None
-    annotation = RawLabels((), (), LABELS, line.endswith(PREDICTED), said, ("links", "polarities"))
+    marks: list[Mark] = []
+    ties = []
+    for aspect, opinion, _, polarity, _ in said:
+        if isinstance(aspect, Mark) and isinstance(opinion, Mark):
+            marks += aspect, opinion
+            ties.append(RawLink(aspect[:2], opinion[:2], polarity))
+    # Links are quicker to make than quads, and say as much where no end is implicit.
+    predicted = line.endswith(PREDICTED)
+    annotation = RawLabels(marks, ties, LABELS, predicted)
+    if not ties or len({tie[:2] for tie in ties}) < len(said):
+        annotation = RawLabels((), (), LABELS, predicted, said, ("links", "polarities"))
     return Row(place, text, None, {ANYONE: annotation}, tokens)
 
 

@@ -54,6 +54,10 @@ class Outline:
             names.add(islice(rows, ROWS_SEARCHED))
         return names
 
+    def offered(self, option: str) -> list[str]:
+        """Return the names that are not read, but that the option could have read."""
+        return sorted(self._source.report.offered.get(option, ())) if self.names.rows else []
+
 
 def _records(source: InputFile) -> Iterator[Record]:
     format = source.options.format

@@ -33,7 +33,7 @@ def records(source: InputFile) -> Iterator[tuple[str, Record]]:
             file = pyarrow.parquet.ParquetFile(opened)
             features = _features(file.schema_arrow.metadata or {})
             for group in range(file.num_row_groups):
-                rows = _rows_that_fit(file.metadata.row_group(group), source)
+                rows = _rows_that_fit(file, group, source)
                 for batch in file.iter_batches(rows, [group], use_threads=False):
                     size += batch.nbytes
                     if source.file.uploaded:
@@ -49,15 +49,19 @@ def records(source: InputFile) -> Iterator[tuple[str, Record]]:
         raise source.refusal(None, "this is not a whole Parquet file") from error
 
 
-def _rows_that_fit(group: Any, source: InputFile) -> int:
+def _rows_that_fit(file: Any, number: int, source: InputFile) -> int:
     """Return how many rows are safe to unpack at once: each may repeat the largest value."""
-    columns = [group.column(index) for index in range(group.num_columns)]
-    packed = sum(column.total_uncompressed_size for column in columns)
-    limit = WORKBOOK_MEGABYTES * 2**20
-    if max(packed, _BYTES_A_VALUE * sum(column.num_values for column in columns)) > limit:
-        cause = f"a row group unpacks to over the limit of {WORKBOOK_MEGABYTES:,} MB"
-        raise source.refusal(None, f"{cause}. Save it with smaller row groups, or as JSONL")
-    return int(min(_ROWS_AT_ONCE, max(limit // max(packed, 1), 1)))
+    group, limit = file.metadata.row_group(number), WORKBOOK_MEGABYTES * 2**20
+    size = group.total_byte_size
+    if size <= limit:
+        if not number:
+            # Asking for a damaged column's metadata aborts the process. This raises instead.
+            file.scan_contents()
+        values = sum(group.column(index).num_values for index in range(group.num_columns))
+        if _BYTES_A_VALUE * values <= limit:
+            return int(min(_ROWS_AT_ONCE, limit // max(size, 1)))
+    cause = f"a row group unpacks to over the limit of {WORKBOOK_MEGABYTES:,} MB"
+    raise source.refusal(None, f"{cause}. Save it with smaller row groups, or as JSONL")
 
 
 def _features(metadata: dict[bytes, bytes]) -> Any:

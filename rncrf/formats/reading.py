@@ -39,7 +39,7 @@ EMPTY_TEXTS: Final = "Rows with no text were skipped"
 ODD_ROWS: Final = "Unlabelled rows that are too long, or hold what is not text, were skipped"
 
 _ROWS_FOR_AN_ODD_ONE: Final = 100
-_UNSTORABLE: Final = re.compile(r"[\0\ud800-\udfff]")
+_SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
 
 
 def read_sentences(
@@ -118,9 +118,11 @@ class Reader:
                 first_odd, odd = first_odd or refusal, odd + 1
                 report.warn(ODD_ROWS, row.place)
                 continue
-            report.warn(EMPTY_TEXTS, row.place, not sentences)
-            last = sentences[-1] if sentences else last
-            yield from sentences
+            if sentences:
+                last = sentences[-1]
+                yield from sentences
+            else:
+                report.warn(EMPTY_TEXTS, row.place)
         # A few odd rows do not refuse a dump. Many show that it is being misread.
         if first_odd and odd * _ROWS_FOR_AN_ODD_ONE > count:
             raise first_odd
@@ -145,9 +147,8 @@ def _sentences(row: Row, labels: Labels, *, split: bool) -> list[Sentence]:
         raise RncrfError(
             f"the review has {len(text):,} characters, over the limit of {REVIEW_CHARACTERS:,}"
         )
-    if _UNSTORABLE.search(
-        "".join([text, row.id or "", row.review_id or "", *row.columns, *row.columns.values()])
-    ):
+    stored = "".join([text, row.id or "", row.review_id or "", *row.columns, *row.columns.values()])
+    if "\0" in stored or (not stored.isascii() and _SURROGATE.search(stored)):
         raise RncrfError(
             "the row holds a NUL or half of a surrogate pair, which is not text. Remove it"
         )

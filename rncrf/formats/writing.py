@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO, Final
 
+from rncrf import flat
 from rncrf.errors import RncrfError
 from rncrf.formats import aste, bio, jsonl, parquet, quads, token_lists
 from rncrf.formats.base.report import Report
@@ -53,6 +55,14 @@ def _pack_parquet(written: Written, out: BinaryIO, target: Target) -> None:
     parquet.write((text for _, text in written), out, target.tag_names, target.options.predicted)
 
 
+def _table_line(sentence: Sentence, _number: int, target: Target) -> str:
+    return flat.line(sentence, target.options.predicted).decode()
+
+
+def _pack_table(format: flat.TableFormat, written: Written, out: BinaryIO, _target: Target) -> None:
+    flat.write_table((text.encode() for _, text in written), out, format)
+
+
 @dataclass(frozen=True, slots=True)
 class WriteFormat:
     suffix: str
@@ -97,6 +107,20 @@ WRITE_FORMATS: Final = {
         span_rows.write,
         _LINKS,
         span_rows.HEADER,
+    ),
+    "table": WriteFormat(
+        ".csv",
+        "Flat CSV: a quad in each row, beside the file's own columns",
+        _table_line,
+        _EVERYTHING,
+        pack=partial(_pack_table, "csv"),
+    ),
+    "table-parquet": WriteFormat(
+        ".parquet",
+        "Flat Parquet: a quad in each row, beside the file's own columns",
+        _table_line,
+        _EVERYTHING,
+        pack=partial(_pack_table, "parquet"),
     ),
     "aste": WriteFormat(
         ".txt",

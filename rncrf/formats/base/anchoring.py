@@ -57,7 +57,11 @@ def spells(words: str, term: str) -> bool:
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and _SPACED_LETTERS.match(text, offset - 1) is not None
+    return (
+        0 < offset < len(text)
+        and text[offset - 1] != " " != text[offset]
+        and _SPACED_LETTERS.match(text, offset - 1) is not None
+    )
 
 
 def _occurrences(text: str, term: str) -> list[Extent]:

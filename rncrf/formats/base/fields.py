@@ -26,7 +26,7 @@ TEXT_NAMES: Final = (
     "rawwords",
 )
 ID_NAMES: Final = ("id", "sentenceid", "sentid", "sid")
-TOKEN_NAMES: Final = ("tokens", "words")
+TOKEN_NAMES: Final = ("tokens", "words", "token")
 REVIEW_ID_NAMES: Final = ("reviewid", "rid")
 
 _ITEM: Final = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d-]))?""")

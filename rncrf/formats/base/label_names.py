@@ -66,8 +66,10 @@ def known_polarity(name: str | None) -> Polarity | None:
 
 
 def polarity_of(name: str | None, options: ReadOptions) -> Polarity | None:
-    if name is None or (polarity := known_polarity(name)):
-        return None if name is None else polarity
+    if not name:
+        return None
+    if polarity := _POLARITY_NAMES.get(name) or known_polarity(name):
+        return polarity
     if is_unknown_polarity(name, options):
         raise UnknownNamesError((), [name.strip()])
     return known_polarity(options.label_names.get(name.strip()))

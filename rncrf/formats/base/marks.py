@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Final
 
@@ -38,6 +39,9 @@ MIXED_POLARITIES: Final = "Spans listed with several polarities were given one"
 LOOSE_LINKS: Final = "Relations that do not join an opinion to an aspect were left out"
 LOOSE_QUADS: Final = "Quads were left out with one of their spans"
 
+# The same offsets come again and again, and looking a span up is quicker than making it.
+_span: Final = lru_cache(maxsize=1 << 14)(Span)
+
 
 def to_labels(
     row: Row,
@@ -68,19 +72,23 @@ def to_labels(
             label = meaning.label
             start, end = anchor(text, mark, place, report)
             polarity = polarity_of(mark.polarity, options) if mark.polarity else None
-            span = Span(start, end, label, polarity or meaning.polarity, mark.confidence)
+            span = _span(start, end, label, polarity or meaning.polarity, mark.confidence)
             if label not in covers or not 0 <= start < end <= len(text) or text[start].isspace():
                 check_labels(text, Labels((span,), covers))
             found.append((original, span))
-            if category := _category(mark.category or meaning.category):
+            if (named := mark.category or meaning.category) and (category := _category(named)):
                 categorised.append((span, category))
     spans = without_overlaps([span for _, span in found], place, report)
     if not covers or not (annotation.ties or said or categorised or annotation.parts):
         return Labels(spans, covers)
-    kept = {span.identity for span in spans}
-    found = [(mark, span) for mark, span in found if span.identity in kept]
-    labels = Labels(spans, covers, _links(annotation.ties, found, place, options, report))
+    if len(spans) < len(found):
+        kept = {span.identity for span in spans}
+        found = [(mark, span) for mark, span in found if span.identity in kept]
+    links = _links(annotation.ties, found, place, options, report) if annotation.ties else ()
+    labels = Labels(spans, covers, links)
     parts = [part for part in annotation.parts if part != "links" or covers == BOTH]
+    if not (said or categorised):
+        return labels.having_looked_for(parts)
     moved = {(*mark[:3], mark.term): span for mark, span in found}
     moved |= {(*mark[:3], None): span for mark, span in found}
     quads = _quads_of_marks(labels, categorised)
@@ -156,7 +164,10 @@ def without_overlaps(spans: Sequence[Span], place: str, report: Report) -> tuple
     """Merge copies of a span. Of two that overlap, keep the aspect, the longer, the earlier."""
     if all(first.end <= second.start for first, second in pairwise(spans)):
         return tuple(spans)
-    ordered = in_text_order(spans)
+    # A span is often listed once for each of its links.
+    ordered = in_text_order(
+        {(s.start, s.end, s.label, s.polarity): s for s in spans[::-1]}.values()
+    )
     if all(first.end <= second.start for first, second in pairwise(ordered)):
         return ordered
     copies: dict[Identity, list[Span]] = {}

@@ -21,15 +21,13 @@ _KEEP: Final = Remedy(
 _TO_TEXT: Final = Remedy("markup", "--markup html turns it into text, and --markup keep keeps it")
 _TAG: Final = r"(?:O|[BIEST](?:[-_]\w+)*)"
 _KINDS: Final = {
-    "lines of a text, #### and its labels": r"(?<!#)####(?:\s*[\[(]|[^\s#])",
+    "lines of a text, #### and its labels": r"(?<!#)####(?:\s*[\[(]|\w)",
     "words with tags, as in word=TAG": rf"(?:\S[=/\\|_]{_TAG}\s+\S*?){{2}}\S[=/\\|_]{_TAG}(?!\S)",
     "sentences with $T$ in place of their aspect": r"\$T\$",
     "brat's standoff lines": r"\A[TRAEN]\d+\t\S+ \S",
     "Hu and Liu's annotated reviews": r"\A\[t\]|\A##\w|\[[+-]\d\](?:\[\w+\])*\s*##",
-    "texts with their spans marked inline": (
-        r"(?i:[\[<]/?(?:[BE]-)?(?:asp|aspect|opinion|target)[\]>])"
-    ),
-    "texts with labels after a tab": (
+    "marked up with their spans": (r"(?i:[\[<]/?(?:[BE]-)?(?:asp|aspect|opinion|target)[\]>])"),
+    "followed by a tab and labels": (
         rf"\t(?:(?:{_TAG}|(?i:positive|negative|neutral))(?:\t|\Z)|-?\d+,-?\d+ |[\[(][\[({{])"
     ),
     "JSON or Python records": (
@@ -38,6 +36,7 @@ _KINDS: Final = {
     "the addresses of files": ADDRESS.pattern,
 }
 _PATTERNS: Final = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_NUMBER: Final = re.compile(r"[\d\s.,]+")
 _GLANCE: Final = 2_000
 _SHARE: Final = 0.3
 _HTML: Final = re.compile(
@@ -53,6 +52,10 @@ def refuse_markup(sample: Sequence[Row], source: InputFile) -> None:
     if source.options.markup == "keep":
         return
     texts = [row for row in sample if row.text.strip()]
+    is_chosen = source.options.text_column or not any(row.columns for row in texts)
+    if not is_chosen and len(texts) > 1 and all(_NUMBER.fullmatch(row.text) for row in texts):
+        remedy = Remedy("text_column", "Choose the column that holds the text with --text-column")
+        raise source.refusal(texts[0].place, "the texts seem to be numbers", remedy)
     for kind, pattern in _PATTERNS.items():
         found = [row for row in texts if pattern.search(row.text, 0, _GLANCE)]
         if len(found) > _SHARE * len(texts):

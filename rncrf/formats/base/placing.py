@@ -27,7 +27,7 @@ def placed(
     """Return the quads whose ends were all found, with marks as ends, and every mark found.
 
     Of several occurrences, a term takes one that overlaps no other term and is nearest its
-    partner. A quad that is listed again takes the next best.
+    partner. Terms that are listed again, under the same category, take the next best.
     """
     choices = [
         [_choices(text, end, label) for end, label in zip(one[:2], LABELS, strict=True)]
@@ -36,6 +36,7 @@ def placed(
     marks: dict[Mark, None] = {}
     owners: dict[int, Mark] = {}
     chosen: dict[Said, None] = {}
+    taken: set[tuple[object, ...]] = set()
     ambiguous = any(len(ends) > 1 for both in choices for ends in both)
 
     def cost(candidate: Said) -> tuple[int, bool, int]:
@@ -45,7 +46,7 @@ def placed(
             any(owners.get(at, end)[:3] != end[:3] for at in (end.start, end.end - 1))
             for end in ends
         )
-        return clashes + (len(ends) > 1 > gap + 1), candidate in chosen, max(gap, 0)
+        return clashes + (len(ends) > 1 > gap + 1), candidate[:3] in taken, max(gap, 0)
 
     # Terms with one place go first, so that the others can keep out of their way.
     for one, (aspects, opinions) in sorted(
@@ -61,6 +62,7 @@ def placed(
                     owners |= dict.fromkeys(range(max(end.start, 0), min(end.end, len(text))), end)
         if aspects and opinions:
             chosen[best] = None
+            taken.add(best[:3])
         report.warn(SEVERAL_PLACES, place, len(candidates) > 1)
         for end, found in zip(one[:2], (aspects, opinions), strict=True):
             if not found:

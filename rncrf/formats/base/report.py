@@ -15,6 +15,8 @@ class Report:
         self.counts: Counter[str] = Counter()
         self.wording: Wording | None = None
         """How to word remedies, if not for the command line."""
+        self.offered: dict[str, set[str]] = {}
+        """For each option, what the warnings say that it could be used for."""
         self._places: dict[str, list[str]] = {}
         self._remedies: dict[str, Remedy] = {}
 
@@ -27,6 +29,7 @@ class Report:
         self.counts[what] += count
         if remedy:
             self._remedies[what] = remedy
+            self.offered.setdefault(remedy.option, set()).update(remedy.choices)
         if place is not None:
             places = self._places.setdefault(what, [])
             if len(places) <= PLACES_SHOWN and place not in places:

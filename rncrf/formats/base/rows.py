@@ -4,6 +4,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -16,10 +17,13 @@ from rncrf.spans import ASPECT, LABELS, Extent, Part, QuadConfidence
 
 ANYONE: Final = ""
 """The annotator, in a format that names none."""
+CATEGORIES: Final = "categories"
+"""The column that keeps a SemEval sentence's categories, as `food=positive; price=negative`."""
 UNPLACED: Final = -1
 DISCONTINUOUS: Final = "Spans in several pieces were left out, with their links"
 _WORD: Final = re.compile(r"\S+")
 _HELD_FOR_REPEATS: Final = 50_000
+_token: Final = lru_cache(maxsize=1 << 14)(Token)
 _STAND_IN_ID: Final = re.compile(r"unnamed-\d+")
 
 
@@ -117,7 +121,7 @@ def spaced(words: Iterable[str]) -> tuple[str, tuple[Token, ...]]:
     tokens = []
     start = 0
     for word in words:
-        tokens.append(Token(start, start + len(word)))
+        tokens.append(_token(start, start + len(word)))
         start += len(word) + 1
     return " ".join(words), tuple(tokens)
 

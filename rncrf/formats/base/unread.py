@@ -6,8 +6,9 @@ from typing import Final
 
 from rncrf.errors import Remedy
 from rncrf.formats.base import fields
+from rncrf.formats.base.label_names import IGNORE
 from rncrf.formats.base.placing import occurrences
-from rncrf.formats.base.rows import Row
+from rncrf.formats.base.rows import CATEGORIES, Row
 from rncrf.formats.base.source import InputFile, quoted
 
 _NAME: Final = re.compile(
@@ -22,18 +23,10 @@ _LIST_OF_LABELS: Final = re.compile(
 )
 _TAGS: Final = re.compile(r"""(?:[\s,'"\[\]]*+(?:\S+?[\\/=])?(?:O|[BIEST](?:[-_]\w+)*)\b)++\W*""")
 _SPAN: Final = re.compile(r"[\[(]?\d+\s*[,:-]\s*\d+[\])]?\s*[ ,:]\s*[A-Za-z]{3}")
+_TERM_AND_POLARITY: Final = re.compile(r"\w\s*[:#|=(]\s*(?i:positive|negative|neutral)\b")
 _GLANCE: Final = 2_000
 _LONGEST_TERM: Final = 40
 _SHARE: Final = 0.8
-
-
-def warn_of_unread(name: str, source: InputFile, place: str | None = None) -> None:
-    advice = (
-        f"Say what it holds with --field {quoted(name + '=aspect')}, =opinion, =category, "
-        "=polarity, =tags or =labels, or pass over it with =ignore"
-    )
-    what = f"Rows have {quoted(name)}, which looks like labels but was not read as such"
-    source.report.warn(what, place, remedy=Remedy("fields", advice, (name,)))
 
 
 class UnreadColumns:
@@ -43,16 +36,30 @@ class UnreadColumns:
         self._source = source
         names = {name for row in sample for name in row.columns}
         self._suspect = {name: _is_suspect(name, sample) for name in names}
+        self._suspect[CATEGORIES] = False
+        self._suspect |= dict.fromkeys(source.options.fields, True)
 
     def check(self, row: Row) -> None:
         for name, cell in row.columns.items():
             if name not in self._suspect:
                 self._suspect[name] = bool(_NAME.fullmatch(fields.plain_name(name)))
-            if (
-                self._suspect[name]
-                or (cell.startswith(("[", "{", "(")) and _LIST_OF_LABELS.search(cell, 0, _GLANCE))
-            ) and name not in self._source.options.fields:
-                warn_of_unread(name, self._source, row.place)
+            if self._suspect[name] or (
+                cell.startswith(("[", "{", "(")) and _LIST_OF_LABELS.search(cell, 0, _GLANCE)
+            ):
+                self._warn(name, row.place)
+
+    def _warn(self, name: str, place: str) -> None:
+        role = self._source.options.fields.get(name)
+        if role is None:
+            what = f"Rows have {quoted(name)}, which looks like labels but was not read as such"
+            advice = (
+                f"Say what it holds with --field {quoted(name + '=aspect')}, =opinion, =tags or "
+                "=labels, or pass over it with =ignore"
+            )
+            self._source.report.warn(what, place, remedy=Remedy("fields", advice, (name,)))
+        elif role != IGNORE:
+            why = "needs a field of terms or offsets beside it, in JSON, a table or Parquet"
+            self._source.report.warn(f"Rows kept {quoted(name)} as a column: it {why}", place)
 
 
 def _is_suspect(name: str, sample: Sequence[Row]) -> bool:
@@ -65,7 +72,11 @@ def _is_suspect(name: str, sample: Sequence[Row]) -> bool:
 
 def _fits_text(text: str, cell: str) -> bool:
     """Return whether the cell holds tags for the text, spans, or terms from it."""
-    if (_TAGS.fullmatch(cell) and len(cell) > 1) or _SPAN.match(cell):
+    if (
+        (_TAGS.fullmatch(cell) and len(cell) > 1)
+        or _SPAN.match(cell)
+        or _TERM_AND_POLARITY.search(cell)
+    ):
         return True
     items = fields.literal(cell) if cell.startswith("[") else re.split("[,;|]", cell)
     if not isinstance(items, list) or not items:

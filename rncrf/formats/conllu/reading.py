@@ -25,7 +25,6 @@ TEXT_REBUILT: Final = (
 WORDS_MERGED: Final = "Multi-word tokens that their words do not spell were kept as one token"
 NAMED_ENTITIES: Final = 'Named entities in "ner" were not read as labels'
 
-_READ_ENTITIES: Final = Remedy("label_names", "Read one with --label NAME=ASPECT")
 _COLUMNS: Final = 10
 _TAG: Final = re.compile(
     r"(?:^|\|)(?:(?:NE|NER|name|Tag|BIO|Label)=([^|]+)|([BIESLU]-[^|=]+|O)(?=\||$))", re.IGNORECASE
@@ -263,7 +262,8 @@ def _annotation(
             if known_polarity(name):
                 name, polarity = ASPECT, name
             elif "ner" in misc:
-                source.report.warn(NAMED_ENTITIES, quoted(name), remedy=_READ_ENTITIES)
+                remedy = Remedy("label_names", "Read one with --label NAME=ASPECT", (name,))
+                source.report.warn(NAMED_ENTITIES, quoted(name), remedy=remedy)
                 continue
         confidence = fields.confidence(misc.get("Confidence"))
         marks[first] = Mark(extents[first][0], extents[last][1], name, polarity, confidence)

@@ -126,7 +126,10 @@ class Items:
             ends: list[list[End]] = [[None], [None]]
         elif slots:
             self.covers.update(_LABEL_OF_ROLE[role] for role in slots)
-            ends = [self._ends(given.get(role), name) for role, name in _LABEL_OF_ROLE.items()]
+            ends = [
+                self._ends(_with_offsets(given, role), name)
+                for role, name in _LABEL_OF_ROLE.items()
+            ]
             if "start" in given and _has_offsets(given) and len(slots) > 1:
                 ends[0] = [self._mark({**given, "term": given["aspect"]}, ASPECT)]
             if len(slots) > 1:
@@ -234,6 +237,14 @@ class Items:
 def _has_offsets(given: Mapping[str, Any]) -> bool:
     """In a table, the row of a sentence with no span has empty cells."""
     return any(given.get(role) not in (None, "") for role in ("start", "end"))
+
+
+def _with_offsets(given: Mapping[str, Any], role: str) -> Any:
+    """Join a term to fields such as `aspect_start` and `aspect_end`, if it has them."""
+    start, end = given.get(f"{role} start"), given.get(f"{role} end")
+    if start in (None, "") or end in (None, ""):
+        return given.get(role)
+    return {"start": start, "end": end, "term": given.get(role)}
 
 
 def _unplaced(end: End, name: str) -> Mark | None:

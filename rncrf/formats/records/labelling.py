@@ -10,7 +10,7 @@ from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.base.source import InputFile, listed, quoted
 from rncrf.formats.base.tag_schemes import UNTYPED, parse_tag
 from rncrf.formats.records.items import Items, label_of_role, tuple_roles
 from rncrf.formats.records.roles import Layout, as_list, as_sequence, usual_role
@@ -47,6 +47,9 @@ class Labeller:
             with suppress(RncrfError):
                 self._gather(Row("", layout.text_of(record)), record, quiet)
 
+    def may_use(self, names: Iterable[str]) -> bool:
+        return bool(self.layout.used) or not self._decided.issuperset(names)
+
     def used_in(self, record: Mapping[str, Any]) -> frozenset[str]:
         """Return the fields that are no columns."""
         if not self._decided.issuperset(record):
@@ -65,7 +68,9 @@ class Labeller:
         if items is not None:
             covers = None if None in self._covers or not self._covers else [*map(str, self._covers)]
             parts = items.parts if items.marks and not items.said else self._parts
-            row.annotations = {ANYONE: RawLabels(items.marks, (), covers, False, items.said, parts)}
+            predicted = record.get("predicted") in (True, "True", "true", "TRUE")
+            annotation = RawLabels(items.marks, (), covers, predicted, items.said, parts)
+            row.annotations = {ANYONE: annotation}
 
     def without_repeats(self, rows: Iterable[Row]) -> Iterable[Row]:
         """Where each row holds one span or quad, make one sentence of the rows with one text."""
@@ -97,7 +102,10 @@ class Labeller:
         for name, role in layout.lists.items():
             if record.get(name) not in (None, ""):
                 found = True
-                self._add_list(items, name, record[name], label_of_role(role))
+                value = record[name]
+                if layout.beside and name == layout.terms_beside:
+                    value = _side_by_side(record, {name: "term", **layout.beside})
+                self._add_list(items, name, value, label_of_role(role))
         if layout.single:
             items.add({role: record.get(name) for name, role in layout.single.items()}, None)
         self._covers |= items.covers
@@ -137,6 +145,14 @@ class Labeller:
             ]
             self._tuple_roles[name, len(entry)] = tuple_roles(alike or [(text, entry)])
         return self._tuple_roles[name, len(entry)]
+
+
+def _side_by_side(record: Record, roles: Mapping[str, str]) -> list[Any]:
+    lists = {role: as_list(record.get(name)) or [] for name, role in roles.items()}
+    items = as_list(lists)
+    if items is None:
+        raise RncrfError(f"the lists {listed(roles)} must be of one length")
+    return items
 
 
 def _is_plain_span(entry: Record) -> bool:

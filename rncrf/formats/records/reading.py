@@ -124,8 +124,6 @@ def _add_our_fields(row: Row, record: Record, with_labels: bool) -> None:
         parts = _parts(record, found) if "parts" in record or found.said else ()
         annotation = RawLabels(found.marks, ties, [*map(str, covers)], predicted, found.said, parts)
         row.annotations = {ANYONE: annotation}
-    elif found and predicted:
-        row.annotations = {ANYONE: found._replace(predicted=True)}
 
 
 def _parts(record: Record, found: RawLabels) -> list[Part]:

@@ -32,17 +32,22 @@ _NAMES: Final = {
     "aspect": "aspect aspects aspectterm aspectterms aspecttags target targets targettags",
     "opinion": "opinion opinions opinionterm opinionterms opiniontags opinionwords "
     "opinionwordstags opinionphrase polarexpression",
-    "category": "category aspectcategory",
-    "polarity": "polarity sentiment",
+    "category": "category categories aspectcategory",
+    "polarity": "polarity polarities sentiment sentiments",
     "start": "start from begin startoffset startchar",
     "end": "end to endoffset endchar",
     "term": "term span",
     "label": "label",
     "tokens": " ".join(fields.TOKEN_NAMES),
     "tags": "tags nertags ner biotags iobtags",
-    "labels": "spans entities ents annotations labels triplet triplets triples quads quadruples "
-    "quadruplet quadruplets tuples aspectva",
+    "labels": "spans entities ents annotation annotations labels triplet triplets "
+    "triples quads quadruples quadruplet quadruplets tuples aspectva",
     "confidence": "confidence",
+    **{
+        f"{end} {edge}": " ".join(first + second for first in ends for second in edges)
+        for end, ends in (("aspect", ("aspect", "target")), ("opinion", ("opinion",)))
+        for edge, edges in (("start", ("start", "from")), ("end", ("end", "to")))
+    },
 }
 _ROLE_OF_NAME: Final = {name: role for role, names in _NAMES.items() for name in names.split()}
 _INSIDE_AN_ITEM: Final = {
@@ -83,8 +88,10 @@ def is_tagged_words(value: object) -> bool:
 
 def as_list(value: Any) -> list[Any] | None:
     """Return a list that came as itself, as a cell's text, or as one list for each key."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         value = fields.literal(value)
+    if isinstance(value, dict) and [*map(usual_role, value)] == ["labels"]:
+        [value] = value.values()
     if isinstance(value, dict) and value and all(isinstance(one, list) for one in value.values()):
         if len({len(one) for one in value.values()}) > 1:
             return None
@@ -107,6 +114,8 @@ class Layout:
         self.lists: dict[str, str] = {}
         self.single: dict[str, str] = {}
         """The fields that together give one span or quad in each row."""
+        self.beside: dict[str, str] = {}
+        """Lists that give a polarity or a category for each term in a list of terms."""
         self._options, self._text = options, text
         self._filled: dict[str, list[tuple[Record, Any]]] = {}
         for record in sample:
@@ -127,7 +136,9 @@ class Layout:
             if role and role != IGNORE and name != self.tokens:
                 self._add(name, role)
         self._drop_lone_details()
-        self.used = frozenset({*self.tags, *self.lists, *self.single, self.tokens or ""} - {""})
+        self.used = frozenset(
+            {*self.tags, *self.lists, *self.single, *self.beside, self.tokens or ""} - {""}
+        )
 
     def _mostly(self, name: str, test: Any) -> bool:
         values = [value for _, value in self._filled[name]]
@@ -152,6 +163,8 @@ class Layout:
             role == "labels" and (named or self._is_ours(name))
         ):
             self.lists[name] = role
+        elif role in ("polarity", "category") and has_values and self._mostly(name, _is_list):
+            self.beside[name] = role
         elif role == "label" and has_values and self._mostly(name, _is_polarity) and not named:
             self.single.setdefault(name, "polarity")
         elif role not in ("tags", "labels", "tokens") and (named or self._holds_one(name, role)):
@@ -177,7 +190,7 @@ class Layout:
         return 2 * sum(fits(record, value) for record, value in filled) > len(filled)
 
     def _holds_items(self, name: str, role: str) -> bool:
-        if not self._mostly(name, lambda value: as_list(value) is not None):
+        if not self._mostly(name, _is_list):
             return False
         items = [
             (record, item) for record, value in self._filled[name] for item in as_list(value) or ()
@@ -195,7 +208,7 @@ class Layout:
         return isinstance(item, list) and len(item) > 1
 
     def _holds_one(self, name: str, role: str) -> bool:
-        if role in ("start", "end"):
+        if role.endswith(("start", "end")):
             return self._mostly(name, lambda value: _NUMBER.fullmatch(str(value)))
         if role in ("aspect", "opinion", "term"):
             filled = self._filled[name]
@@ -214,7 +227,7 @@ class Layout:
             for record, value in values
             if not (isinstance(value, str) and value in IMPLICIT)
         ]
-        return 2 * sum(found) > len(found) and self._text_is_no_term(values)
+        return any(found) and 2 * sum(found) >= len(found) and self._text_is_no_term(values)
 
     def _text_is_no_term(self, values: Sequence[tuple[Record, Any]]) -> bool:
         return any(
@@ -232,10 +245,23 @@ class Layout:
         roles = set(self.single.values())
         if not {"start", "end"} <= roles:
             self.single = {n: r for n, r in self.single.items() if r not in ("start", "end")}
-        named = any(self._options.fields.get(name) == "category" for name in self.single)
-        has_spans = {"start", "end", "label"} <= roles or roles & {"aspect", "opinion", "term"}
-        if not has_spans and not named:
+        if not ({"start", "end", "label"} <= roles or roles & {"aspect", "opinion", "term"}):
             self.single = {}
+        self.beside = {name: role for name, role in self.beside.items() if self._is_parallel(name)}
+
+    def _is_parallel(self, name: str) -> bool:
+        terms = self.terms_beside
+        return terms is not None and all(
+            len(as_list(value) or ()) == len(found := as_list(record.get(terms)) or ())
+            and all(isinstance(term, str) for term in found)
+            for record, value in self._filled[name]
+        )
+
+    @property
+    def terms_beside(self) -> str | None:
+        """The list of terms that the lists in `beside` go with."""
+        names = (n for role in ("aspect", "opinion") for n in self.lists if self.lists[n] == role)
+        return next(names, None)
 
 
 def terms_in(text: str, cell: str) -> tuple[list[str], bool]:
@@ -245,6 +271,10 @@ def terms_in(text: str, cell: str) -> tuple[list[str], bool]:
     terms = [term.strip() for term in re.split("[,;|]", cell) if term.strip()]
     found = len(terms) > 1 and any(occurrences(text, term) for term in terms)
     return terms if found else [cell], found
+
+
+def _is_list(value: Any) -> bool:
+    return as_list(value) is not None
 
 
 def _is_word_list(value: Any) -> bool:

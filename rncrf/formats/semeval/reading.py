@@ -12,12 +12,20 @@ from defusedxml.ElementTree import DefusedXMLParser, iterparse
 from rncrf.errors import RncrfError
 from rncrf.formats.base import fields
 from rncrf.formats.base.anchoring import spells
-from rncrf.formats.base.rows import ANYONE, UNPLACED, Mark, RawLabels, RawLink, Row, Said, own_id
+from rncrf.formats.base.rows import (
+    ANYONE,
+    CATEGORIES,
+    UNPLACED,
+    Mark,
+    RawLabels,
+    RawLink,
+    Row,
+    Said,
+    own_id,
+)
 from rncrf.formats.base.source import ENCODING, UTF_8, InputFile, quoted
 from rncrf.spans import ASPECT, LABELS, OPINION, PARTS, Extent, Label, Part
 
-CATEGORIES: Final = "categories"
-"""The column that keeps a sentence's aspect categories, as `food=positive; price=negative`."""
 NULL: Final = "NULL"
 REVIEW_LEVEL: Final = "Categories given to a whole review, and to no sentence, were left out"
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Final
 
-from rncrf.formats.base.rows import id_or_stand_in
+from rncrf.formats.base.rows import CATEGORIES, id_or_stand_in
 from rncrf.formats.base.target import Target, covered, place_of, says_more_than_links
 from rncrf.formats.jsonl import columns_json
-from rncrf.formats.semeval.reading import CATEGORIES, NULL
+from rncrf.formats.semeval.reading import NULL
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT, OPINION, PARTS, Label, Labels, Link, Quad, Span, combined
 

@@ -24,7 +24,7 @@ _QUOTES: Final = Remedy(
     "Use --quotes text if quotes are part of the text, or --quotes cells if they enclose it",
 )
 _NUMBER_OR_SENTENCE: Final = re.compile(r"\s*(?:\d[\d.,:/ -]*|.*\S \S.*[.!])\s*")
-_WORD_NAMES: Final = (*fields.TOKEN_NAMES, "word", "token")
+_WORD_NAMES: Final = (*fields.TOKEN_NAMES, "word")
 _LONGEST_WORD: Final = 12
 
 

@@ -84,6 +84,9 @@ def _labelled(
     rows: Iterable[Row], text: str, labeller: Labeller, source: InputFile
 ) -> Iterator[Row]:
     for row in rows:
+        if not labeller.may_use(row.columns):
+            yield row
+            continue
         record = {**row.columns, text: row.text}
         if used := labeller.used_in(record):
             try:

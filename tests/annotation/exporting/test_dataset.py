@@ -1,10 +1,25 @@
 import io
+import re
 import zipfile
+from dataclasses import asdict, replace
 
+from annotation import jobs
 from annotation.accounts.roles import OPERATOR
-from annotation.exporting.dataset import ExportOptions, exported_bytes
-from rncrf.spans import ASPECT, OPINION, Span
-from tests.making import add, label_next, marked, unlabelled
+from annotation.exporting import downloads
+from annotation.exporting.dataset import (
+    FLAGGED,
+    ExportOptions,
+    exported_bytes,
+    lost_of_task,
+    proposed_format,
+)
+from annotation.labelling.flags import flag, resolve_flags
+from annotation.projects.catalogue import change_settings
+from annotation.worker import running
+from rncrf.formats.writing import WRITE_FORMATS
+from rncrf.sentences import Sentence
+from rncrf.spans import ASPECT, OPINION, Labels, Quad, Span
+from tests.making import add, label_next, marked, stored, unlabelled
 
 
 def export(workspace, project, **options):
@@ -40,3 +55,84 @@ def test_a_bundle_repeats_byte_for_byte_and_credits_its_sources(workspace, proje
     card = zipfile.ZipFile(io.BytesIO(content)).read("README.md").decode()
     assert result.written == 31
     assert all(fact in card for fact in ("Written for this test", "first", "For variety"))
+
+
+def with_quads(count):
+    labels = Labels.from_quads(
+        [Quad((5, 8), (0, 4), "DRINKS#QUALITY", "positive"), Quad(None, None, "PRICE", "negative")]
+    )
+    return [Sentence(f"Good tea n{number}", labels=labels) for number in range(count)]
+
+
+def numbers_in(content):
+    return {int(number) for number in re.findall(rb"\bn(\d+)\b", content)}
+
+
+def test_dev_is_the_same_in_every_format_and_in_the_bundle(workspace, project):
+    add(workspace, project, with_quads(40))
+    archive = zipfile.ZipFile(io.BytesIO(export(workspace, project, format="bundle", seed=3)[0]))
+    dev = numbers_in(archive.read("dev.jsonl"))
+    files = [name for name in archive.namelist() if name.startswith("dev.")]
+    assert files == [
+        f"dev.{end}" for end in ("jsonl", "bio", "xml", "aste.txt", "asqp.txt", "acos.tsv")
+    ]
+    assert [numbers_in(archive.read(name)) for name in files] == [dev] * 6
+    for format in WRITE_FORMATS.keys() - {"parquet", "table-parquet"}:
+        assert numbers_in(export(workspace, project, format=format, split="dev", seed=3)[0]) == dev
+    rest, _ = export(workspace, project, without_dev=True, seed=3)
+    assert (len(dev), numbers_in(rest)) == (4, set(range(40)) - dev)
+    assert numbers_in(export(workspace, project)[0]) == set(range(40))
+
+
+def test_the_card_has_what_a_paper_needs(workspace, project, first, second):
+    rows = [replace(row, id=row.text) for row in with_quads(20)]
+    add(workspace, project, rows, annotator=first)
+    add(workspace, project, rows[:3], annotator=second)
+    add(workspace, project, [marked("{Bad} [pie]")], split="test")
+    change_settings(workspace, project.id, OPERATOR, licence="MIT", citation="@misc{t, ```}")
+    content, _ = export(workspace, project, format="bundle", card={"licence": "CC BY 4.0"})
+    card = zipfile.ZipFile(io.BytesIO(content)).read("README.md").decode()
+    for line in (
+        'language: ["en"]\nlicense: "cc-by-4.0"\n',
+        "````\n@misc{t, ```}\n````",
+        "| negative | 18 | 2 | 0 |",
+        "| DRINKS\\#QUALITY | 18 | 2 | 0 |",
+        "| Both | 18 | 2 | 0 |",
+        "- Sentences that two or more people labelled: 3",
+        "- Quad F1: 100.0",
+    ):
+        assert line in card
+
+
+def test_the_proposed_format_loses_nothing_of_the_task(workspace, project):
+    assert (proposed_format(project), lost_of_task(project, "bio")) == ("bio", [])
+    for task in ("triplets", "quads"):
+        project = change_settings(workspace, project.id, OPERATOR, task=task)
+        assert lost_of_task(project, proposed_format(project)) == []
+    assert lost_of_task(project, "aste") == ["categories"]
+
+
+def test_open_flags_are_counted(workspace, project, first):
+    add(workspace, project, [marked("{Good} [tea]")])
+    [sentence] = stored(workspace, project)
+    flag(workspace, project.id, first, sentence.key, "Sarcasm?", "uid")
+    assert export(workspace, project)[1].warnings == (f"{FLAGGED}: 1.",)
+    resolve_flags(workspace, project.id, OPERATOR, sentence.key)
+    assert export(workspace, project)[1].warnings == ()
+
+
+def test_a_prepared_export_is_written_again_if_labels_changed_before_the_click(
+    workspace, project, monkeypatch
+):
+    def work(_seconds=None):
+        running.run(workspace, running.claim(workspace, ["export"]))
+
+    monkeypatch.setattr(downloads.time, "sleep", work)
+    add(workspace, project, [marked("{Good}")])
+    job = jobs.request(workspace, project.id, OPERATOR, "export", asdict(ExportOptions()))
+    work()
+    job = jobs.get(workspace, job.id)
+    assert downloads.up_to_date(workspace, OPERATOR, job) == b"Good\tB-OPINION\n\n"
+    assert len(jobs.recent(workspace, project.id, "export")) == 1
+    add(workspace, project, [marked("{Bad}")])
+    assert downloads.up_to_date(workspace, OPERATOR, job).endswith(b"Bad\tB-OPINION\n\n")

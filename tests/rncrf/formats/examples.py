@@ -34,6 +34,17 @@ def terms(sentence):
     return [(sentence.text[span.start : span.end], span.label) for span in sentence.labels.spans]
 
 
+def quads(sentence):
+    """Each quad with its ends as words."""
+
+    def words(end):
+        return end and sentence.text[end[0] : end[1]]
+
+    return [
+        (words(q.aspect), words(q.opinion), q.category, q.polarity) for q in sentence.labels.quads
+    ]
+
+
 def jsonl(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 

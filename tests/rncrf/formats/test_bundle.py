@@ -12,7 +12,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.bundle.archive import LEAKS, Provenance, write_bundle
 from rncrf.formats.writing import WriteOptions
 from rncrf.spans import ASPECT, OPINION
-from tests.rncrf.formats.examples import labelled, random_sentences
+from tests.rncrf.formats.examples import labelled, random_sentences, with_quads
 
 CARD = Provenance(
     "Tea <b>*$5*",
@@ -139,7 +139,7 @@ def test_a_bundles_rows_import_again(read):
 def test_hugging_face_datasets_loads_the_unpacked_bundle(tmp_path, monkeypatch):
     datasets = pytest.importorskip("datasets")
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
-    content = bundle(POOL, random_sentences(2, 30))
+    content = bundle(POOL, with_quads(random_sentences(2, 30, fully_labelled=True)))
     zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path / "tea")
     loaded = datasets.load_dataset(str(tmp_path / "tea"), cache_dir=str(tmp_path / "cache"))
     rows = splits(content)

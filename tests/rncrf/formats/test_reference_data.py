@@ -3,16 +3,20 @@
 import ast
 import io
 import json
+from xml.etree import ElementTree
 
 import conllu
 import pytest
 
 from rncrf.errors import RncrfError
+from rncrf.formats.base import placing
+from rncrf.formats.base.marks import LOOSE_QUADS
 from rncrf.formats.base.report import Report
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
 from rncrf.formats.reading import read_sentences
 from rncrf.formats.writing import write_sentences
 from rncrf.spans import ASPECT, BOTH, OPINION
+from tests.rncrf.formats.examples import quads, written
 
 CORPORA = [
     ("res14-train", "semeval14/restaurants-train", "-v1", 53),
@@ -117,3 +121,132 @@ def test_aste_triplets_survive_unless_their_spans_overlap(shared_data):
             assert ast.literal_eval(out.getvalue().decode().split("####")[1]) == sorted(triplets)
             compared += 1
     assert compared == 480
+
+
+def _counted_out(report):
+    return report.counts[LOOSE_QUADS] + report.counts[placing.NOT_IN_TEXT]
+
+
+def _asqp(path):
+    for line in path.read_text(encoding="utf-8").splitlines():
+        text, tuples = line.split("####")
+        # The published terms have a stray space at times, and one has "can't" for "ca n't".
+        tuples = tuples.replace(" ']", "']").replace("can't", "ca n't")
+        ends = {"NULL": None}
+        yield (
+            text,
+            [
+                (ends.get(a, a), ends.get(o, o), category, polarity)
+                for a, category, polarity, o in ast.literal_eval(tuples)
+            ],
+        )
+
+
+def _by_words(text, first, stop):
+    words = text.split(" ")
+    start = len(" ".join([*words[:first], ""]))
+    return None if first < 0 else (start, start + len(" ".join(words[first:stop])))
+
+
+def _acos(path):
+    for line in path.read_text(encoding="utf-8").splitlines():
+        text, *cells = line.split("\t")
+        yield (
+            text,
+            [
+                (
+                    *(_by_words(text, *map(int, end.split(","))) for end in (a, o)),
+                    category,
+                    ("negative", "neutral", "positive")[int(polarity)],
+                )
+                for a, category, polarity, o in map(str.split, cells)
+            ],
+        )
+
+
+def _memd(path):
+    signs = {"POS": "positive", "NEG": "negative", "NEU": "neutral"}
+    for row in json.loads(path.read_bytes()):
+        text = row["raw_words"]
+        yield (
+            text,
+            [
+                (
+                    *(
+                        _by_words(text, q[end]["from"], q[end]["to"])
+                        for end in ("aspect", "opinion")
+                    ),
+                    q["category"],
+                    signs[q["sentiment"]],
+                )
+                for q in row["quadruples"]
+            ],
+        )
+
+
+def _opener(path):
+    for row in json.loads(path.read_bytes()):
+        found = []
+        for opinion in row["opinions"]:
+            pieces = [opinion[end][1] for end in ("Target", "Polar_expression")]
+            if max(map(len, pieces)) == 1:
+                ends = (tuple(map(int, one[0].split(":"))) if one else None for one in pieces)
+                found.append((*ends, None, opinion["Polarity"].lower()))
+        yield row["text"], found
+
+
+def _semeval_2015(path):
+    for sentence in ElementTree.parse(path).iter("sentence"):
+        given = [opinion.attrib for opinion in sentence.iter("Opinion")]
+        yield (
+            sentence.findtext("text"),
+            [
+                (
+                    None if one["target"] == "NULL" else (int(one["from"]), int(one["to"])),
+                    None,
+                    one["category"],
+                    one["polarity"],
+                )
+                for one in given
+            ],
+        )
+
+
+@pytest.mark.parametrize(
+    ("file", "independently"),
+    [
+        ("asqp/rest15-test.txt", _asqp),
+        ("acos/laptop-test.tsv", _acos),
+        ("memd/hotel-test.json", _memd),
+        ("opener/es-test.json", _opener),
+        ("semeval15/restaurants-test.xml", _semeval_2015),
+    ],
+)
+def test_every_quad_is_as_an_independent_reading_has_it_or_is_counted(
+    shared_data, file, independently
+):
+    path, report, lost = shared_data / file, Report(), 0
+    ours = read_sentences(path, report=report)
+    for sentence, (text, wanted) in zip(ours, independently(path), strict=True):
+        found = [(*q.ends, q.category, q.polarity) for q in sentence.labels.quads]
+        found = set(quads(sentence) if independently is _asqp else found)
+        assert sentence.text == text
+        assert found <= set(wanted)
+        lost += len(set(wanted) - found)
+    assert lost == _counted_out(report) < 15
+
+
+@pytest.mark.parametrize(
+    ("file", "format", "independently"),
+    [
+        ("asqp/rest15-dev.txt", "asqp", _asqp),
+        ("acos/laptop-dev.tsv", "acos", _acos),
+        ("semeval15/restaurants-test.xml", "semeval16", _semeval_2015),
+    ],
+)
+def test_published_quads_are_written_back(shared_data, save, file, format, independently):
+    report = Report()
+    out = save("out", written(read_sentences(shared_data / file, report=report), format))
+    pairs = list(zip(independently(out), independently(shared_data / file), strict=True))
+    assert all(new[0] == old[0] and set(new[1]) <= set(old[1]) for new, old in pairs)
+    assert sum(len({*old[1]} - {*new[1]}) for new, old in pairs) == _counted_out(report)

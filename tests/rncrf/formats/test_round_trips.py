@@ -10,7 +10,7 @@ from rncrf.formats.base.anchoring import INSIDE_A_WORD
 from rncrf.formats.base.markup import HAS_HTML
 from rncrf.formats.writing import WRITE_FORMATS
 from rncrf.spans import ASPECT, check_labels
-from tests.rncrf.formats.examples import random_sentences, with_quads, written
+from tests.rncrf.formats.examples import labelled, random_sentences, with_quads, written
 
 
 def by_word(sentence, extent):
@@ -102,7 +102,15 @@ def test_each_quad_format_keeps_its_parts_of_every_quad(read, format):
     assert [kept(s, tokens) for s in back] == [kept(s, tokens) for s in sentences]
 
 
-@pytest.mark.parametrize("format", WRITE_FORMATS)
+@pytest.mark.parametrize("format", ["table", "table-parquet"])
+def test_a_flat_table_of_predictions_never_comes_back_as_labels(read, format):
+    sentence = labelled("Tea or tea", ("tea", ASPECT, "positive"))
+    name = f"out{WRITE_FORMATS[format].suffix}"
+    assert read(name, written([sentence], format))[0].labels.spans == sentence.labels.spans
+    assert not read(name, written([sentence], format, predicted=True))[0].labels.covers
+
+
+@pytest.mark.parametrize("format", [name for name in WRITE_FORMATS if "table" not in name])
 def test_predictions_are_marked_and_never_come_back_as_labels(read, report, format):
     sentences = [
         s for s in with_quads(random_sentences(6, 30, fully_labelled=True)) if s.labels.links

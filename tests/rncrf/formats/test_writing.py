@@ -13,11 +13,12 @@ from seqscore.conll import LineSpec, ingest_conll_file
 
 from rncrf.formats import aste, writing
 from rncrf.formats.base import target
+from rncrf.formats.quads import INCOMPLETE
 from rncrf.formats.semeval import writing as semeval
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span, check_labels
-from tests.rncrf.formats.examples import labelled, random_sentences, terms, written
+from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Quad, Span, check_labels
+from tests.rncrf.formats.examples import labelled, quads, random_sentences, terms, written
 
 REVIEW = labelled(
     "Very hot pizza pasta.",
@@ -175,3 +176,74 @@ def test_spacy_convert_finds_the_same_spans(format, converter):
     documents = convert(written(sentences, format).decode(), n_sents=1, no_print=True)
     found = [[("".join(e.text.split()), e.label_) for e in document.ents] for document in documents]
     assert found == [*map(words_and_labels, sentences)]
+
+
+QUADS = Sentence(
+    "Hot tea, but so dear",
+    labels=Labels.from_quads(
+        [
+            Quad((4, 7), (0, 3), "DRINKS#QUALITY", "positive"),
+            Quad(None, (16, 20), "drinks prices", "negative"),
+        ]
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("format", "line"),
+    [
+        ("aste", "Hot tea , but so dear####[([1], [0], 'POS'), ([-1], [5], 'NEG')]"),
+        ("acos", "Hot tea , but so dear\t1,2 DRINKS#QUALITY 2 0,1\t-1,-1 drinks_prices 0 5,6"),
+        (
+            "asqp",
+            "Hot tea, but so dear####[['tea', 'DRINKS#QUALITY', 'positive', 'Hot'], "
+            "['NULL', 'drinks prices', 'negative', 'dear']]",
+        ),
+    ],
+)
+def test_quads_are_written_as_their_datasets_have_them(format, line):
+    assert written([QUADS], format).decode() == line + "\n"
+
+
+@pytest.mark.parametrize("format", WRITE_FORMATS)
+def test_no_format_loses_a_quad_in_silence(read, report, format):
+    content = written([QUADS], format, report)
+    said = " ".join(report.messages())
+    [back] = read(f"a{WRITE_FORMATS[format].suffix}", content)
+    is_whole = format in ("jsonl", "semeval", "asqp", "table", "table-parquet")
+    assert (quads(back) == quads(QUADS)) == is_whole == (not said)
+
+
+@pytest.mark.parametrize("format", WRITE_FORMATS)
+def test_a_sentence_with_a_disputed_quad_is_left_out_and_counted(report, format):
+    labels = replace(QUADS.labels, disputed_quads=(Quad(None, None, "SERVICE", "negative"),))
+    assert written([QUADS, replace(QUADS, labels=labels)], format, report) == written(
+        [QUADS], format
+    )
+    assert report.counts[writing.DISPUTED] == 1
+
+
+@pytest.mark.parametrize("format", ["asqp", "acos"])
+def test_a_sentence_that_lacks_a_category_is_no_gold_for_quads(report, format):
+    assert written([REVIEW], format, report) == b""
+    assert report.counts == {INCOMPLETE: 1}
+
+
+def test_every_xml_term_has_the_polarity_that_the_official_scorer_reads():
+    root = ElementTree.fromstring(written([QUADS, labelled("Tea", ("Tea", ASPECT))], "semeval"))
+    assert [term.attrib["polarity"] for term in root.iter("aspectTerm")] == ["positive", ""]
+
+
+@pytest.mark.parametrize(("format", "loader"), [("tokens", "json"), ("parquet", "parquet")])
+def test_hugging_face_datasets_opens_token_lists_with_named_tags(
+    save, tmp_path, monkeypatch, format, loader
+):
+    datasets = pytest.importorskip("datasets")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    path = save(f"a{WRITE_FORMATS[format].suffix}", written([REVIEW, QUADS], format))
+    loaded = datasets.load_dataset(loader, data_files=str(path), cache_dir=str(tmp_path))["train"]
+    tags = loaded[0]["ner_tags"]
+    if format == "parquet":
+        tags = loaded.features["ner_tags"].feature.int2str(tags)
+    assert loaded[0]["tokens"] == ["Very", "hot", "pizza", "pasta", "."]
+    assert tags == ["B-OPINION", "I-OPINION", "B-ASPECT", "B-ASPECT", "O"]
