@@ -14,6 +14,8 @@ from db.database import Connection, with_sqlite_utils
 from db.records import Project, Split
 from db.schema.labels import annotations, flags
 from db.schema.sentences import sentences
+from rncrf.languages import ENGLISH
+from rncrf.stemming import text_matcher
 
 State = Literal["unlabelled", "partly labelled", "labelled", "disputed", "flagged"]
 _CODES: dict[State, tuple[int, ...]] = {
@@ -59,6 +61,8 @@ def find(
     connection: Connection, project: Project, search: Search, after: int, limit: int
 ) -> list[int]:
     """Return the first matching keys above `after`, in import order."""
+    if search.words.strip() and project.settings.language != ENGLISH:
+        return _by_reading(connection, project, search, after, limit)
     if search.words.strip():
         return _by_words(connection, project, search, after, limit)
     return _by_filters(connection, project, search, after, limit)
@@ -88,6 +92,19 @@ def _by_filters(
         for key in connection.scalars(_IN_STATE, {**page, "split": split, "covers": code}).all()
     ]
     return sorted(keys)[:limit]
+
+
+def _by_reading(
+    connection: Connection, project: Project, search: Search, after: int, limit: int
+) -> list[int]:
+    """The index holds English stems, and words only as spaces part them, so read the texts."""
+    matches = text_matcher(search.words, project.settings.language)
+    found: list[int] = []
+    while len(found) < limit and (keys := _by_filters(connection, project, search, after, LISTED)):
+        texts = select(sentences.c.id, sentences.c.text).where(among(sentences.c.id, keys))
+        found += sorted(key for key, text in connection.execute(texts) if matches(text))
+        after = keys[-1]
+    return found[:limit]
 
 
 def _by_words(

@@ -1,26 +1,28 @@
 """The terms of a project, and where the same words were labelled differently."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import resolve
 from annotation.labelling.versions import Outcome, append, past_of
+from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Person, StoredSentence
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence, text_identity
 from rncrf.spans import Label, Labels, Span, check_labels, end_identities, in_text_order
+from rncrf.stemming import term_identity
 
 Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """Words, case-folded, with how often they were labelled and how often passed over."""
+    """Words, in their most frequent form, with how often they were labelled and passed over."""
 
     text: str
     labelled: int
@@ -60,14 +62,21 @@ def list_terms(
     With `latest`, only that many of the labelled sentences are read: the last imported.
     """
     require_researcher(workspace, actor)
-    labelled = Counter(
+    identity = term_identity(get_project(workspace, project_id).settings.language)
+    forms = Counter(
         text_identity(stored.sentence.text[span.start : span.end])
         for stored in _labelled_for(workspace, project_id, label, latest)
         for span in stored.sentence.labels.of(label)
     )
-    found = _occurrences(_labelled_for(workspace, project_id, label, latest), label, labelled)
+    labelled: Counter[str] = Counter()
+    shown: dict[str, str] = {}
+    for form, count in forms.most_common():
+        labelled[identity(form)] += count
+        shown.setdefault(identity(form), form)
+    stored = _labelled_for(workspace, project_id, label, latest)
+    found = _occurrences(stored, label, labelled, identity)
     unlabelled = Counter(term for term, one in found if one.standing == "unlabelled")
-    terms = [Term(text, count, unlabelled[text]) for text, count in labelled.items()]
+    terms = [Term(shown[term], count, unlabelled[term]) for term, count in labelled.items()]
     return sorted(terms, key=lambda term: (-term.labelled, term.text))
 
 
@@ -81,13 +90,18 @@ def concordance(
 ) -> list[Occurrence]:
     """Return every place where the words stand as whole tokens, or were labelled."""
     require_researcher(workspace, actor)
-    term = text_identity(words)
+    identity = term_identity(get_project(workspace, project_id).settings.language)
+    term = identity(words)
     candidates = (
         stored
         for stored in _labelled_for(workspace, project_id, label, latest)
-        if term in text_identity(stored.sentence.text)
+        if term in identity(stored.sentence.text)
+        or any(
+            term == identity(stored.sentence.text[one.start : one.end])
+            for one in stored.sentence.labels.of(label)
+        )
     )
-    return [occurrence for _, occurrence in _occurrences(candidates, label, {term})]
+    return [occurrence for _, occurrence in _occurrences(candidates, label, {term}, identity)]
 
 
 def set_labelled(
@@ -127,7 +141,10 @@ def _labelled_for(
 
 
 def _occurrences(
-    labelled: Iterable[StoredSentence], label: Label, terms: Collection[str]
+    labelled: Iterable[StoredSentence],
+    label: Label,
+    terms: Collection[str],
+    identity: Callable[[str], str],
 ) -> Iterator[tuple[str, Occurrence]]:
     prefixes = {term[:length] for term in terms for length in range(1, len(term) + 1)}
     for stored in labelled:
@@ -136,11 +153,11 @@ def _occurrences(
         extents = {span.extent for span in labels.of(label)}
         for first, opening in enumerate(tokens):
             for closing in tokens[first:]:
-                if text_identity(text[opening.start : closing.end]) not in prefixes:
+                if identity(text[opening.start : closing.end]) not in prefixes:
                     break
                 extents.add((opening.start, closing.end))
         for start, end in sorted(extents):
-            if (term := text_identity(text[start:end])) in terms:
+            if (term := identity(text[start:end])) in terms:
                 span = Span(start, end, label)
                 standing = _standing(labels, span)
                 yield term, Occurrence(stored.key, stored.sentence, span, standing)

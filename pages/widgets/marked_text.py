@@ -16,7 +16,7 @@ def add_style() -> None:
 
 
 def show_marked(text: str, spans: tuple[Span, ...]) -> None:
-    st.html(f'<p class="marked-text">{_marked(text, spans, 0, len(text))}</p>')
+    st.html(f'<p class="marked-text" dir="auto">{_marked(text, spans, 0, len(text))}</p>')
 
 
 def show_quads(text: str, labels: Labels) -> None:
@@ -35,7 +35,7 @@ def show_in_context(text: str, spans: tuple[Span, ...], focus: Span) -> None:
         for start, end in ((0, focus.start), focus.extent, (focus.end, len(text)))
     )
     st.html(
-        f'<div class="marked-text in-context" title="{escape(text)}">'
+        f'<div class="marked-text in-context" dir="auto" title="{escape(text)}">'
         f"<div><span>{before}</span></div><b>{middle}</b><div><span>{after}</span></div></div>"
     )
 
