@@ -72,7 +72,7 @@ def _show_training(state: Status) -> None:
         live = preset in LIVE_PRESETS
         clicked = st.button("Retrain" if live else "Train", type="primary", icon=":material/sync:")
         afresh = live and st.checkbox(
-            "From scratch", help="Begin again at the base, if there is one."
+            "Start afresh", help="Begin again from the base, or from nothing if there is none."
         )
     every = project.settings.retrain_every
     by_itself = f" It retrains by itself every {every} labels." if live and every else ""

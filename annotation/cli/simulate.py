@@ -13,7 +13,7 @@ from annotation.cli.options import EXISTING_FILE, json_option, start_from_option
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning import simulations
 from annotation.learning.bases import find_base
-from annotation.project_state import LIVE_PRESETS, NOTHING
+from annotation.project_state import LIVE_PRESETS, NOTHING, preset_for
 from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import TASKS, ProjectTask
@@ -111,12 +111,13 @@ def command(
                 progress=progress,
             )
         else:
+            project = project_named(workspace, name or "")
             study = simulations.simulate_project(
                 workspace,
-                project_named(workspace, name or "").id,
+                project.id,
                 OPERATOR,
                 plan,
-                settings=PRESETS[preset] if preset else None,
+                settings=preset_for(project, preset) if preset else None,
                 start_from=start_from,
                 task=task,
                 batch=batch,

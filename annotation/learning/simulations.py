@@ -57,6 +57,7 @@ def simulate_project(
     )
     settings = settings or live_settings(workspace, project_id)
     base = find_base(workspace, start_from) if start_from else base_of(workspace, project)
+    base = base if base and (start_from or base.suits(settings)) else None
     return run_study(
         corpus,
         settings,

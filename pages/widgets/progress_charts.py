@@ -18,7 +18,7 @@ COSTS: Final = {"tokens": "Tokens read", "sentences": "Sentences", "corrections"
 _GREY: Final = "#8a8f98"
 _COLOURS: Final = (_GREY, "#3b82f6", "#f97316", "#1f9e89", "#d1495b", "#9467bd", "#a68a3c")
 _LEGEND: Final = alt.Legend(title=None, orient="bottom", labelLimit=300, columns=4, symbolOpacity=1)
-_COUNT: Final = alt.Axis(tickCount=8, tickMinStep=1, grid=False)
+_COUNT: Final = alt.Axis(tickCount=8, tickMinStep=1, grid=False, format=",d")
 _FREE: Final = alt.Scale(zero=False)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
@@ -14,12 +14,14 @@ from rncrf.active.ranking import MINIMUM_EXAMPLES, ready_labels
 from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
+from rncrf.quad_disagreement import contradiction
 from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Label, Labels, Span, in_text_order
+from rncrf.spans import Label, Labels, Part, Quad, Span, end_identities, in_text_order
 from rncrf.tags import TAGS, allowed_tags, spans_to_tags
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
+    from rncrf.model.tagger import Model
 
 FOLDS: Final = 5
 
@@ -33,6 +35,8 @@ class Disagreement:
     """Minus the log probability that the model gives the labels at their least likely token."""
     proposal: tuple[Span, ...]
     """The sentence's spans as the model would have them."""
+    quads: tuple[Quad, ...] | None = None
+    """Its quads as the model would have them, if it doubts those more than the spans."""
 
 
 def find_disagreements(
@@ -52,10 +56,19 @@ def find_disagreements(
             "sentences first."
         )
     found = []
-    for index, assessment in cross_validate(labelled, settings, parser, seed, cache, progress):
-        if (disagreement := _compare(index, labelled[index], assessment, ready)) is not None:
-            found.append(disagreement)
-    return sorted(found, key=lambda each: (-each.strength, each.index))
+    learnt = {part for sentence in labelled for part in sentence.labels.parts}
+    for model, held_out in _folds(labelled, settings, parser, seed, cache, progress, learnt):
+        by_parts: dict[frozenset[Part], list[int]] = {}
+        for index, assessment in zip(held_out, _from_text(model, labelled, held_out), strict=True):
+            if disagreement := _compare(index, labelled[index], assessment, ready):
+                found.append(disagreement)
+            if parts := labelled[index].labels.parts.intersection(model.heads):
+                by_parts.setdefault(parts, []).append(index)
+        for parts, indices in by_parts.items():
+            found += _compare_quads(model, labelled, indices, parts)
+    # Where it doubts both the spans and the quads, the stronger doubt is shown.
+    strongest = {each.index: each for each in sorted(found, key=lambda each: each.strength)}
+    return sorted(strongest.values(), key=lambda each: (-each.strength, each.index))
 
 
 def cross_validate(
@@ -67,6 +80,19 @@ def cross_validate(
     progress: Progress,
 ) -> Iterator[tuple[int, Assessment]]:
     """Assess each sentence from its text alone, by a model that saw no copy, nor its review."""
+    for model, held_out in _folds(labelled, settings, parser, seed, cache, progress):
+        yield from zip(held_out, _from_text(model, labelled, held_out), strict=True)
+
+
+def _folds(
+    labelled: Sequence[Sentence],
+    settings: Settings,
+    parser: str,
+    seed: int,
+    cache: Path | None,
+    progress: Progress,
+    parts: Collection[Part] = (),
+) -> Iterator[tuple[Model, list[int]]]:
     from rncrf.model.training import train
 
     folds = np.array(partition.folds(labelled, FOLDS, seed))
@@ -76,10 +102,27 @@ def cross_validate(
             progress(f"Training model {fold + 1} of {FOLDS}", (fold + (share or 0)) / FOLDS)
 
         others = [labelled[index] for index in np.flatnonzero(folds != fold).tolist()]
-        model = train(others, settings, parser=parser, seed=seed, cache=cache, progress=report)
-        held_out = np.flatnonzero(folds == fold).tolist()
-        bare = [replace(labelled[index], labels=Labels()) for index in held_out]
-        yield from zip(held_out, model.assess(bare), strict=True)
+        model = train(
+            others, settings, parser=parser, seed=seed, parts=parts, cache=cache, progress=report
+        )
+        yield model, np.flatnonzero(folds == fold).tolist()
+
+
+def _from_text(model: Model, labelled: Sequence[Sentence], indices: list[int]) -> list[Assessment]:
+    return model.assess([replace(labelled[index], labels=Labels()) for index in indices])
+
+
+def _compare_quads(
+    model: Model, labelled: Sequence[Sentence], indices: list[int], parts: frozenset[Part]
+) -> Iterator[Disagreement]:
+    given = [replace(labelled[i], labels=labelled[i].labels.only_parts(())) for i in indices]
+    for index, assessment in zip(indices, model.assess(given, parts=parts), strict=True):
+        labels = labelled[index].labels
+        # The model also suggests spans for a label that nobody has looked for.
+        marked = {span.identity for span in labels.spans}
+        said = [quad for quad in assessment.quads if marked.issuperset(end_identities(quad.ends))]
+        if found := contradiction(labels, said, parts):
+            yield Disagreement(index, -float(np.log(max(found[0], 1e-30))), labels.spans, found[1])
 
 
 def _compare(

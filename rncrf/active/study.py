@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 DEFAULT_BATCH: Final = 100
 MOST_SEEDS: Final = 20
 SHARED_WITH_BASE: Final = 0.02
-"""A base may know this share of the pool by chance: "Great food." is in every corpus."""
+"""A base may know this share of the pool, which changes little."""
 _QUEUE_VERSION: Final = 2
 """Runs of an earlier ranking or retraining stay on show, but are not resumed."""
 _MANIFEST: Final = "study.json"
@@ -112,11 +112,9 @@ def run_study(
     `base` is a model with its name.
     """
     base_name, start = base or (None, None)
-    if (
-        start
-        and (learnt := sum(start.has_learnt([*corpus.pool, *corpus.test])))
-        > len(corpus.pool) * SHARED_WITH_BASE
-    ):
+    if start and (
+        learnt := sum(start.has_learnt([*corpus.pool, *corpus.test]))
+    ) > SHARED_WITH_BASE * len(corpus.pool):
         raise RncrfError(
             f"The base has learnt from {learnt:,} of these sentences, so a simulation would flatter it. "
             "Simulate with `--start-from none`."

@@ -36,6 +36,7 @@ from rncrf.spans import ASPECT, OPINION, Label, Labels, Part, Span
 from rncrf.tags import BEGIN, TAGS
 
 _TOKENS_A_CHUNK: Final = 4096
+_STOCK_PHRASE_TOKENS: Final = 7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,12 +93,18 @@ class Model:
         return replace(self, record=replace(self.record, classes=classes), heads=heads)
 
     def has_learnt(self, sentences: Sequence[Sentence]) -> list[bool]:
-        """Return whether it, or a model that it began from, learnt from each parsed sentence."""
+        """Return whether it, or a model that it began from, learnt from each parsed sentence.
+
+        Short ones never count: "Highly recommended." is in every corpus by chance.
+        """
         known = self.vocabularies
         # A model of format 1 knows a sentence only together with its tree and labels.
         whole = example_keys(pack_tokens(sentences), allowed_masks(sentences, self.record.labels))
         found = (known.texts.rows(text_keys(sentences)) >= 0) | (known.lessons.rows(whole) >= 0)
-        return list(found.tolist())
+        return [
+            bool(met) and len(sentence.tokens) > _STOCK_PHRASE_TOKENS
+            for sentence, met in zip(sentences, found, strict=True)
+        ]
 
     def tag(self, texts: str | Iterable[str], *, parser: str | None = None) -> list[Sentence]:
         """Parse raw sentences with the model's own parser, and return them with predicted labels."""

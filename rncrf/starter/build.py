@@ -10,7 +10,8 @@ import click
 from rncrf.active.calibration import USUAL_TEMPERATURE
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences
-from rncrf.model.settings import PRESETS, Settings
+from rncrf.languages import MULTILINGUAL_MINILM
+from rncrf.model.settings import PRESETS, Settings, preset_settings
 from rncrf.model.tagger import Model
 from rncrf.model.training import train
 from rncrf.parsers.loading import load_parser
@@ -24,6 +25,10 @@ POS_TAGGER: Final = "spacy:en_core_web_md"
 EPOCHS: Final = 5
 FEWEST_USES: Final = 3
 """A feature's, over both views. One that a single sentence has only adds to the size."""
+MODELS: Final = {
+    **{preset: PRESETS[preset] for preset in models.PRESETS},
+    "multilingual": preset_settings("default", encoder=MULTILINGUAL_MINILM),
+}
 
 
 def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -36,9 +41,9 @@ def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
 
 
 def train_starter(
-    views: Sequence[Sentence], preset: str, *, seed: int = 0, cache: Path | None = None
+    views: Sequence[Sentence], name: str, *, seed: int = 0, cache: Path | None = None
 ) -> Model:
-    settings = replace(_without_trees(PRESETS[preset]), epochs=EPOCHS)
+    settings = replace(_portable(MODELS[name]), epochs=EPOCHS)
     return train(
         views,
         settings,
@@ -50,9 +55,14 @@ def train_starter(
     )
 
 
-def _without_trees(settings: Settings) -> Settings:
+def _portable(settings: Settings) -> Settings:
+    """Leave out what only one parser gives, and for other languages the spelling of words."""
+    unwanted = ["relation", "[head]"]
+    if settings.encoder == MULTILINGUAL_MINILM:
+        unwanted += ["word", "prefix", "suffix"]
+
     def kept(templates: Sequence[str]) -> tuple[str, ...]:
-        return tuple(one for one in templates if "relation" not in one and "[head]" not in one)
+        return tuple(one for one in templates if not any(part in one for part in unwanted))
 
     return replace(
         settings,
@@ -64,20 +74,22 @@ def _without_trees(settings: Settings) -> Settings:
 @click.command()
 @click.option("--jsonl", type=click.File("wb"), help="Only write the corpus, as a file to import.")
 @click.option("--cache", type=click.Path(path_type=Path), help="A folder for encoded sentences.")
-def main(jsonl: BinaryIO | None, cache: Path | None) -> None:
-    """Train the starter's models on its corpus, in place of those that are there."""
+@click.argument("names", nargs=-1, type=click.Choice(list(MODELS)))
+def main(jsonl: BinaryIO | None, cache: Path | None, names: Sequence[str]) -> None:
+    """Train the starter's models, or those named, in place of the ones that are there."""
     try:
         corpus = list(read_corpus())
         if jsonl:
             write_sentences(corpus, jsonl, "jsonl")
             return
         views = both_views(corpus)
-        for preset in models.PRESETS:
-            model = train_starter(views, preset, cache=cache)
+        for name in names or MODELS:
+            folder = models.starter_folder(MODELS[name].preset, MODELS[name].encoder)
+            model = train_starter(views, name, cache=cache)
             record = replace(model.record, sentences=len(corpus), encoder_revision=None)
             model = replace(model, record=record)
-            model.with_temperature(USUAL_TEMPERATURE).save(models.starter_folder(preset), half=True)
-            click.echo(f"{models.starter_folder(preset)}: {len(corpus):,} sentences")
+            model.with_temperature(USUAL_TEMPERATURE).save(folder, half=True)
+            click.echo(f"{folder}: {len(corpus):,} sentences")
     except RncrfError as error:
         raise click.ClickException(str(error)) from error
 

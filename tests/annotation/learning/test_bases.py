@@ -199,7 +199,8 @@ def test_a_base_that_stops_fitting_is_an_error_and_is_never_dropped(started, oth
 
 
 def test_f1_is_marked_as_tainted_if_the_base_learnt_test_sentences(started, other):
-    add(started.workspace, started.project, GOLD[95:103], split="test")
+    unseen, learnt = ([s for s in part if len(s.tokens) > 7] for part in (GOLD[60:100], GOLD[100:]))
+    add(started.workspace, started.project, unseen + learnt[:3], split="test")
     started.label(5)
     clean, _ = train_project(*started.place, TrainOptions())
     tainted, _ = train_project(*started.place, TrainOptions(start_from="other"))

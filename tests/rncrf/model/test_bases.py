@@ -86,8 +86,11 @@ def test_a_base_that_cannot_serve_is_an_error_with_its_reason(starter, settings,
 
 
 def test_a_model_remembers_the_texts_of_its_base_whatever_their_labels(starter):
-    first, second, unseen = (parsed("{O} [A] today", [word]) for word in ("Fine", "Poor", "Odd"))
-    base = train(first, OFFLINE, parser="none", base=starter)
+    long = "{O} [A] today, as it was last week"
+    first, second, unseen = (parsed(long, [word]) for word in ("Fine", "Poor", "Odd"))
+    stock = parsed("{O} [A]", ["Fine"])
+    base = train(first + stock, OFFLINE, parser="none", base=starter)
     model = train(second, OFFLINE, parser="none", base=base)
-    relabelled = PlainParser().parse([marked("FINE  soup today")])
-    assert model.has_learnt([*relabelled, second[0], unseen[0]]) == [True, True, False]
+    relabelled = PlainParser().parse([marked("FINE  soup today, as it was last week")])
+    found = model.has_learnt([*relabelled, second[0], unseen[0], stock[0]])
+    assert found == [True, True, False, False]
