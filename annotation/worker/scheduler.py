@@ -34,7 +34,10 @@ class Scheduler:
             if self._parse_was_abandoned(project):
                 self._ask(project, "parse", project.last_sentence, finish=True)
             recent = jobs.recent(self._workspace, project.id, "retrain", "rank", "start")
-            if any(job.pending for job in recent):
+            pending = {job.kind for job in recent if job.pending}
+            # A base can rank what a ready-made project has so far, but its labels are incomplete.
+            filling = "start" in pending
+            if pending - {"start"}:
                 continue
             # Read again, as a job may have ended since the projects were listed.
             with self._workspace.database.read() as connection:
@@ -46,12 +49,21 @@ class Scheduler:
             # Each in turn, until one is asked for: a job that failed must not block the others.
             for due, kind, state, arguments in (
                 (base_should_rank_first(now), "rank", ranked, {}),
-                (retrain_is_due(now), "retrain", labelled, {"warm": True, "automatic": True}),
-                (ranking_is_behind(project, now.ranking), "rank", ranked, {}),
+                (
+                    retrain_is_due(now) and not filling,
+                    "retrain",
+                    labelled,
+                    {"warm": True, "automatic": True},
+                ),
+                (ranking_is_behind(project, now.ranking) and not filling, "rank", ranked, {}),
             ):
                 if due and self._ask(project, kind, state, **arguments):
                     break
-            if has_sample_trees(project) and (name := local_parser_name(project.settings.language)):
+            if (
+                not filling
+                and has_sample_trees(project)
+                and (name := local_parser_name(project.settings.language))
+            ):
                 self._ask(project, "parse", name, parser=name)
 
     def _parse_was_abandoned(self, project: Project) -> bool:
