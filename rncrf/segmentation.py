@@ -1,4 +1,4 @@
-"""Splitting whole reviews into sentences, by rule."""
+"""Splitting whole reviews into sentences: English by our rules, other languages by sentencex's."""
 
 import hashlib
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
+from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.sentences import Sentence
 from rncrf.spans import Extent, Labels
 
@@ -21,6 +22,8 @@ _LONGEST_WORD: Final = 20
 _INITIALS: Final = re.compile(r"(?:[^\W\d]\.)+[^\W\d]|[A-HJ-Z]")
 _LIST_NUMBER: Final = re.compile(r"\s*\d{1,2}")
 _WORD_CHARACTER: Final = re.compile(r"\w")
+_VISIBLE: Final = re.compile(r"\S")
+_INITIAL_AT_END: Final = re.compile(r"\b[A-Z]\.\Z")
 _NEVER_LAST: Final = re.compile(r"mrs?|ms|dr|prof|mt|vs|e\.g|i\.e|approx|esp|incl|cf")
 _SOMETIMES_LAST: Final = re.compile(
     "etc|st|ave|blvd|rd|inc|ltd|co|corp|jr|sr|oz|lbs?|ft|mins?|hrs?|sq|apt|dept|misc"
@@ -30,11 +33,15 @@ _BEFORE_A_NUMBER: Final = frozenset({"no", "vol", "ver"})
 _OPENERS: Final = re.compile(r"(?:I|It|The|This|That|They|We|My|Our|But|And|So|If|There|You)\b")
 
 
-def sentence_extents(text: str, whole: Sequence[Extent] = ()) -> list[Extent]:
+def sentence_extents(
+    text: str, whole: Sequence[Extent] = (), language: str = ENGLISH
+) -> list[Extent]:
     """Return where the sentences are. No cut falls inside a range of `whole`.
 
     Only the white space between sentences is left out.
     """
+    if language != ENGLISH:
+        return _with_wordless_pieces_joined(text, _library_extents(text, whole, language))
     extents: list[Extent] = []
     start = 0
     for match in _GAP.finditer(text):
@@ -49,6 +56,33 @@ def sentence_extents(text: str, whole: Sequence[Extent] = ()) -> list[Extent]:
             start = following
     extents.append((start, len(text)))
     return _with_wordless_pieces_joined(text, extents)
+
+
+def _library_extents(text: str, whole: Sequence[Extent], language: str) -> list[Extent]:
+    """The library takes no single line break for an end, and some initials for one."""
+    from sentencex import get_sentence_boundaries
+
+    found = get_sentence_boundaries(LANGUAGES[language].primary, text)
+    cuts = {one["start_index"] for one in found}
+    cuts |= {
+        match.end()
+        for match in _GAP.finditer(text)
+        if match["lines"] and match.end() < len(text) and _ends_a_sentence(text, 0, match)
+    }
+    extents: list[Extent] = []
+    start = 0
+    for cut in sorted(cuts):
+        end = start + len(text[start:cut].rstrip())
+        following = _VISIBLE.search(text, cut)
+        if (
+            following
+            and end > start
+            and not _INITIAL_AT_END.search(text, max(start, end - 2), end)
+            and not any(first < following.start() and end < last for first, last in whole)
+        ):
+            extents.append((start, end))
+            start = following.start()
+    return [*extents, (start, len(text))]
 
 
 def _ends_a_sentence(text: str, start: int, match: re.Match[str]) -> bool:
@@ -95,7 +129,7 @@ def _with_wordless_pieces_joined(text: str, extents: list[Extent]) -> list[Exten
     return joined
 
 
-def split_review(review: Sentence) -> Iterator[Sentence]:
+def split_review(review: Sentence, language: str = ENGLISH) -> Iterator[Sentence]:
     """Yield the sentences, each with its share of the labels. Spans and links stay whole."""
     labels = review.labels
     whole = [span.extent for span in labels.spans]
@@ -106,7 +140,7 @@ def split_review(review: Sentence) -> Iterator[Sentence]:
     if labels.covers and any(not any(quad.ends) for quad in labels.quads):
         # Nothing says which sentence a quad with no words is about.
         whole.append((0, len(review.text)))
-    extents = sentence_extents(review.text, whole)
+    extents = sentence_extents(review.text, whole, language)
     review_id, first = review.review_id or review.id, review.position or 0
     if len(extents) == 1:
         if review_id is not None:  # Not `replace`, which takes as long as the splitting.

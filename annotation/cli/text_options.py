@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import click
 
+from annotation.cli.language_option import language_option
 from annotation.cli.options import parse_labels
 from rncrf.formats.base.markup import MARKUP_CHOICES
 from rncrf.formats.reading import READ_FORMATS, ReadOptions
@@ -34,6 +35,9 @@ _OPTIONS = (
         help="Whether a table's quotes enclose cells or are part of the text.",
     ),
     click.option("--no-split", is_flag=True, help="Take each text as one sentence."),
+    language_option(
+        "The language of FILE, such as fr. Default: the project's or model's, else en."
+    ),
 )
 
 

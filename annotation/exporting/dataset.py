@@ -97,6 +97,7 @@ def export(
     )
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
+        writing = replace(writing, language=project.settings.language)
         counts = sentences.counts(
             connection, project, None if options.format == BUNDLE else options.stored_split
         )

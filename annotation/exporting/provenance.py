@@ -13,6 +13,7 @@ from db import annotations, imports, models, suggestions
 from db.database import Connection
 from db.records import Project
 from rncrf.formats.bundle.archive import Provenance
+from rncrf.languages import LANGUAGES
 
 _CHOSEN = {
     "uncertain": "Because the model was unsure of them",
@@ -37,7 +38,7 @@ def provenance(
         selection={text: reasons[reason] for reason, text in _CHOSEN.items() if reason in reasons},
         parser=project.parser,
         guidelines=guidelines_of(project.settings),
-        language=project.settings.language,
+        language=LANGUAGES[project.settings.language].primary,
         licence=project.settings.licence,
         citation=project.settings.citation,
         suggestions=_suggestions(connection, project),

@@ -12,7 +12,8 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.importing.advice import on_screen
 from annotation.importing.files import import_incoming
 from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
-from annotation.projects.catalogue import change_settings
+from annotation.notices import language_warnings
+from annotation.projects.catalogue import change_settings, get_project
 from annotation.workspace import Workspace
 from db.database import StorageError
 from db.records import Job, Person
@@ -20,10 +21,13 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import check_upload_size
 from rncrf.formats.lexicon import lexicon_entries
 from rncrf.formats.reading import ReadOptions
+from rncrf.language_detection import detect_language
+from rncrf.languages import Language
 from rncrf.progress import Progress
 from rncrf.sentences import Sentence
 
 PREVIEWED = 5000
+READ_FOR_LANGUAGE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +80,21 @@ def preview(
     # Naming an annotator would add that person to the workspace.
     incoming = _opened(workspace, project_id, upload, replace(options, annotator=None), companion)
     first = list(islice(incoming.rows, PREVIEWED + 1))
-    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, incoming.report.messages())
+    warnings = incoming.report.messages()
+    project = None if project_id is None else get_project(workspace, project_id)
+    warnings += language_warnings(project, [row.text for row in first], options.reading.language)
+    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, warnings)
+
+
+def proposed_language(
+    workspace: Workspace, upload: Upload, reading: ReadOptions, companion: Upload | None = None
+) -> Language | None:
+    """Tell the language from the start of the file. The preview reports any fault."""
+    try:
+        rows = _opened(workspace, None, upload, ImportOptions(reading), companion).rows
+        return detect_language([row.text for row in islice(rows, READ_FOR_LANGUAGE)])
+    except RncrfError:
+        return None
 
 
 def _opened(

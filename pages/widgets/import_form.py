@@ -1,5 +1,6 @@
 """Upload a file, see what it holds, and import it."""
 
+from dataclasses import replace
 from pathlib import PurePath
 
 import streamlit as st
@@ -12,6 +13,7 @@ from annotation.projects.catalogue import Status, create_project, unused_name
 from annotation.wording import counted
 from db.records import Job
 from pages.widgets import marked_text, session
+from pages.widgets.language_choice import ask_language
 from pages.widgets.reading_options import ask_about_labels, ask_about_texts, show_question
 from pages.widgets.text import message
 from pages.widgets.upload_field import ask_for_file
@@ -45,6 +47,10 @@ def _show_choices(state: Status | None, upload: Upload) -> Job | None:
     reading = ask_about_texts(file)
     companion = _ask_for_companion(upload, reading)
     reading = ask_about_labels(file, reading, companion.file(workspace) if companion else None)
+    if state is None or state.project.parser is None:
+        proposal = uploads.proposed_language(workspace, upload, reading, companion)
+        language = ask_language(upload.token, proposal, state.project if state else None)
+        reading = replace(reading, language=language)
     options = _ask_where(state, upload, reading)
     project = state.project if state else None
     project_id = project.id if project else None

@@ -29,6 +29,7 @@ from rncrf.formats.opinion_lists import attach_opinions
 from rncrf.formats.records.roles import ROLES
 from rncrf.formats.registry import READ_FORMATS
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
+from rncrf.languages import ENGLISH, language_named
 from rncrf.segmentation import split_review
 from rncrf.sentences import Sentence
 from rncrf.spans import Labels
@@ -73,7 +74,9 @@ class Reader:
         for role in options.fields.values():
             _check_choice("kind of field", role, list(ROLES))
         covers = None if options.covers is None else tuple(map(named_label, options.covers))
-        source = InputFile(file, replace(options, covers=covers), Report(), companion, earlier)
+        language = options.language and language_named(options.language).code
+        checked = replace(options, covers=covers, language=language)
+        source = InputFile(file, checked, Report(), companion, earlier)
         key = options.format or detect(source)
         self.source = replace(source, options=replace(source.options, format=key))
         self.format = READ_FORMATS[key]
@@ -93,6 +96,7 @@ class Reader:
         unread = None if options.ignore_labels else UnreadColumns(sample, source)
         file_labels = FileLabels(source, format)
         splits = format.holds_reviews and options.split_reviews
+        language = options.language or ENGLISH
         last, first_odd, count, odd = None, None, 0, 0
         annotators: set[str] = set()
         for row in rows:
@@ -108,7 +112,7 @@ class Reader:
                 annotators.update(row.annotations)
             try:
                 labels = file_labels.of(row)
-                sentences = _sentences(row, labels, split=splits and not row.is_sentence)
+                sentences = _sentences(row, labels, language, split=splits and not row.is_sentence)
             except RefusalError:
                 raise
             except RncrfError as error:
@@ -139,7 +143,7 @@ def _check_choice(what: str, given: str | None, choices: Sequence[str]) -> None:
         raise RncrfError(f"There is no {what} {quoted(given)}. Choose from {', '.join(choices)}.")
 
 
-def _sentences(row: Row, labels: Labels, *, split: bool) -> list[Sentence]:
+def _sentences(row: Row, labels: Labels, language: str, *, split: bool) -> list[Sentence]:
     text = row.text
     if not text.strip():
         return []
@@ -153,7 +157,7 @@ def _sentences(row: Row, labels: Labels, *, split: bool) -> list[Sentence]:
             "the row holds a NUL or half of a surrogate pair, which is not text. Remove it"
         )
     whole = Sentence(text, row.id, row.tokens, labels, row.review_id, row.position, row.columns)
-    sentences = list(split_review(whole)) if split else [whole]
+    sentences = list(split_review(whole, language)) if split else [whole]
     for sentence in sentences:
         if len(sentence.text) > SENTENCE_CHARACTERS:
             raise RncrfError(

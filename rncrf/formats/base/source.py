@@ -60,6 +60,8 @@ class ReadOptions:
     """Either "keep", which takes texts as they are, or "html", which makes text of HTML."""
     quotes: str | None = None
     """In a TSV file, whether quotes enclose "cells" or are part of the "text"."""
+    language: str | None = None
+    """Whose rules split reviews into sentences. By default, those of English."""
 
 
 class RefusalError(RncrfError):

@@ -7,6 +7,7 @@ from typing import Final
 
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.tag_schemes import PAPER_TAGS
+from rncrf.languages import ENGLISH
 from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import LABELS, Extent, Labels, Quad, Span
@@ -30,6 +31,7 @@ class WriteOptions:
     dev_share: float = 0.1
     test_share: float = 0.1
     """A bundle's test split, where it is given no test sentences."""
+    language: str = ENGLISH
 
 
 @dataclass(frozen=True, slots=True)

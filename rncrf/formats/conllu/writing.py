@@ -9,6 +9,7 @@ from rncrf.formats.base.rows import id_or_stand_in
 from rncrf.formats.base.tag_schemes import PAPER_TAGS
 from rncrf.formats.base.target import Target, covered, place_of, token_ranges, tokens_of
 from rncrf.formats.jsonl import columns_json, json_line, one_line
+from rncrf.languages import ENGLISH
 from rncrf.sentences import Sentence, Token
 from rncrf.tags import TAGS
 
@@ -59,6 +60,8 @@ def _comments(sentence: Sentence, number: int, target: Target) -> str:
         lines += f"# review_id = {written_review_id}\n"
     if sentence.position is not None:
         lines += f"# position = {sentence.position}\n"
+    if target.options.language != ENGLISH:
+        lines += f"# language = {target.options.language}\n"
     text = _on_one_line(sentence.text)
     lines += f"# text = {text}\n"
     if text != sentence.text:
