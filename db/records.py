@@ -59,7 +59,6 @@ class ProjectSettings:
     categories: tuple[Category, ...] = ()
     licence: str | None = None
     citation: str | None = None
-    card_language: str | None = None
     language: str = ENGLISH
     """Once there are sentences, it changes only together with their trees."""
     encoder: str | None = None

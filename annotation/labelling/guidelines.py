@@ -92,6 +92,3 @@ def default_guidelines(settings: ProjectSettings) -> str:
 
 def guidelines_of(settings: ProjectSettings) -> str:
     return settings.guidelines or default_guidelines(settings)
-
-
-DEFAULT_GUIDELINES: Final = default_guidelines(ProjectSettings())
