@@ -86,7 +86,7 @@ def find_suspects(
         progress=progress,
     )
     suspects = [
-        review.Suspect(stored.key, stored.revision, found.strength, found.proposal)
+        review.Suspect(stored.key, stored.revision, found.strength, found.proposal, found.quads)
         for found in disagreements
         if (stored := labelled[found.index]).key not in reviewed
         and not stored.sentence.labels.in_dispute

@@ -94,7 +94,8 @@ def test_a_dispute_over_a_polarity_is_measured_shown_and_settled(server, crew, o
 
 def test_the_task_is_changed_and_its_categories_are_added_and_merged(server, crew, open_page):
     catalogue.change_settings(*crew.place, OPERATOR, task="terms")
-    page = open_page(server, "/settings", name="Ada", project=crew.project)
+    tall = {"width": 1280, "height": 1600}  # Scrolling closes an open list.
+    page = open_page(server, "/settings", name="Ada", project=crew.project, viewport=tall)
     page.get_by_role("tab", name="Task").click()
     page.get_by_text("also a category for each").click()
     expect(page.get_by_text("Give spans a polarity")).to_have_count(0)
@@ -103,8 +104,8 @@ def test_the_task_is_changed_and_its_categories_are_added_and_merged(server, cre
     expect(page.get_by_text("Added 1 new category")).to_be_visible()
     for box, name in (("Change a category", "Food"), ("Merge into", "*Dishes* $5")):
         settle(page)
-        page.get_by_role("combobox", name=box).fill(name)
-        page.keyboard.press("Enter")
+        page.get_by_role("combobox", name=box).click()
+        page.get_by_role("option", name=name).click()
     settle(page)
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.get_by_text('"Food" now counts as "*Dishes* $5".')).to_be_visible()

@@ -13,7 +13,7 @@ from annotation.learning.simulations import studies
 from annotation.quality import suspects
 from db import sentences
 from rncrf.model.settings import PRESETS
-from rncrf.spans import ASPECT
+from rncrf.spans import ASPECT, Labels, Quad
 from tests.annotation.made_up_project import GOLD, fill, without_first_span
 from tests.rncrf.active.made_up import QUICK
 
@@ -64,6 +64,23 @@ def test_a_sentence_edited_elsewhere_leaves_the_queue(workspace, project, checke
     rows = {row["id"]: row for row in map(json.loads, result.stdout.splitlines())}
     assert set(rows) == {"0", "2"}
     assert len(rows["0"]["proposal"]) == len(rows["0"]["spans"]) + 1
+
+
+def test_a_wrong_polarity_is_found_and_corrected(workspace, project, monkeypatch):
+    def triplet(sentence, wrong=False):
+        aspect, opinion = sentence.labels.spans
+        is_good = sentence.text[opinion.start : opinion.end] in ("superb", "lovely", "fresh")
+        polarity = "positive" if is_good != wrong else "negative"
+        return replace(
+            sentence,
+            labels=Labels.from_quads([Quad(aspect.extent, opinion.extent, None, polarity)]),
+        )
+
+    monkeypatch.setitem(PRESETS, "offline", QUICK)
+    fill(workspace, project, [triplet(GOLD[0], wrong=True), *map(triplet, GOLD[1:90])])
+    suspects.find_suspects(workspace, project.id, OPERATOR)
+    worst = next(iter(waiting(workspace, project).values()))
+    assert (worst.sentence.id, worst.proposed) == ("0", triplet(GOLD[0]).labels)
 
 
 def test_review_progress_and_simulations_are_for_researchers(workspace, project):
