@@ -137,7 +137,7 @@ def chosen_groups(connection: Connection, project_id: int) -> dict[str, str]:
     """Return the terms that a researcher has put in a group, each with its name."""
     query = select(grouped_terms.c.term, grouped_terms.c.name)
     rows = connection.execute(query.where(grouped_terms.c.project_id == project_id))
-    return dict(rows.tuples().all())
+    return {row.term: row.name for row in rows}
 
 
 def choose_groups(connection: Connection, project_id: int, names: Mapping[str, str]) -> None:

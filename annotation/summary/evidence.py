@@ -13,6 +13,7 @@ from annotation.workspace import Workspace
 from db import projects, sentences, summaries, wanted
 from db.records import Person
 from rncrf import flat
+from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence, text_identity
 from rncrf.spans import ASPECT, BOTH, Span, combined, end_identities
 
@@ -77,7 +78,7 @@ def task_to_correct(workspace: Workspace, selection: Selection, person: Person, 
         (tagged,) = summaries.read_tagged(connection, project, [key])
         (stored,) = sentences.by_keys(connection, project, [key]).values()
     if is_hidden:
-        return replace(task, sentence=replace(task.sentence, labels=task.given))
+        raise RncrfError("That sentence awaits test or blind labels, so only the queue shows it.")
     labels = task.sentence.labels
     spans = tuple(spans_of(labels, tagged.prediction)[len(labels.spans) :])
     quads = tuple(one.quad for one in mentions_of(labels, tagged.prediction) if one.predicted)

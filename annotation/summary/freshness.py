@@ -9,9 +9,7 @@ def what_is_behind(selection: Selection) -> list[str]:
     """Return what an update would change, if anything."""
     found = []
     if selection.facts.tagger != tagger_of(selection.project):
-        found.append(
-            f"It was made with {selection.facts.name}, and there is a newer model or parse."
-        )
+        found.append(f"It was made with {selection.facts.name}. The model has changed since.")
     if selection.uncounted:
         found.append(f"It lacks {counted(selection.uncounted, 'new or changed sentence')}.")
     if waiting := int(selection.sentences.is_waiting.sum()):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 NO_ASPECT: Final = "(no aspect)"
-SAME_MEANING: Final = 0.78
+SAME_MEANING: Final = 0.65
 """The cosine above which terms with no word in common are one aspect."""
 RELATED: Final = 0.55
 """The cosine above which a phrase joins a term that it holds."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -31,6 +32,9 @@ NO_TREES = (
     "The model learnt from trees that came with its sentences, so give it CoNLL-U, or run "
     "`rncrf parse` on its project and retrain. Sentences tagged with no tree"
 )
+
+# With AVX-512 BF16, torch would keep a kernel for each of up to 1,024 sizes of batch.
+_KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 
 # A Dask worker's threads share one model.
 _one_at_a_time = Lock()
@@ -97,6 +101,8 @@ class _Tagger:
         folder = self.folder()
         key = folder, self.identity
         if key not in _loaded:
+            for name in _KERNEL_CACHES:
+                os.environ.setdefault(name, "16")
             parser = _own_parser(folder, progress)
             progress("Loading the model", None)
             from rncrf.model.tagger import Model
