@@ -68,7 +68,9 @@ def take_predictions(
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         parts = suggestions.texts(connection, project)
-        matches = Matches((row[1] for part in parts for row in part), report)
+        language = project.settings.language
+        matches = Matches((row[1] for part in parts for row in part), report, language)
+    options = replace(options, language=language)
     matches.read(_reported(_rows(file, options, companion, report), progress))
     if not matches:
         raise _nothing_found(file, project, report)

@@ -14,6 +14,7 @@ from typing import Final, NamedTuple
 
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.source import quoted
+from rncrf.languages import ENGLISH
 from rncrf.segmentation import sentence_extents
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, PARTS, Extent, Labels, Quad, Span, end_identities
@@ -43,8 +44,8 @@ class Matches:
     first run of sentences in a review that does.
     """
 
-    def __init__(self, texts: Iterable[str], report: Report) -> None:
-        self._report = report
+    def __init__(self, texts: Iterable[str], report: Report, language: str = ENGLISH) -> None:
+        self._report, self._language = report, language
         self._wanted: set[int] = set()
         self._longest = 0
         for text in map(squeezed, texts):
@@ -79,7 +80,7 @@ class Matches:
                 self._report.warn(UNPREDICTED)
 
     def _read_review(self, review: Sequence[Sentence]) -> None:
-        whole, rows, cuts = _laid_end_to_end(review)
+        whole, rows, cuts = _laid_end_to_end(review, self._language)
         used: set[int] = set()
         for row in rows:
             if (key := hash(whole[row.start : row.end])) in self._wanted:
@@ -126,7 +127,9 @@ class Matches:
         return Labels.from_quads(quads, spans, BOTH, parts).only(covers)
 
 
-def _laid_end_to_end(review: Sequence[Sentence]) -> tuple[str, list[_Row], list[tuple[int, int]]]:
+def _laid_end_to_end(
+    review: Sequence[Sentence], language: str
+) -> tuple[str, list[_Row], list[tuple[int, int]]]:
     """Return the squeezed review, its rows, and each place to cut with the row that follows it."""
     pieces: list[str] = []
     rows: list[_Row] = []
@@ -134,7 +137,7 @@ def _laid_end_to_end(review: Sequence[Sentence]) -> tuple[str, list[_Row], list[
     length = 0
     for index, sentence in enumerate(review):
         start = length
-        for first, last in sentence_extents(sentence.text):
+        for first, last in sentence_extents(sentence.text, (), language):
             cuts.append((length, index))
             pieces.append(squeezed(sentence.text[first:last]))
             length += len(pieces[-1])
