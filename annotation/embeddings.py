@@ -20,7 +20,9 @@ from db.records import Job, Person
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.languages import ENGLISH
 from rncrf.parsers.loading import parser_for_reparse
+from rncrf.parsers.names import kind_of
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence, text_identity
 from rncrf.spans import Label
@@ -64,8 +66,8 @@ def embed_file(
     first = next(chunks)
     if parser is None and any(sentence.has_tree for sentence in first):
         parser = FILE_TREES
-    chosen, notice = parser_for_reparse(parser, progress)
-    if chosen.name == "none":
+    chosen, notice = parser_for_reparse(parser, progress, reading.language or ENGLISH)
+    if kind_of(chosen.name) == "none":
         raise RncrfError(NO_TREES)
     parsed = chain.from_iterable(map(chosen.parse, chain([first], chunks)))
     trained = _train(parsed, folder, settings, chosen.name, progress)

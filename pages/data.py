@@ -15,7 +15,9 @@ from pages.widgets.import_form import show_import_form
 from pages.widgets.job_status import show_job, show_outcome
 from pages.widgets.predictions_form import show_predictions_form
 from pages.widgets.text import message, plain
-from rncrf.parsers.install_spacy import installed_pipelines
+from rncrf.languages import LANGUAGES
+from rncrf.parsers.loading import parser_choices
+from rncrf.parsers.names import kind_of
 from rncrf.spans import ASPECT, OPINION
 
 _PARSERS = {"conllu": "the trees in the files", "none": "no parser, so there are no trees"}
@@ -123,7 +125,9 @@ def _show_parser(state: Status) -> None:
     workspace, actor, project = session.workspace(), session.actor(), state.project
     st.subheader("Trees", anchor=False)
     parser = project.parser or "none"
-    st.write(plain(f"This project uses {_PARSERS.get(parser, parser)}."))
+    language = LANGUAGES[project.settings.language]
+    st.write(plain(f"This project uses {_PARSERS.get(kind_of(parser), parser)}."))
+    st.caption(f"Its language is {language.name}. You can change that under Settings.")
     if notice := parser_notice(project):
         st.info(message(notice), icon=":material/info:")
     job = jobs.latest(workspace, project.id, "parse", *_FILE_JOBS)
@@ -136,7 +140,7 @@ def _show_parser(state: Status) -> None:
         if st.button("Finish parsing", type="primary"):
             jobs.request(workspace, project.id, actor, "parse", {"finish": True})
             st.rerun()
-    choices = ["stanza", *(f"spacy:{name}" for name in sorted(installed_pipelines())), "none"]
+    choices = parser_choices(language.code)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = choices.index(parser) if parser in choices else 0
         chosen = st.selectbox("Parser", choices, index, width=280)

@@ -12,6 +12,7 @@ from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session
 from pages.widgets.backup_panel import show_backups
+from pages.widgets.language_settings import show_language_settings
 from pages.widgets.task_settings import show_task_settings
 from pages.widgets.text import plain
 from pages.widgets.upload_field import ask_for_file
@@ -26,6 +27,7 @@ def show() -> None:
         "Labelling": _show_labelling,
         "Task": show_task_settings,
         "Guidelines": _show_guidelines,
+        "Language": show_language_settings,
         "Word lists": _show_word_lists,
         "Project and backups": _show_project,
     }

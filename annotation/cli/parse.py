@@ -12,6 +12,7 @@ from annotation.cli.streams import open_stream, scheduler_option, stream_options
 from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.parsing import LARGEST_CHUNK, reparse
 from annotation.wording import counted
+from rncrf.languages import ENGLISH
 from rncrf.parsers.loading import PARSER_NAMES, Parser, parser_for_reparse
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.parsing import parse_file
@@ -52,7 +53,7 @@ def command(
 def _parse_file(
     file: Path, parser_name: str | None, scheduler: str | None, options: dict[str, Any]
 ) -> None:
-    parser, _ = _parser(parser_name)
+    parser, _ = _parser(parser_name, options["language"] or ENGLISH)
     with open_stream(file, **options) as stream, progress_bar() as progress:
         outcome = parse_file(stream, parser.name, scheduler=scheduler, progress=progress)
     summarise(outcome, "Parsed")
@@ -62,7 +63,7 @@ def _parse_project(
     folder: Path | None, name: str, parser_name: str | None, scheduler: str | None
 ) -> None:
     with open_project(folder, name) as (workspace, project):
-        parser, notice = _parser(parser_name)
+        parser, notice = _parser(parser_name, project.settings.language)
         with progress_bar() as progress, open_runner(scheduler, progress) as runner:
             spread = RunnerParser(parser.name, runner)
             at_once = LARGEST_CHUNK if scheduler is None else _AT_ONCE_ON_A_CLUSTER
@@ -73,9 +74,9 @@ def _parse_project(
     click.echo(f"Parsed {parsed} with {parser.name}. Every label was kept.", err=True)
 
 
-def _parser(name: str | None) -> tuple[Parser, str | None]:
+def _parser(name: str | None, language: str) -> tuple[Parser, str | None]:
     with progress_bar() as progress:
-        parser, notice = parser_for_reparse(name, progress)
+        parser, notice = parser_for_reparse(name, progress, language)
     warn([notice] if notice else [])
     return parser, notice
 

@@ -30,6 +30,7 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
                 "project": project.name,
                 **asdict(state.total),
                 "splits": {split: asdict(counts) for split, counts in splits.items()},
+                "language": project.settings.language,
                 "parser": project.parser,
                 "model": model and {"version": model.version, "preset": model.preset},
                 "notices": notices(project, model),

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from annotation.accounts.roles import require_researcher
@@ -13,6 +13,7 @@ from annotation.importing.parsing import parse_new
 from annotation.importing.removal import take_back
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
+from annotation.notices import language_command, language_warnings
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
@@ -21,11 +22,14 @@ from db import imports, projects
 from db.database import StorageError
 from db.records import Person, Project
 from rncrf.errors import RncrfError
+from rncrf.languages import LANGUAGES
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
+from rncrf.parsers.names import in_language, kind_of
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 
 FILE_TREES = "conllu"
+READ_FOR_LANGUAGE = 5000
 
 Announce = Callable[[str], object]
 """Hears of a fallback parser before the long parse. Without one, that is among the warnings."""
@@ -70,7 +74,7 @@ def import_incoming(
 
     If the process is killed while it parses, repeating the import only finishes that.
     """
-    source, parser_name = incoming.origin, incoming.parser
+    source = incoming.origin
     require_researcher(workspace, actor)
     if not 0 <= source.test_share < 1:
         raise RncrfError(f"The test share is {source.test_share}; it must be from 0 to below 1.")
@@ -78,15 +82,22 @@ def import_incoming(
         raise RncrfError("A test file is all test sentences, so it cannot have a test share.")
     with sole_writer(workspace, project_id, progress):
         project = get_project(workspace, project_id)
+        language = _language_for(project, incoming.language)
+        parser_name = incoming.parser and in_language(incoming.parser, language)
         _check_pinned(project, parser_name)
+        texts: list[str] = []
         staged = StagedImport(workspace, project_id, source)
         try:
-            staged.write(incoming.rows, progress)
-            parser, notice = _parser_for(project, staged, parser_name, progress)
+            staged.write(_sampling(incoming.rows, texts), progress)
+            parser, notice = _parser_for(project, staged, parser_name, language, progress)
             with workspace.database.write() as connection:
                 staged.show(connection)
                 if parser and project.parser is None:
                     projects.pin_parser(connection, project_id, parser.name, bool(notice))
+                    settings = projects.get(connection, project_id).settings
+                    projects.store_settings(
+                        connection, project_id, replace(settings, language=language)
+                    )
         except RncrfError as error:
             raise RncrfError(f"{error} Nothing was imported.") from error
         finally:
@@ -103,7 +114,8 @@ def import_incoming(
     if parser:
         rank_without_model(workspace, project_id)
     warnings = [*incoming.report.messages(), *filter(None, [notice])]
-    warnings += _warnings(workspace, get_project(workspace, project_id), staged)
+    project = get_project(workspace, project_id)
+    warnings += language_warnings(project, texts) + _warnings(workspace, project, staged)
     return ImportResult(
         source.file_name, staged.rows, staged.added, staged.relabelled, tuple(warnings)
     )
@@ -123,6 +135,24 @@ def _taken_back_on_failure(
         raise
 
 
+def _sampling(rows: Iterable[Sentence], texts: list[str]) -> Iterator[Sentence]:
+    for row in rows:
+        if len(texts) < READ_FOR_LANGUAGE:
+            texts.append(row.text)
+        yield row
+
+
+def _language_for(project: Project, named: str | None) -> str:
+    own = project.settings.language
+    if project.parser is None or named is None or named == own:
+        return named or own
+    raise RncrfError(
+        f'The project "{project.name}" is in {LANGUAGES[own].name}, not {LANGUAGES[named].name}. '
+        f"`{language_command(project, named)}` changes that for all its sentences. "
+        "Nothing was imported."
+    )
+
+
 def _check_pinned(project: Project, named: str | None) -> None:
     if project.parser is None or named is None or named == project.parser:
         return
@@ -135,15 +165,15 @@ def _check_pinned(project: Project, named: str | None) -> None:
 
 
 def _parser_for(
-    project: Project, staged: StagedImport, named: str | None, progress: Progress
+    project: Project, staged: StagedImport, named: str | None, language: str, progress: Progress
 ) -> tuple[Parser | None, str | None]:
     """Return the parser, or `None` if there is nothing to parse, and a notice of any fallback."""
     if not staged.added and not awaits_trees(project):
         return None, None
-    own_trees = FILE_TREES if staged.with_trees * 2 > staged.added else None
+    own_trees = in_language(FILE_TREES, language) if staged.with_trees * 2 > staged.added else None
     if name := project.parser or named or own_trees:
         return load_parser(name, progress), None
-    return choose_parser(progress)
+    return choose_parser(progress, language=language)
 
 
 def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> list[str]:
@@ -158,12 +188,12 @@ def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> l
             f"Rows have the same id and text as a test sentence: {staged.in_test_file:,}. They "
             "were taken to be that sentence; `--split train` keeps them apart."
         )
-    if project.parser == FILE_TREES and staged.with_trees < staged.added:
+    if kind_of(project.parser) == FILE_TREES and staged.with_trees < staged.added:
         warnings.append(
             f"Sentences have no tree: {staged.added - staged.with_trees:,}. This project takes "
             "its trees from the files; parsing it again gives every sentence one."
         )
-    elif project.parser != FILE_TREES and staged.with_trees:
+    elif kind_of(project.parser) != FILE_TREES and staged.with_trees:
         warnings.append(
             f"The file's trees were not used: the project's parser is {project.parser}."
         )

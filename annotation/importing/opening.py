@@ -1,11 +1,12 @@
 """Opening a file once, for both its preview and its import."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from annotation.accounts.roles import person_named
 from annotation.importing.staging import ImportOrigin
+from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import imports, projects, sentences
 from db.records import Split
@@ -13,6 +14,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.source import NamedFile
 from rncrf.formats.reading import Reader, ReadOptions
+from rncrf.languages import language_named
 from rncrf.sentences import Sentence
 
 __all__ = ["ImportOptions", "Incoming", "NamedFile", "open_import"]
@@ -36,6 +38,8 @@ class Incoming:
     origin: ImportOrigin
     parser: str | None = None
     report: Report = field(default_factory=Report)
+    language: str | None = None
+    """If it was named. A project's first file then sets it."""
 
 
 def open_import(
@@ -53,8 +57,12 @@ def open_import(
     )
     earlier = partial(_last_imported, workspace, project_id, file, options.split or "train")
     report = Report()
-    rows = Reader(file, options.reading, companion, earlier).sentences(report)
-    return Incoming(rows, origin, options.parser, report)
+    reading = options.reading
+    named = language_named(reading.language).code if reading.language else None
+    if named is None and project_id is not None:
+        reading = replace(reading, language=get_project(workspace, project_id).settings.language)
+    rows = Reader(file, reading, companion, earlier).sentences(report)
+    return Incoming(rows, origin, options.parser, report, named)
 
 
 def _last_imported(

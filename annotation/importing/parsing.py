@@ -1,15 +1,21 @@
 """Giving a project's sentences their trees."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.learning.ranking import rank_without_model
-from annotation.projects.catalogue import get_project, sole_writer
+from annotation.project_state import NOTHING
+from annotation.projects.catalogue import change_settings, get_project, sole_writer
 from annotation.workspace import Workspace
 from db import parses, projects
 from db.records import Job, Person, Project
-from rncrf.parsers.loading import Parser, load_parser, parser_for_reparse
+from rncrf.errors import RncrfError
+from rncrf.languages import language_named
+from rncrf.parsers.loading import Parser, choose_parser, load_parser, parser_for_reparse
+from rncrf.parsers.names import in_language, kind_of
 from rncrf.progress import Progress, silent
+from rncrf.starter.models import STARTER
 
 FIRST_CHUNK = 300
 LARGEST_CHUNK = 1024
@@ -55,10 +61,12 @@ def reparse(
     progress: Progress = silent,
     stand_in: bool = False,
     largest_chunk: int = LARGEST_CHUNK,
+    language: str | None = None,
 ) -> int:
     """Give every sentence a new tree, switch to those at once, and return how many there are.
 
     Labels are offsets, so none changes. An interrupted run resumes if the parser is the same.
+    A `language` becomes the project's together with the trees.
     """
     require_researcher(workspace, actor)
     with sole_writer(workspace, project_id, progress):
@@ -71,9 +79,45 @@ def reparse(
                 projects.advance_reparse(connection, project_id, parser.name, rows[-1][0])
         with workspace.database.write() as connection:
             projects.switch_trees(connection, project, parser.name, stand_in)
+            if language:
+                settings = projects.get(connection, project_id).settings
+                projects.store_settings(
+                    connection, project_id, replace(settings, language=language)
+                )
     rank_without_model(workspace, project_id)
     with workspace.database.read() as connection:
         return parses.count_after(connection, project, 0)[0]
+
+
+def change_language(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    name: str,
+    progress: Progress = silent,
+) -> str | None:
+    """Parse again in the language, and return a notice of any fallback. Every label is kept."""
+    require_researcher(workspace, actor)
+    language = language_named(name).code
+    with sole_writer(workspace, project_id, progress):
+        project = get_project(workspace, project_id)
+        if project.settings.language == language:
+            return None
+        if project.settings.start_from not in (None, NOTHING, STARTER):
+            raise RncrfError(
+                "The project starts from a model that was chosen for its present language. "
+                "Start from the starter, or from nothing, before you change the language."
+            )
+        if project.parser is None:
+            change_settings(workspace, project_id, actor, language=language)
+            return None
+        kind = kind_of(project.parser)
+        if kind in ("conllu", "none") and not project.parser_stand_in:
+            parser, notice = load_parser(in_language(kind, language)), None
+        else:
+            parser, notice = choose_parser(progress, language=language)
+        reparse(workspace, project_id, actor, parser, progress, bool(notice), language=language)
+    return notice
 
 
 def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
@@ -83,7 +127,11 @@ def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
             if name := get_project(workspace, job.project_id).parser:
                 parse_new(workspace, job.project_id, load_parser(name, progress), progress)
         return
-    parser, notice = parser_for_reparse(job.arguments.get("parser"), progress)
+    if language := job.arguments.get("language"):
+        change_language(workspace, job.project_id, OPERATOR, language, progress)
+        return
+    language = get_project(workspace, job.project_id).settings.language
+    parser, notice = parser_for_reparse(job.arguments.get("parser"), progress, language)
     reparse(workspace, job.project_id, OPERATOR, parser, progress, bool(notice))
 
 

@@ -18,6 +18,7 @@ from db.imports import ImportedFile
 from db.records import TASKS, Counts, ModelVersion, Person, Project, ProjectSettings
 from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
+from rncrf.languages import LANGUAGES
 from rncrf.progress import Progress, silent
 
 MOST_ANNOTATORS = 10
@@ -98,7 +99,10 @@ def change_settings(
     """Change the named fields of `ProjectSettings`."""
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
-        settings = projects.get(connection, project_id).settings.changed(**changes)
+        project = projects.get(connection, project_id)
+        settings = project.settings.changed(**changes)
+        if project.parser and settings.language != project.settings.language:
+            raise RncrfError("The project has sentences, so a new language needs a new parse.")
         _check(settings)
         projects.store_settings(connection, project_id, settings)
         return projects.get(connection, project_id)
@@ -155,6 +159,8 @@ def _check(settings: ProjectSettings) -> None:
         raise RncrfError(f'"{settings.strategy}" is not one of {", ".join(STRATEGIES)}.')
     if settings.task not in TASKS:
         raise RncrfError(f'"{settings.task}" is not one of {", ".join(TASKS)}.')
+    if settings.language not in LANGUAGES:
+        raise RncrfError(f'There is no language "{settings.language}".')
     if settings.retrain_every < 0:
         raise RncrfError("The number of labels between retrains cannot be negative.")
     if not 0 <= settings.overlap_share <= 1:
