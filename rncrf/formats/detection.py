@@ -36,6 +36,7 @@ _REMEDIES: Final = {
     ),
 }
 _SAMPLE: Final = 200
+_GLANCE: Final = 10_000
 _LABEL_STUDIO_COLUMNS: Final = {"annotation_id", "annotator", "lead_time"}
 _XML: Final = re.compile(r"\s*<(?:\?xml|sentences|Reviews)\b")
 _CONLLU_WORD: Final = re.compile(r"\d[\d.-]*(?:\t[^\t]+){9}\s*")
@@ -99,7 +100,7 @@ def _line_format(lines: Sequence[str], suffix: str, source: InputFile) -> str:
         return "webanno"
     if suffix == ".csv":
         return "csv"
-    if found := _marked_lines(lines):
+    if found := _marked_lines([line[:_GLANCE] for line in lines]):
         return found
     content = [line for line in lines if not line.startswith("#")]
     if content:

@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import Final
 
 from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import UNPLACED, Mark, Said
+from rncrf.formats.base.rows import MOST_OCCURRENCES, UNPLACED, Mark, Said
 from rncrf.formats.base.source import quoted
 from rncrf.spans import LABELS, Extent
 
@@ -16,7 +16,6 @@ SEVERAL_PLACES: Final = (
     "Terms with no offsets that occur more than once were put nearest their partner, or else first"
 )
 
-_OCCURRENCES: Final = 12
 # A term may start or end anywhere in a script with no spaces, and tokenisers cut `is|n't`.
 _INSIDE_A_WORD: Final = re.compile(r"(?!.(?i:n['’]t))[0-9A-Za-zÀ-ÖØ-öø-\u052f]{2}")
 
@@ -87,7 +86,7 @@ def occurrences(text: str, term: str) -> list[Extent]:
     term = term.strip()
     found: list[Extent] = []
     start = text.find(term) if term else -1
-    while start >= 0 and len(found) < _OCCURRENCES:
+    while start >= 0 and len(found) < MOST_OCCURRENCES:
         if _is_whole(text, start, start + len(term)):
             found.append((start, start + len(term)))
         start = text.find(term, start + 1)
@@ -96,7 +95,7 @@ def occurrences(text: str, term: str) -> list[Extent]:
     forms = {unicodedata.normalize(form, "".join(term.split())) for form in ("NFC", "NFD")}
     pattern = "|".join(r"\s*+".join(map(re.escape, form)) for form in sorted(forms))
     loose = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
-    return list(islice((extent for extent in loose if _is_whole(text, *extent)), _OCCURRENCES))
+    return list(islice((extent for extent in loose if _is_whole(text, *extent)), MOST_OCCURRENCES))
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:

@@ -20,6 +20,8 @@ ANYONE: Final = ""
 CATEGORIES: Final = "categories"
 """The column that keeps a SemEval sentence's categories, as `food=positive; price=negative`."""
 UNPLACED: Final = -1
+MOST_OCCURRENCES: Final = 12
+"""How many places in its text are considered for a term with no offsets."""
 DISCONTINUOUS: Final = "Spans in several pieces were left out, with their links"
 _WORD: Final = re.compile(r"\S+")
 _HELD_FOR_REPEATS: Final = 50_000
@@ -82,10 +84,12 @@ class RawLabels(NamedTuple):
         return names
 
     def joined(self, other: "RawLabels") -> "RawLabels":
+        # A term that is listed again may mean its next occurrence, but only so many times.
+        more = [said for said in other.said if self.said.count(said) < MOST_OCCURRENCES]
         return other._replace(
-            marks=[*self.marks, *other.marks],
+            marks=list(dict.fromkeys([*self.marks, *other.marks])),
             ties=[*self.ties, *other.ties],
-            said=[*self.said, *other.said],
+            said=[*self.said, *more],
             parts={*self.parts, *other.parts},
         )
 

@@ -125,6 +125,9 @@ class Items:
                 return
             ends: list[list[End]] = [[None], [None]]
         elif slots:
+            if not polarity and known_polarity(fields.as_text(given.get("label"))):
+                polarity = given["label"]
+            self._left_out(given, ["term", *["label"] * (given.get("label") != polarity)])
             self.covers.update(_LABEL_OF_ROLE[role] for role in slots)
             ends = [
                 self._ends(_with_offsets(given, role), name)
@@ -157,12 +160,16 @@ class Items:
         given = {}
         for name, role in item_roles(tuple(item), self._source.options).items():
             if role in (None, "tokens", "tags", "labels"):
-                if item[name] not in (None, "", [], [[], []]):
-                    what = f"Labels have {quoted(name)}, which was left out"
-                    self._source.report.warn(what, self._row.place)
+                self._left_out(item, [name])
             elif role and role != IGNORE:
                 given[role] = item[name]
         return given
+
+    def _left_out(self, item: Mapping[str, Any], names: Iterable[str]) -> None:
+        for name in names:
+            if item.get(name) not in (None, "", [], [[], []]):
+                what = f"Labels have {quoted(name)}, which was left out"
+                self._source.report.warn(what, self._row.place)
 
     def _name(self, given: Mapping[str, Any], label: str | None) -> str:
         name = given.get("label")
@@ -196,6 +203,7 @@ class Items:
             return [value]
         if isinstance(value, dict):
             given = self._by_role(value)
+            self._left_out(given, ("polarity", "category"))
             return (
                 [self._mark(given, name)]
                 if "start" in given

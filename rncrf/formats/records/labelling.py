@@ -89,9 +89,9 @@ class Labeller:
         has_spans = "spans" in layout.lists and record.get("spans") is not None
         tags = {} if has_spans else layout.tags
         has_text = self._text is not None and self._text != layout.tokens
-        if layout.tokens and (tags or not has_text):
+        if layout.tokens and not (has_text and (source.options.ignore_labels or not tags)):
             _tokenise(row, as_sequence(record.get(layout.tokens)), has_text, source)
-        if source.options.ignore_labels:
+        if source.options.ignore_labels or not row.text.strip():
             return None
         items = Items(row, source, counts_tokens=bool(layout.tokens) and not has_text)
         found = bool(layout.single)

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from rncrf.formats.base import fields
 from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.label_names import IGNORE, known_polarity
+from rncrf.formats.base.label_names import IGNORE, known_polarity, usual_meaning
 from rncrf.formats.base.placing import occurrences
 from rncrf.formats.base.source import ReadOptions
 from rncrf.formats.base.tag_schemes import parse_tag
@@ -127,7 +127,8 @@ class Layout:
             for name in self._filled
             if name != options.id_column
         }
-        if text and self._mostly(text, _is_word_list) and self._filled[text]:
+        self._names_terms = bool({"aspect", "opinion", "term"} & set(roles.values()))
+        if text and self._filled.get(text) and self._mostly(text, _is_word_list):
             roles[text] = "tokens"
         elif text:
             roles.pop(text, None)
@@ -165,7 +166,7 @@ class Layout:
             self.lists[name] = role
         elif role in ("polarity", "category") and has_values and self._mostly(name, _is_list):
             self.beside[name] = role
-        elif role == "label" and has_values and self._mostly(name, _is_polarity) and not named:
+        elif role == "label" and has_values and not named and self._holds_polarities(name):
             self.single.setdefault(name, "polarity")
         elif role not in ("tags", "labels", "tokens") and (named or self._holds_one(name, role)):
             if named:
@@ -176,6 +177,12 @@ class Layout:
     def _is_ours(self, name: str) -> bool:
         """Broken `spans` of our own shape are a fault to report, and no column."""
         return name == "spans" and any(isinstance(value, list) for _, value in self._filled[name])
+
+    def _holds_polarities(self, name: str) -> bool:
+        """Beside terms, a column called `label` is often their polarity, unless it is mapped."""
+        mapped = (self._options.label_names.get(str(value)) for _, value in self._filled[name])
+        is_label = any(usual_meaning((target or "").partition(":")[0]) for target in mapped)
+        return self._names_terms and not is_label and self._mostly(name, _is_polarity)
 
     def _holds_tags(self, name: str) -> bool:
         def fits(record: Record, value: Any) -> bool:

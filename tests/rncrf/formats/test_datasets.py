@@ -241,6 +241,19 @@ def test_rows_that_repeat_a_sentence_for_each_aspect_become_one(read, name, cont
     assert (second.text, first.labels.covers) == ("A jam", {ASPECT})
 
 
+def test_thousands_of_copies_of_a_row_are_one_sentence_and_a_row_with_no_text_is_skipped(read):
+    [sentence] = read("a.csv", "text,aspect\n,tea\n" + "Hot tea,tea\n" * 5_100)
+    assert terms(sentence) == [("tea", ASPECT)]
+
+
+def test_spans_whose_labels_are_polarities_are_asked_about(read):
+    content = "text,start,end,label\nHot tea,0,3,positive\n"
+    with pytest.raises(RncrfError, match='the label "positive" is neither'):
+        read("a.csv", content)
+    [sentence] = read("a.csv", content, label_names={"positive": OPINION})
+    assert quads(sentence) == [(None, "Hot", None, "positive")]
+
+
 def test_towe_links_each_target_to_its_opinions(read):
     rows = [
         "s_id\tsentence\ttarget_tags\topinion_words_tags",

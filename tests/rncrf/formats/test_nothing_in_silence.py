@@ -211,5 +211,7 @@ def test_a_reviews_own_categories_and_unknown_parts_of_labels_are_counted(read, 
     opinions = '<Opinions><Opinion category="DRINKS" polarity="positive"/></Opinions>'
     read("a.xml", f'<Reviews><Review rid="7">{sentences}{opinions}</Review></Reviews>')
     read("a.jsonl", jsonl({"text": TEXT, "quads": [{"aspect": "tea", "holder": "I"}]}))
+    read("a.csv", f"text,aspect,label\n{TEXT},tea,DRINKS")
+    assert 'Labels have "label", which was left out: 1 (row 2).' in report.messages()
     assert f"{REVIEW_LEVEL}: 1 (review 7)." in report.messages()
     assert 'Labels have "holder", which was left out: 1 (line 1).' in report.messages()

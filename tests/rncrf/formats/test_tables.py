@@ -93,6 +93,7 @@ def test_the_user_chooses_among_the_columns(read, outline_of):
         ("text,Text\na,b\n", 'two columns are called "text"'),
         ("Fine tea\nSlow staff\n", "If this row is no header, add one"),
         ("", "empty"),
+        ("text,aspect\n", "no sentences"),
     ],
 )
 def test_an_ambiguous_table_is_refused_with_the_cause(read, content, message):
