@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from annotation.accounts.roles import OPERATOR
+from annotation.cli.language_option import language_option
 from annotation.cli.options import (
     open_project,
     path_or_name,
@@ -14,8 +15,9 @@ from annotation.cli.options import (
     start_from_option,
     workspace_option,
 )
-from annotation.cli.terminal import print_json
-from annotation.learning.bases import choose_base, find_base
+from annotation.cli.terminal import print_json, progress_bar, warn
+from annotation.importing.parsing import change_language
+from annotation.learning.bases import choose_base, find_base, starter_notice
 from annotation.project_state import LIVE_PRESETS
 from annotation.projects.catalogue import change_settings, get_project
 from db.records import TASKS
@@ -36,8 +38,14 @@ from rncrf.formats.lexicon import lexicon_entries
 @click.option("--polarity/--no-polarity", default=None, help="Let annotators give polarities.")
 @click.option("--pairs/--no-pairs", default=None, help="Let annotators link opinions to aspects.")
 @click.option("--task", type=click.Choice(TASKS), help="What annotators are asked for.")
+@click.option(
+    "--encoder", callback=path_or_name, help='For retraining; "" for the language\'s own.'
+)
+@language_option("Change the language, such as to fr, and parse again. Every label is kept.")
 @start_from_option
-def command(name: str, folder: Path | None, start_from: str | None, **options: Any) -> None:
+def command(
+    name: str, folder: Path | None, start_from: str | None, language: str | None, **options: Any
+) -> None:
     """Change a project's settings, and print them all as JSON."""
     changes = {
         setting: None if value == "" else value
@@ -49,6 +57,15 @@ def command(name: str, folder: Path | None, start_from: str | None, **options: A
             lexicon_entries(Path(lexicon), lexicon)
         base = find_base(workspace, start_from) if start_from else None
         change_settings(workspace, project.id, OPERATOR, **changes)
-        if start_from:
+        # A copied base must go before the language changes, and can come only after.
+        copied = base is not None and base.folder is not None
+        if start_from and not copied:
             choose_base(workspace, project.id, OPERATOR, base)
+        if language:
+            with progress_bar() as progress:
+                notice = change_language(workspace, project.id, OPERATOR, language, progress)
+            warn(filter(None, [notice]))
+        if copied:
+            choose_base(workspace, project.id, OPERATOR, base)
+        warn(filter(None, [starter_notice(get_project(workspace, project.id))]))
         print_json(asdict(get_project(workspace, project.id).settings))
