@@ -91,8 +91,8 @@ def show() -> None:
             _show_aspects(selection, named, int(counts.mentions.sum() - named.mentions.sum()))
         st.caption(
             "Click a bar or a number for its sentences. Shares of fewer than "
-            f"{figures.FEW_MENTIONS} mentions are faint. Intervals cover chance, and not the "
-            "model's mistakes."
+            f"{figures.FEW_MENTIONS} mentions are faint. Intervals are 95%, and cover chance "
+            "but not the model's mistakes."
         )
 
 
@@ -165,7 +165,13 @@ def _compare(selection: Selection, named: Any, by: str, bins: Bins) -> None:
     show_comparison(selection, by, bins)
     if len(named):
         st.subheader("Negative share of each aspect", anchor=False)
-        draw(charts.grid(selection, bins, list(named.group[: charts.GRID_ASPECTS])), "grid")
+        aspects = list(named.group[: charts.GRID_ASPECTS])
+        ink = "#e6eaf0" if st.context.theme.type == "dark" else "#1c2430"
+        draw(charts.grid(selection, bins, aspects, ink), "grid")
+        st.caption(
+            f"For up to {charts.GRID_VALUES} of the most mentioned values. Find an aspect to see "
+            "more of them."
+        )
 
 
 def _offer_downloads(selection: Selection, by: str | None, period: Period | None) -> None:

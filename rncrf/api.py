@@ -12,8 +12,10 @@ from rncrf import flat
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.languages import ENGLISH, language_named
 from rncrf.model.settings import preset_settings
 from rncrf.parsers.loading import choose_parser, load_parser
+from rncrf.parsers.names import in_language
 from rncrf.progress import Progress, silent
 from rncrf.scoring import Measure, Score, score_labels
 from rncrf.segmentation import split_review
@@ -58,10 +60,16 @@ def train(
 
     paths = {name: fspath(value) for name, value in changes.items() if isinstance(value, PathLike)}
     settings = preset_settings(preset, **changes | paths)
-    sentences = _labelled(data)
+    language = settings.language
+    sentences = _labelled(data, language)
     if isinstance(start_from, str | PathLike):
-        start_from = load(starter_folder(preset) if start_from == STARTER else start_from)
-    chosen, notice = (load_parser(parser, progress), None) if parser else choose_parser(progress)
+        start_from = load(
+            starter_folder(preset, settings.encoder) if start_from == STARTER else start_from
+        )
+    if parser:
+        chosen, notice = load_parser(in_language(parser, language), progress), None
+    else:
+        chosen, notice = choose_parser(progress, language=language)
     if notice:
         warnings.warn(notice, stacklevel=2)
     progress("Parsing", None)
@@ -89,7 +97,7 @@ def evaluate(
     model: "Model", data: File | Iterable[Sentence], *, parser: str | None = None
 ) -> dict[Measure, Score]:
     """Score a model's spans, triplets and quads by exact offsets, decoding from the text alone."""
-    sentences = model.parse(_labelled(data), parser)
+    sentences = model.parse(_labelled(data, model.record.settings.language), parser)
     return score_labels([sentence.labels for sentence in sentences], model.label(sentences))
 
 
@@ -104,15 +112,19 @@ def tag(
 
     A string is a review, and a `Path` is a file. `options` are `read`'s.
     """
+    own = model.record.settings.language if model else ENGLISH
+    language = options["language"] = language_named(options.get("language") or own).code
     if isinstance(reviews, PathLike):
         sentences = read(reviews, **options | {"ignore_labels": True})
     else:
         reading = ReadOptions(**options)
         sentences = _as_sentences(reviews, reading)
         if reading.split_reviews:
-            sentences = [one for review in sentences for one in split_review(review)]
-    model = model or _starter()
-    return tag_parsed(model, model.parse(sentences), pairs)
+            sentences = [one for review in sentences for one in split_review(review, language)]
+    model = model or _starter(language)
+    # The starter serves many languages, and each has its own tokens.
+    parser = in_language("none", language) if model.record.parser == "none" else None
+    return tag_parsed(model, model.parse(sentences, parser), pairs)
 
 
 def table(sentences: Iterable[Sentence]) -> "DataFrame":
@@ -126,8 +138,8 @@ def table(sentences: Iterable[Sentence]) -> "DataFrame":
 
 
 @lru_cache
-def _starter() -> "Model":
-    return load()
+def _starter(language: str) -> "Model":
+    return load(available_starter(partial(warnings.warn, stacklevel=4), language=language))
 
 
 def _as_sentences(reviews: Any, options: ReadOptions) -> list[Sentence]:
@@ -157,8 +169,8 @@ def _in_data_frame(frame: "DataFrame", options: ReadOptions) -> list[Sentence]:
     ]
 
 
-def _labelled(data: File | Iterable[Sentence]) -> list[Sentence]:
-    sentences = read(data) if isinstance(data, str | PathLike) else list(data)
+def _labelled(data: File | Iterable[Sentence], language: str) -> list[Sentence]:
+    sentences = read(data, language=language) if isinstance(data, str | PathLike) else list(data)
     for number, sentence in enumerate(sentences, 1):
         if not isinstance(sentence, Sentence):
             raise RncrfError(f"Item {number} is {sentence!r:.60}, which is not an rncrf.Sentence.")

@@ -12,6 +12,7 @@ from annotation.cli.streams import open_stream, scheduler_option, stream_options
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import active_version, folder_of
 from rncrf.flat import TABLE_FORMATS
+from rncrf.languages import ENGLISH
 from rncrf.starter.models import available_starter
 from rncrf.streaming.tagging import tag_file
 
@@ -58,7 +59,8 @@ def command(
         with open_project(folder, name) as (workspace, project):
             model = folder_of(workspace, active_version(workspace, project.id))
     with open_stream(file, **options) as stream, progress_bar() as progress:
-        model = model or available_starter(lambda notice: warn([notice]), progress)
+        language = stream.options.language or ENGLISH
+        model = model or available_starter(lambda notice: warn([notice]), progress, language)
         outcome = tag_file(
             stream, model, pairs=pairs, table=table, scheduler=scheduler, progress=progress
         )

@@ -51,7 +51,7 @@ def aspect_bars(selection: Selection, counts: Any) -> Any:
     return _in_rows(
         _stacked(_by_sign(rows), scale, most / 11),
         totals,
-        _column(rows.assign(sign="negative"), "interval", "Negative (95% interval)", 0.45, 0.16),
+        _column(rows.assign(sign="negative"), "interval", "Negative share", 0.45, 0.16),
         _column(
             rows.assign(sign="positive"), "positive_words", "Praised as", 0.62, 0.18, "positive"
         ),
@@ -80,7 +80,7 @@ def _drawn(counts: Any, bins: Bins) -> Any:
     return counts[counts.by != ""] if bins.period else counts.head(MOST_VALUES)
 
 
-def grid(selection: Selection, bins: Bins, aspects: list[str]) -> Any:
+def grid(selection: Selection, bins: Bins, aspects: list[str], ink: str = "#1c2430") -> Any:
     """Draw the negative share of each aspect in each of the most mentioned bins."""
     counts = figures.by_column(selection, bins, with_aspects=True)
     values = counts.groupby("by").mentions.sum().nlargest(GRID_VALUES).index
@@ -90,9 +90,17 @@ def grid(selection: Selection, bins: Bins, aspects: list[str]) -> Any:
         rank=counts.group.map(aspects.index),
         label=[f"{row.share:.0%} of {row.mentions:,}" for row in counts.itertuples()],
         # Pale unless the interval bears it out.
-        shade=counts.low,
+        shade=counts.low * (counts.mentions / figures.FEW_MENTIONS).clip(upper=1),
     )
-    across = alt.Axis(orient="top", labelAngle=0, labelLimit=95, ticks=False, domain=False)
+    across = alt.Axis(
+        labelFontSize=13,
+        orient="top",
+        labelAngle=0,
+        labelLimit=95,
+        ticks=False,
+        domain=False,
+        labelFlush=False,
+    )
     cells = alt.Chart(rows).encode(
         alt.X("group:N", title=None, sort=alt.EncodingSortField("rank", "min"), axis=across),
         _down("value"),
@@ -102,7 +110,7 @@ def grid(selection: Selection, bins: Bins, aspects: list[str]) -> Any:
     shades = cells.mark_rect(color=COLOURS["negative"], cursor="pointer", cornerRadius=3)
     return alt.layer(
         shades.encode(opacity=alt.Opacity("shade:Q", scale=reds, legend=None)).add_params(_pick()),
-        cells.mark_text(cursor="pointer", fontSize=12).encode(
+        cells.mark_text(cursor="pointer", fontSize=12, color=ink).encode(
             text="label:N", opacity=_FAINT_IF_FEW
         ),
     ).properties(height=alt.Step(_ROW))
@@ -119,23 +127,23 @@ def _side_by_side(counts: Any) -> Any:
         _stacked(parts, alt.Scale(domain=[0, 1 / 0.68], nice=False), 0, faint=True),
         whiskers.encode(x="low:Q", x2="high:Q", y=_down("name"), tooltip=_TOOLTIP),
         _column(rows, "total", "Mentions", 0.71, 0.09),
-        _column(rows.assign(sign="negative"), "interval", "Negative (95% interval)", 0.81, 0.19),
+        _column(rows.assign(sign="negative"), "interval", "Negative share", 0.81, 0.19),
     )
 
 
 def _over_time(counts: Any, bins: Bins) -> list[Any]:
-    periods = pd.PeriodIndex(counts.by, freq=str(bins.period)[0].upper())
-    rows = _described(counts, counts.by).assign(
-        begins=periods.start_time,
-        ends=periods.start_time + 0.92 * (periods.end_time - periods.start_time),
+    rows = _described(counts, counts.by)
+    # Periods with no mention keep their place.
+    periods = bins.names[bins.names.index(rows.by.iloc[0]) : bins.names.index(rows.by.iloc[-1]) + 1]
+    x = alt.X(
+        "by:O",
+        title=None,
+        scale=alt.Scale(type="band", domain=periods, paddingInner=0.15, paddingOuter=0.05),
+        axis=alt.Axis(labelAngle=0, labelOverlap="greedy", labelSeparation=12, ticks=False),
     )
-    rows["middle"] = rows.begins + (rows.ends - rows.begins) / 2
-    when = alt.Scale(
-        type="utc", domain=[one.value // 10**6 for one in (rows.begins.min(), rows.ends.max())]
-    )
-    up = {"minExtent": 56, "tickCount": 4}
+    up: dict[str, Any] = {"minExtent": 56, "tickCount": 4}
     share = alt.Chart(rows.assign(sign="negative")).encode(
-        alt.X("middle:T", title=None, scale=when), opacity=_FAINT_IF_FEW, tooltip=_TOOLTIP
+        x, opacity=_FAINT_IF_FEW, tooltip=_TOOLTIP
     )
     red = COLOURS["negative"]
     y = alt.Y("share:Q", title="Negative share", axis=alt.Axis(format="%", **up))
@@ -145,17 +153,16 @@ def _over_time(counts: Any, bins: Bins) -> list[Any]:
     )
     volume = (
         alt.Chart(_by_sign(rows))
-        .mark_rect(cursor="pointer")
+        .mark_bar(cursor="pointer")
         .encode(
-            alt.X("begins:T", title=None, scale=when),
+            x,
             alt.Y("start:Q", title="Mentions", axis=alt.Axis(tickMinStep=1, **up)),
-            x2="ends:T",
             y2="end:Q",
             color=_SIGN_COLOUR,
             tooltip=_TOOLTIP,
         )
     )
-    return [trend.properties(height=220), volume.add_params(_pick()).properties(height=220)]
+    return [trend.properties(height=230), volume.add_params(_pick()).properties(height=230)]
 
 
 def _described(counts: Any, names: Any) -> Any:
@@ -215,7 +222,14 @@ def _text(rows: Any, **style: Any) -> Any:
 
 
 def _down(field: str) -> alt.Y:
-    axis = alt.Axis(labelLimit=190, labelFontSize=14, labelPadding=8, ticks=False, domain=False)
+    axis = alt.Axis(
+        labelLimit=190,
+        labelFontSize=14,
+        labelPadding=8,
+        ticks=False,
+        domain=False,
+        labelFlush=False,
+    )
     return alt.Y(f"{field}:N", title=None, sort=alt.EncodingSortField("order", "min"), axis=axis)
 
 

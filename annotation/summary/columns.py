@@ -105,8 +105,10 @@ class Column:
             spanned = (used.max() - used.min()).days if len(used) else 0
             fitting = (one for one in PERIODS if spanned <= _MOST_PERIODS * _DAYS[one])
             period = period or next(fitting, "year")
-            codes, periods = pd.factorize(days.to_period(period[0].upper()), sort=True)
-            names = [str(one.start_time.date() if period == "week" else one) for one in periods]
+            dated = days.to_period(period[0].upper())
+            periods = pd.period_range(dated.min(), dated.max())
+            codes = periods.get_indexer(dated)
+            names = (periods.start_time if period == "week" else periods).astype("str").tolist()
             return self._binned(names, codes, period)
         if self.numbers is None:
             return Bins(self.values, self.codes)

@@ -13,9 +13,7 @@ def what_is_behind(selection: Selection) -> list[str]:
     if selection.uncounted:
         found.append(f"It lacks {counted(selection.uncounted, 'new or changed sentence')}.")
     if waiting := int(selection.sentences.is_waiting.sum()):
-        found.append(
-            f"The model has yet to give polarities to {counted(waiting, 'newly labelled sentence')}."
-        )
+        found.append(f"It lacks the polarities of {counted(waiting, 'newly labelled sentence')}.")
     return found
 
 

@@ -6,10 +6,14 @@ Each term follows a leader, which is a commoner term or itself. A researcher's c
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rncrf.languages import ENGLISH
+from rncrf.stemming import term_stems
 
 Vectors = NDArray[np.float32]
 
@@ -29,12 +33,16 @@ _WORD: Final = re.compile(r"\w+")
 
 
 def find_leaders(
-    counts: Mapping[str, int], embed: Callable[[Sequence[str]], Vectors] | None = None
+    counts: Mapping[str, int],
+    embed: Callable[[Sequence[str]], Vectors] | None = None,
+    language: str = ENGLISH,
 ) -> dict[str, str]:
     """Take how often each term is mentioned. `embed` gives vectors of length one."""
     by_count = sorted(counts, key=lambda term: (-counts[term], len(term), term))
     words = {word for term in counts for word in _WORD.findall(term)}
-    lemmas = {term: _lemma(term, words) for term in by_count}
+    split = partial(_singular_words, known=words) if language == ENGLISH else term_stems(language)
+    # Spaces and hyphens go too, so that "set up" is "setup".
+    lemmas = {term: "".join(split(term)) or term for term in by_count}
     spellings: dict[str, str] = {}
     totals: Counter[str] = Counter()
     for term in by_count:
@@ -45,7 +53,7 @@ def find_leaders(
     leaders: dict[str, str] = {}
     is_leader = np.zeros(len(vectors), bool)
     for number, term in enumerate(ranked):
-        held = (spellings.get(part) for part in _parts(term, words))
+        held = (spellings.get(part) for part in _parts(split(term)))
         parts = [place[part] for part in held if part and place[part] < number]
         chosen = min(parts, default=number)
         if number < len(vectors):
@@ -69,11 +77,6 @@ def group_name(term: str, leaders: Mapping[str, str], chosen: Mapping[str, str])
     return chosen.get(leader, leader or NO_ASPECT)
 
 
-def _lemma(term: str, known: set[str]) -> str:
-    """Spaces and hyphens go too, so that "set up" is "setup"."""
-    return "".join(_singular_words(term, known)) or term
-
-
 def _singular_words(term: str, known: set[str]) -> list[str]:
     """A singular counts only if the reviews use it, so "bass" and "news" stay as they are."""
     return [
@@ -88,9 +91,8 @@ def _singulars(word: str) -> Iterator[str]:
             yield word.removesuffix(plural) + singular
 
 
-def _parts(term: str, known: set[str]) -> Iterator[str]:
+def _parts(words: Sequence[str]) -> Iterator[str]:
     """Yield the lemma of each shorter run of its words."""
-    words = _singular_words(term, known)
     for length in range(1, min(len(words), _LONGEST_PART + 1)):
         for start in range(len(words) - length + 1):
             yield "".join(words[start : start + length])

@@ -1,5 +1,6 @@
 """What a sentence says: people's labels where there are any, and a model's for the rest."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
@@ -14,6 +15,11 @@ NO_END: Final = -1
 MODEL, BOTH_SOURCES, PEOPLE = range(3)
 """Whose labels a sentence has."""
 
+_NEGATED: Final = re.compile(
+    r"(?:\b(?:not|never|no|hardly|without)|n['’]t)(?: (?!be |but |and |only )\w+){0,3} $"
+)
+_WISHED: Final = re.compile(r"\b(?:could|should|would|wish|needs?)(?: \w+){0,4} $")
+_LOOKED_BACK: Final = 50
 _SENTENCE_TYPES: Final = {
     **dict.fromkeys(("key", "import_id", "row_id"), "int64"),
     "source": "int8",
@@ -72,9 +78,7 @@ def tables_of(found: Iterable[Tagged]) -> tuple[Any, Any]:
         sentences.append((key, import_id, row_id, source, not is_fresh and source != PEOPLE))
         for quad, confidence, predicted in said:
             offsets = [offset for end in quad.ends for offset in end or (NO_END, NO_END)]
-            terms = [
-                " ".join(text[slice(*end)].lower().split()) if end else "" for end in quad.ends
-            ]
+            terms = (_term(text, quad.aspect), _opinion(text, quad))
             sign = SIGNS.index(quad.polarity if quad.polarity in SIGNS else "neutral")
             described = (quad.category or "", quad.polarity or "", sign)
             mentions.append((key, *offsets, *terms, *described, confidence, predicted))
@@ -90,6 +94,22 @@ def mention_in(row: Any) -> Mention:
     aspect, opinion = (None if start == NO_END else (start, end) for start, end in ends)
     quad = Quad(aspect, opinion, row.category or None, row.polarity or None)
     return Mention(quad, None if pd.isna(row.confidence) else row.confidence, row.predicted)
+
+
+def _term(text: str, end: Extent | None) -> str:
+    return " ".join(text[slice(*end)].lower().split()) if end else ""
+
+
+def _opinion(text: str, quad: Quad) -> str:
+    """Opinion spans leave out negations, without which a complaint would read as "great"."""
+    if not quad.opinion:
+        return ""
+    term, start = _term(text, quad.opinion), quad.opinion[0]
+    before = text[max(start - _LOOKED_BACK, 0) : start].lower()
+    if _NEGATED.search(before):
+        return f"no {term}" if before.endswith((" no ", "without ", " any ")) else f"not {term}"
+    is_wish = quad.polarity == "negative" and term.endswith("er") and _WISHED.search(before)
+    return f"could be {term}" if is_wish else term
 
 
 def _moved_onto(spans: Sequence[Span], quads: Iterable[Weighed]) -> list[Weighed]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
@@ -21,7 +22,9 @@ from annotation.workspace import Workspace
 from db import models, projects, sentences, suggestions, summaries
 from db.records import Job, ModelVersion, Project
 from db.summaries import Prediction, Tagged
+from rncrf.errors import RncrfError
 from rncrf.flat import confidence_of
+from rncrf.languages import ENGLISH
 from rncrf.parsers.plain import PlainParser
 from rncrf.progress import Progress, silent
 from rncrf.scoring import score_labels
@@ -59,7 +62,8 @@ def update_summary(workspace: Workspace, project_id: int, progress: Progress = s
         )
     progress("Grouping the terms", None)
     terms = mentions.term[(mentions.category == "") & (mentions.term != "")]
-    leaders = find_leaders(terms.value_counts().to_dict(), team.embed if facts.by_meaning else None)
+    embed = team.embed if facts.by_meaning else None
+    leaders = find_leaders(terms.value_counts().to_dict(), embed, project.settings.language)
     packed = snapshot.pack(Tables(found, mentions, leaders))
     facts = replace(facts, label_revision=now.label_revision)
     with workspace.database.write() as connection:
@@ -111,9 +115,12 @@ class _Team:
         elif base := base_of(workspace, project):
             members[base.name] = base.load_live(workspace, project, None, progress)
         if not any(map(_says_everything, members.values())):
-            is_offline = (version.preset if version else project.settings.preset) == "offline"
-            folder = starter_folder("offline") if is_offline else available_starter(str, progress)
-            members[THE_STARTER.name] = model_versions.load_folder(workspace, folder, progress)
+            try:
+                folder = _starter_for(project, version, progress)
+                members[THE_STARTER.name] = model_versions.load_folder(workspace, folder, progress)
+            except RncrfError:
+                if not members or project.settings.language == ENGLISH:
+                    raise
         # Each sentence is read once, and its states would push labelling's out of the caches.
         forgetful = (replace(one, cache=None, keeps_states=False) for one in members.values())
         return cls(project, version, tuple(members), tuple(forgetful))
@@ -187,6 +194,18 @@ class _Team:
 
         encoders = (one.encoder for one in self.members)
         return next((one for one in encoders if isinstance(one, FrozenEncoder)), None)
+
+
+def _starter_for(project: Project, version: ModelVersion | None, progress: Progress) -> Path:
+    language = project.settings.language
+    if (version.preset if version else project.settings.preset) != "offline":
+        return available_starter(str, progress, language)
+    if language != ENGLISH:
+        raise RncrfError(
+            "The offline starter reads only English. Label some sentences first, or use the "
+            "default preset."
+        )
+    return starter_folder("offline")
 
 
 def _says_everything(model: Model) -> bool:

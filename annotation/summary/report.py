@@ -20,7 +20,7 @@ QUOTED: Final = 6
 """How many aspects get example sentences."""
 LISTED: Final = 100
 MOST_COLUMNS: Final = 6
-_WIDTH: Final = 800
+_WIDTH: Final = 920
 
 
 def report_html(
@@ -39,7 +39,7 @@ def report_html(
         compared.append((name, bins.period, [*map(_svg, drawn)], charts.left_out(values, bins)))
     quoted = {
         aspect: {
-            sign: [*map(_pieces, examples(workspace, selection.about(aspect, sign), 0, 3))]
+            sign: _quotes(workspace, selection.about(aspect, sign))
             for sign in ("positive", "negative")
         }
         for aspect in aspects[:QUOTED]
@@ -80,6 +80,11 @@ def _svg(chart: Any) -> str:
     out = io.StringIO()
     chart.properties(width=_WIDTH).configure_view(stroke=None).save(out, format="svg")
     return out.getvalue()
+
+
+def _quotes(workspace: Workspace, selection: Selection) -> list[list[tuple[str, str]]]:
+    different = {one.sentence.text: one for one in examples(workspace, selection, 0, 12)}
+    return [*map(_pieces, different.values())][:3]
 
 
 def _pieces(example: Example) -> list[tuple[str, str]]:

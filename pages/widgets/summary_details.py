@@ -149,7 +149,7 @@ def _show_sentences(selection: Selection, surest: bool) -> None:
             session.workspace(), selection, first, PAGE_SIZE, surest=surest
         ):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button("Correct", key=f"open-{one.key}", on_click=go, kwargs={OPENED: one.key})
+                st.button("Fix", key=f"open-{one.key}", on_click=go, kwargs={OPENED: one.key})
                 marked_text.show_marked(one.sentence.text, one.spans)
                 st.caption(_origin(one), width=130, text_alignment="right")
     note = f"Page {page:,} of {pages:,} · {counted(total, 'sentence')}."

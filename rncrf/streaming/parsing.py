@@ -6,7 +6,8 @@ from io import BytesIO
 
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.rows import id_or_stand_in
-from rncrf.formats.writing import write_sentences
+from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.languages import ENGLISH
 from rncrf.progress import Progress, silent
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
@@ -19,16 +20,18 @@ def parse_file(
 ) -> Outcome:
     """Write each sentence with the named parser's tree, and with any labels that it has."""
     with open_runner(scheduler, progress) as runner:
-        work = partial(_parse_chunk, parser)
+        work = partial(
+            _parse_chunk, parser, WriteOptions(language=stream.options.language or ENGLISH)
+        )
         return run_stream(stream, work, {"the parser": parser}, runner, progress)
 
 
-def _parse_chunk(parser: str, chunk: Chunk) -> Piece:
+def _parse_chunk(parser: str, options: WriteOptions, chunk: Chunk) -> Piece:
     # The writer would count each chunk's sentences from one.
     sentences = [
         replace(sentence, id=id_or_stand_in(sentence.id, number))
         for number, sentence in enumerate(parse_with(parser, chunk.sentences), chunk.first + 1)
     ]
     content, report = BytesIO(), Report()
-    write_sentences(sentences, content, "conllu", report=report)
+    write_sentences(sentences, content, "conllu", options, report)
     return Piece(len(sentences), content.getvalue(), report.counts)

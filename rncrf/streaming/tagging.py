@@ -18,6 +18,7 @@ from rncrf.formats.writing import WriteOptions, write_sentences
 from rncrf.model.record import read_manifest
 from rncrf.pairs import propose_links
 from rncrf.parsers.loading import Parser, load_parser
+from rncrf.parsers.names import in_language, kind_of
 from rncrf.parsers.plain import GivenTrees
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
@@ -38,7 +39,7 @@ _KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 
 # A Dask worker's threads share one model.
 _one_at_a_time = Lock()
-_loaded: dict[tuple[Path, str], tuple["Model", Parser]] = {}
+_loaded: dict[tuple[Path, str, str], tuple["Model", Parser]] = {}
 
 
 def tag_file(
@@ -51,10 +52,14 @@ def tag_file(
     progress: Progress = silent,
 ) -> Outcome:
     """Tag each sentence from its text alone, with the model in the folder and its own parser."""
-    stream = replace(stream, options=replace(stream.options, ignore_labels=True))
+    record = read_manifest(model)[0]
+    language = stream.options.language or record.settings.language
+    stream = replace(stream, options=replace(stream.options, ignore_labels=True, language=language))
+    # The starter serves many languages, and each has its own tokens.
+    parser = in_language("none", language) if kind_of(record.parser) == "none" else record.parser
     identity = _identity(model)
     with open_runner(scheduler, progress) as runner:
-        work = _Tagger(runner.share(model), identity, pairs, table is not None)
+        work = _Tagger(runner.share(model), identity, parser, pairs, table is not None)
         if scheduler is None:
             work.load(progress)
         made_with = {
@@ -81,6 +86,7 @@ class _Tagger:
 
     folder: Callable[[], Path]
     identity: str
+    parser: str
     pairs: bool
     is_table: bool
 
@@ -89,7 +95,7 @@ class _Tagger:
         with _one_at_a_time:
             model, parser = self.load()
             tagged = tag_parsed(model, parser.parse(chunk.sentences), self.pairs)
-        if parser.name == GivenTrees.name:
+        if isinstance(parser, GivenTrees):
             report.warn(NO_TREES, count=sum(not sentence.has_tree for sentence in tagged))
         if self.is_table:
             content.writelines(flat.line(sentence, predicted=True) for sentence in tagged)
@@ -99,11 +105,11 @@ class _Tagger:
 
     def load(self, progress: Progress = silent) -> tuple["Model", Parser]:
         folder = self.folder()
-        key = folder, self.identity
+        key = folder, self.identity, self.parser
         if key not in _loaded:
             for name in _KERNEL_CACHES:
                 os.environ.setdefault(name, "16")
-            parser = _own_parser(folder, progress)
+            parser = _own_parser(self.parser, progress)
             progress("Loading the model", None)
             from rncrf.model.tagger import Model
 
@@ -115,8 +121,7 @@ class _Tagger:
         return _loaded[key]
 
 
-def _own_parser(folder: Path, progress: Progress) -> Parser:
-    name = read_manifest(folder)[0].parser
+def _own_parser(name: str, progress: Progress) -> Parser:
     try:
         return load_parser(name, progress)
     except UnavailableError as error:

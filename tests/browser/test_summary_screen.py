@@ -41,7 +41,7 @@ def test_reviews_are_summarised_compared_corrected_and_regrouped(
 
     click_mark(page, "terrible")
     expect(main.locator("p.marked-text")).to_have_text(["The battery is terrible."])
-    press(page, "Correct")
+    press(page, "Fix")
     labeller = Labeller(page).ready()
     assert labeller.rows == ["battery → terrible, negative"]
     labeller.root.focus()

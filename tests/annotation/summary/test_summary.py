@@ -171,6 +171,16 @@ def test_renaming_merging_and_splitting_outlast_new_files(shop):
     assert counts(shop.read()) == {"Cell": (3, 0, 1), "Case": (1, 0, 0), "charger": (1, 0, 0)}
 
 
+def test_an_opinion_word_keeps_its_negation(shop):
+    texts = ("The app isn't that good.", "The app could be better.", "Not cheap, but app is good.")
+    words = zip(texts, ("good", "better", "good"), strict=True)
+    quads = {text: quad(text, "app", word, "negative") for text, word in words}
+    found = shop.update(*(Sentence(t, labels=Labels.from_quads([q])) for t, q in quads.items()))
+    assert dict(figures.opinion_words(found, ["app"], "negative", 5)["app"]) == dict.fromkeys(
+        ("not good", "could be better", "good"), 1
+    )
+
+
 def test_the_interval_is_wilsons():
     (row,) = figures.tally(pd.DataFrame({"group": "a", "sign": [0, 0, 1]}), "group").itertuples()
     assert (row.low, row.high) == pytest.approx(binomtest(2, 3).proportion_ci(method="wilson"))
