@@ -29,10 +29,10 @@ from db.records import Project
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.sentences import Sentence
 
-REPEATS = 5
+REPEATS = 3
 VIEWS = {
     "the screen": {},
-    "one product": {"where": '{"variation": ["Black  Dot"]}'},
+    "one product": {"where": '{"variation": ["Charcoal Fabric"]}'},
     "ratings 1 and 2 in July": {"where": '{"rating": ["1", "2"], "date": ["2018-07-01.."]}'},
     "by product": {"by": "variation"},
     "by date": {"by": "date"},
@@ -46,13 +46,13 @@ def imported(workspace: Workspace, name: str, sentences: Sequence[Sentence]) -> 
     return get_project(workspace, project.id)
 
 
-def compare_with_stars(selection: Selection) -> None:
-    mentions, rating = selection.mentions, selection.columns["rating"]
-    shares = (mentions.sign == 0).groupby(mentions.row).mean()
-    stars = pd.Series(
-        [int(rating.values[code]) for code in rating.codes[shares.index]], shares.index
-    )
-    click.echo(f"{len(shares):,} of {selection.sentences.row.nunique():,} reviews have a mention")
+def compare_with_stars(selection: Selection, sentences: Sequence[Sentence]) -> None:
+    review = pd.Series([not one.position for one in sentences], selection.sentences.key).cumsum()
+    ratings = pd.Series([int(one.columns["rating"]) for one in sentences], review.index)
+    mentions = selection.mentions
+    shares = (mentions.sign == 0).groupby(mentions.key.map(review)).mean()
+    stars = ratings.groupby(review).first()[shares.index]
+    click.echo(f"{len(shares):,} of {review.max():,} reviews have a mention")
     click.echo(f"Spearman's rho with the stars: {shares.corr(stars, method='spearman'):.2f}")
     clear = stars != 3
     click.echo(f"AUC, 1-2 against 4-5 stars: {roc_auc_score(stars[clear] < 3, shares[clear]):.2f}")
@@ -111,7 +111,7 @@ def main(file: Path, sizes: tuple[int, ...], folder: str | None) -> None:
         update_summary(workspace, real.id)
         selection = read_summary(workspace, real.id, OPERATOR)
         assert selection
-        compare_with_stars(selection)
+        compare_with_stars(selection, reviews)
         time_screen(workspace, real)  # For the imports.
         times = {}
         for size in sizes:

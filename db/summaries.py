@@ -87,8 +87,8 @@ def read_tagged(
     chosen = parsed(project)
     if keys is not None:
         chosen = among(sentences.c.id, keys) & (sentences.c.project_id + 0 == project.id)
-    for row in connection.execute(_TAGGED.where(chosen)):
-        key, import_id, row_id, text, labels, covers, predicted, is_fresh = row
+    rows: Iterable[Any] = connection.execute(_TAGGED.where(chosen))
+    for key, import_id, row_id, text, labels, covers, predicted, is_fresh in rows:
         labels = unpack_labels(labels, covers)
         yield Tagged(key, import_id, row_id or 0, text, labels, _unpack(predicted), bool(is_fresh))
 

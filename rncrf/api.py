@@ -20,7 +20,7 @@ from rncrf.progress import Progress, silent
 from rncrf.scoring import Measure, Score, score_labels
 from rncrf.segmentation import split_review
 from rncrf.sentences import Sentence
-from rncrf.spans import PARTS, Labels, check_labels
+from rncrf.spans import PARTS, Labels, Quad, Span, check_labels
 from rncrf.starter.models import STARTER, available_starter, starter_folder
 from rncrf.streaming.tagging import tag_parsed
 
@@ -131,8 +131,8 @@ def table(sentences: Iterable[Sentence]) -> "DataFrame":
     """Return a row for each quad, as `rncrf tag --to parquet` writes them."""
 
     def is_predicted(labels: Labels) -> bool:
-        sure = (*labels.spans, *labels.quads)
-        return any(one.confidence is not None for one in sure)
+        parts: tuple[Span | Quad, ...] = (*labels.spans, *labels.quads)
+        return any(one.confidence is not None for one in parts)
 
     return flat.data_frame([flat.line(one, is_predicted(one.labels)) for one in sentences])
 
@@ -150,8 +150,8 @@ def _as_sentences(reviews: Any, options: ReadOptions) -> list[Sentence]:
     for number, review in enumerate([reviews] if isinstance(reviews, str) else reviews):
         if not isinstance(review, str | Sentence):
             raise RncrfError(f"Review {number} is {review!r:.60}, which is not a string.")
-        is_text = isinstance(review, str)
-        found.append(Sentence(review, str(number)) if is_text else replace(review, labels=Labels()))
+        review = Sentence(review, str(number)) if isinstance(review, str) else review
+        found.append(replace(review, labels=Labels()))
     return found
 
 

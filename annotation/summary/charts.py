@@ -208,7 +208,11 @@ def _stacked(parts: Any, scale: alt.Scale, least: float, *, faint: bool = False)
 
 def _column(rows: Any, field: str, title: str, at: float, wide: float, sign: str = "") -> Any:
     """Return text at a share of the width, under a heading."""
-    place = {"align": "left", "x": alt.expr(f"width * {at}"), "limit": alt.expr(f"width * {wide}")}
+    place: dict[str, Any] = {
+        "align": "left",
+        "x": alt.expr(f"width * {at}"),
+        "limit": alt.expr(f"width * {wide}"),
+    }
     cells = _text(rows, color=COLOURS.get(sign, _GREY), **place).encode(text=f"{field}:N")
     heading = alt.Chart(rows.head(1).assign(group=None, by=None)).mark_text(
         text=title, y=-10, color=_GREY, fontWeight=600, fontSize=12, **place

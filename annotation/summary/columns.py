@@ -95,7 +95,7 @@ class Column:
         for value in wanted:
             if RANGE in value and (self.dates(order) or self.numbers is not None):
                 found |= self._within(value, order)
-        return found[self.codes]
+        return np.asarray(found[self.codes])
 
     def bins(self, order: Order | None, period: Period | None = None, rows: Any = None) -> Bins:
         """By default, dates get the shortest period that gives the `rows` few enough of them."""
@@ -136,7 +136,7 @@ class Column:
 
     def _within(self, limits: str, order: Order | None) -> Mask:
         is_date = bool(self.dates(order))
-        values = self._days(order) if is_date else self.numbers
+        values: Any = self._days(order) if is_date else self.numbers
         try:
             low, high = (
                 None

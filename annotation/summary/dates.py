@@ -28,7 +28,7 @@ _TIME_COLUMN: Final = re.compile("date|time|day|created|posted|published", re.IG
 _NO_YEAR: Final = datetime(1, 1, 1)
 
 
-class _Words(parserinfo):
+class _Words(parserinfo):  # type: ignore[misc]
     JUMP = [*parserinfo.JUMP, "de", "del"]  # noqa: RUF012
     MONTHS = [  # noqa: RUF012
         (*english, *others.split())

@@ -15,7 +15,7 @@ from db.records import Person
 from rncrf import flat
 from rncrf.errors import RncrfError
 from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import ASPECT, BOTH, Span, combined, end_identities
+from rncrf.spans import ASPECT, BOTH, Identity, Polarity, Span, combined, end_identities
 
 WANTED: Final = 20
 """How many sentences "Label more about this" asks for: as many as start a retrain."""
@@ -33,7 +33,7 @@ class Example:
     @property
     def spans(self) -> tuple[Span, ...]:
         """The mentions' terms. Each opinion has its polarity, and so has an aspect with none."""
-        signs: dict[Any, list[Any]] = {}
+        signs: dict[Identity, list[Polarity | None]] = {}
         for quad, *_ in self.mentions:
             for end in end_identities(quad.ends):
                 is_signed = end[2] != ASPECT or not quad.opinion
@@ -82,11 +82,11 @@ def task_to_correct(workspace: Workspace, selection: Selection, person: Person, 
     labels = task.sentence.labels
     spans = tuple(spans_of(labels, tagged.prediction)[len(labels.spans) :])
     quads = tuple(one.quad for one in mentions_of(labels, tagged.prediction) if one.predicted)
-    if stored.split == "test" or not (spans or quads or labels.covers != BOTH):
+    if stored.split == "test" or not (spans or quads):
         return task
     facts = selection.facts
-    origin = {"model_id": facts.model_id, "source_id": facts.source_id}
-    return replace(task, suggestions=spans, suggested_quads=quads, **origin)
+    task = replace(task, model_id=facts.model_id, source_id=facts.source_id)
+    return replace(task, suggestions=spans, suggested_quads=quads)
 
 
 def label_more(workspace: Workspace, selection: Selection, actor: Person | None) -> int:

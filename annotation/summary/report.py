@@ -45,7 +45,7 @@ def report_html(
         for aspect in aspects[:QUOTED]
     }
     source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    return jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    page: str = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
         selection=selection,
         day=datetime.fromtimestamp(workspace.clock(), UTC).date(),
         provenance=figures.provenance(selection),
@@ -59,13 +59,14 @@ def report_html(
         interval=figures.interval,
         few=figures.FEW_MENTIONS,
     )
+    return page
 
 
 def _columns(selection: Selection, by: str | None, period: Period | None) -> dict[str, Bins]:
     order, rows = selection.filters.order, selection.sentences.row
     if by is not None:
         return {by: selection.columns[by].bins(order, period, rows)}
-    found = {}
+    found: dict[str, Bins] = {}
     for name in selection.columns.names:
         dates = selection.columns[name].dates(order)
         if len(found) < MOST_COLUMNS and not (dates and dates.doubt and order is None):

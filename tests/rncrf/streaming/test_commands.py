@@ -112,7 +112,6 @@ def test_a_project_parsed_again_keeps_its_labels_and_tags_with_its_model(tmp_pat
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["tag", SEED], "either --project or --model"),
         (["tag", SEED, "--project", "p", "--model", "m"], "either --project or --model"),
         (["tag", SEED, "--model", SEED.parent], "not a model folder"),
         (["parse"], "either FILE or --project"),
