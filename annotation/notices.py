@@ -9,7 +9,7 @@ from rncrf.language_detection import detect_language
 from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.parsers.install_spacy import install_command
 from rncrf.parsers.loading import no_parser_notice
-from rncrf.parsers.names import ParserName, kind_of
+from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
 
 STAND_IN_NOTICE = (
@@ -31,7 +31,7 @@ def parser_notice(project: Project) -> str | None:
             "sentences, choose a parser on the Data screen."
         )
     parse = f"rncrf parse --project {shlex.quote(project.name)}"
-    language = LANGUAGES[ParserName.of(project.parser or PlainParser.name).language]
+    language = LANGUAGES[project.settings.language]
     if not language.has_parser:
         return no_parser_notice(language.code)
     if kind_of(project.parser) == PlainParser.name:

@@ -1,7 +1,7 @@
 """Telling that two words are forms of one, with the Snowball stemmers."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Final
 
@@ -68,13 +68,22 @@ def text_matcher(query: str, language: str) -> Callable[[str], bool]:
         words, stems = zip(("", ""), *found, ("", ""), strict=True)
         return " ".join(words), " ".join(stems)
 
+    def holds(text: str, wanted: Sequence[tuple[str, str]]) -> bool:
+        words, stems = spelt(text)
+        if stem is None:
+            return all(own.strip() in words for own, _ in wanted)
+        return all(own.rstrip() in words or whole in stems for own, whole in wanted)
+
     terms = [spelt(term) for term in _QUERY_TERM.findall(query) if _WORD.search(term)]
-    wanted = [(words.rstrip() if stem else words.strip(), stems) for words, stems in terms]
+    longest = spelt(max(_WORD.findall(query), key=len, default=""))
+    could_hold = lru_cache(maxsize=1 << 16)(lambda piece: holds(piece, [longest]))
 
     def matches(text: str) -> bool:
-        words, stems = spelt(text)
-        return bool(wanted) and all(
-            start in words or (stem is not None and whole in stems) for start, whole in wanted
-        )
+        # Most texts lack the longest word, and their pieces have been seen before.
+        if stem is None:
+            is_likely = longest[0].strip() in _without_accents(text.casefold())
+        else:
+            is_likely = any(map(could_hold, text.split()))
+        return is_likely and bool(terms) and holds(text, terms)
 
     return matches

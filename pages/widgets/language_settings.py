@@ -12,6 +12,7 @@ from pages.widgets import session
 from pages.widgets.job_status import show_job
 from pages.widgets.language_choice import select_language
 from pages.widgets.text import message
+from rncrf.languages import LANGUAGES
 from rncrf.model.settings import preset_settings
 
 
@@ -30,6 +31,9 @@ def show_language_settings(project: Project) -> None:
     )
     if job and "language" in job.arguments:
         show_job(workspace, actor, job)
+        if job.state == "done" and job.arguments["language"] == settings.language:
+            done = f"The language was changed to {LANGUAGES[settings.language].name}."
+            st.success(done, icon=":material/check_circle:")
     for notice in filter(None, [parser_notice(project), starter_notice(project)]):
         st.info(message(notice), icon=":material/info:")
     _show_encoder(project)

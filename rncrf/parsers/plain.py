@@ -34,12 +34,13 @@ _ENGLISH_RULES = (
     rf"(?:(?!{_NEGATION}){_LETTER}|(?<=\p{{L}})(?!{_CLITIC})['’](?=\p{{L}}))+",
     *_SIGNS,
 )
-# An apostrophe stands alone, since languages differ in which side it belongs to.
 _GENERAL_RULES = (
     rf"(?P<unspaced>[{_UNSPACED}&&{_LETTER}]+)",
     r"(?:https?://|www\.)[!-~]*[A-Za-z\d/]",
     _NUMBER,
     _INITIALS,
+    # An elision keeps its apostrophe. After a longer word it stands alone, as it may open a suffix.
+    r"\p{Latin}{1,2}['’](?=\p{L})",
     # Persian words hold non-joiners.
     rf"[{_LETTER}--{_UNSPACED}](?:[\u200c\u200d]?[{_LETTER}--{_UNSPACED}])*",
     *_SIGNS,

@@ -130,3 +130,8 @@ def test_the_language_of_most_texts_is_told_and_doubt_is_admitted(monkeypatch):
     assert [detect_language(texts) for texts in ([], ["123 !!"], ["ok", "pizza"])] == [None] * 3
     monkeypatch.setattr(language_detection, "_detector", None)
     assert detect_language(["The soup was hot and the bread was warm."]).code == "en"
+
+
+def test_elisions_and_suffixes_are_parted_from_their_word():
+    (sentence,) = PlainParser("tr").parse([Sentence("l’hôtel qu'il Hilton'da 4,50€")])
+    assert sentence.words == ["l’", "hôtel", "qu'", "il", "Hilton", "'", "da", "4,50", "€"]
