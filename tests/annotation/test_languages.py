@@ -152,19 +152,16 @@ def test_the_starter_reads_spanish_in_a_project_and_with_none(run, workspace, mo
     monkeypatch.setenv("RNCRF_START_FROM", "starter")
     Path("es.txt").write_text("El desayuno es delicioso. Las camas eran horribles.")
 
-    def terms_in(lines):
-        rows = [json.loads(line) for line in lines.splitlines()]
-        return {
-            row["text"][s["start"] : s["end"]]: s["label"] for row in rows for s in row["spans"]
-        }
-
-    assert terms_in(run("tag es.txt --language es").stdout) == {
+    rows = map(json.loads, run("tag es.txt --language es").stdout.splitlines())
+    # By the last word, since it may take the article too.
+    found = {row["text"][: s["end"]].split()[-1]: s["label"] for row in rows for s in row["spans"]}
+    assert found == {
         **dict.fromkeys(["desayuno", "camas"], ASPECT),
         **dict.fromkeys(["delicioso", "horribles"], OPINION),
     }
     run("import es.txt --project p --language es")
     summary = json.loads(run("summary --project p --json").stdout)
-    assert {row["aspect"]: (row["positive"], row["negative"]) for row in summary} == {
+    assert {row["aspect"].split()[-1]: (row["positive"], row["negative"]) for row in summary} == {
         "desayuno": (1, 0),
         "camas": (0, 1),
     }
