@@ -19,7 +19,7 @@ def ask_language(key: str, proposal: Language | None, project: Project | None) -
 
 
 def select_language(code: str, key: str) -> str:
-    return st.selectbox(
+    chosen: str = st.selectbox(
         "Language",
         LANGUAGES,
         list(LANGUAGES).index(code),
@@ -27,3 +27,4 @@ def select_language(code: str, key: str) -> str:
         key=key,
         width=240,
     )
+    return chosen
