@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Final
 
 from rncrf.errors import Remedy, RncrfError
@@ -19,7 +20,6 @@ from rncrf.spans import Part
 
 TOKENS_AS_TEXT: Final = "Texts that their tokens do not spell were replaced by the tokens"
 
-_PLAIN_SPAN: Final = frozenset({"start", "end", "label", "polarity"})
 _NO_TAG: Final = -100
 
 
@@ -120,11 +120,9 @@ class Labeller:
             items.covers.add(label)
         for entry in entries:
             if isinstance(entry, dict):
-                if _is_plain_span(entry) and not items.counts_tokens:
+                if (mark := _plain_span(entry)) and not items.counts_tokens:
                     items.covers.add(None)
-                    polarity = entry.get("polarity")
-                    polarity = None if polarity is None else fields.as_text(polarity)
-                    items.marks.append(Mark(entry["start"], entry["end"], entry["label"], polarity))
+                    items.marks.append(mark)
                 else:
                     items.add_object(entry, label)
             elif isinstance(entry, list) and entry:
@@ -155,13 +153,19 @@ def _side_by_side(record: Record, roles: Mapping[str, str]) -> list[Any]:
     return items
 
 
-def _is_plain_span(entry: Record) -> bool:
+def _plain_span(entry: Record) -> Mark | None:
     """Most spans are of our own shape, which needs no search for its fields."""
+    try:
+        return _plain_mark(**entry)
+    except TypeError:  # Other fields, or values that cannot be looked up.
+        return None
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _plain_mark(start: Any, end: Any, label: Any, polarity: Any = None) -> Mark | None:
+    is_plain = type(start) is type(end) is int and type(label) is str
     return (
-        _PLAIN_SPAN.issuperset(entry)
-        and type(entry.get("start")) is int
-        and type(entry.get("end")) is int
-        and type(entry.get("label")) is str
+        Mark(start, end, label, polarity) if is_plain and isinstance(polarity, str | None) else None
     )
 
 

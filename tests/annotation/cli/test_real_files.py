@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -212,3 +213,28 @@ def test_a_model_tags_odd_texts_as_they_are_and_its_spans_never_become_labels():
     (copy / weights.name).write_bytes(weights.read_bytes()[:100])
     result = CliRunner().invoke(cli, ["tag", "new.jsonl", "--model", "copy"])
     assert (result.stdout, "is damaged" in result.stderr) == ("", True)
+
+
+def test_quads_go_through_a_project_and_its_model_into_predictions_and_the_card():
+    said = {"hot": "positive", "weak": "negative"}
+
+    def lines(numbers):
+        return "".join(
+            f"tea {n} is {word}####[['tea', 'DRINKS', '{polarity}', '{word}']]\n"
+            for n in numbers
+            for word, polarity in said.items()
+        )
+
+    import_(
+        "train.txt", lines(range(20)) + "never again####[['NULL', 'ALL', 'negative', 'NULL']]\n"
+    )
+    import_("test.txt", lines([98]), "--split", "test")
+    import_("new.txt", "tea 99 is weak")
+    assert rncrf("export", "--format", "asqp").stdout == Path("train.txt").read_text()
+    rncrf("train", "--preset", "offline", "--start-from", "none")
+    predicted = rncrf("export", "--format", "asqp", "--predictions").stdout
+    assert predicted == "tea 99 is weak####[['tea', 'DRINKS', 'negative', 'weak']] # predicted\n"
+    rncrf("export", "--format", "bundle", "--citation", "Tea, 2nd ed.", "-o", "b.zip")
+    card = zipfile.ZipFile("b.zip").read("README.md").decode()
+    assert "- Aspect F1: 100.0 (precision 100.0, recall 100.0, 2 in the test split)" in card
+    assert "Tea, 2nd ed." in card
