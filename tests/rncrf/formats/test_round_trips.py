@@ -9,7 +9,8 @@ from rncrf.errors import RncrfError
 from rncrf.formats.base.anchoring import INSIDE_A_WORD
 from rncrf.formats.base.markup import HAS_HTML
 from rncrf.formats.writing import WRITE_FORMATS
-from rncrf.spans import ASPECT, check_labels
+from rncrf.sentences import Sentence
+from rncrf.spans import ASPECT, Labels, Quad, QuadConfidence, check_labels
 from tests.rncrf.formats.examples import labelled, random_sentences, with_quads, written
 
 
@@ -138,3 +139,11 @@ def test_a_damaged_file_gives_valid_sentences_or_a_message_with_its_name(read, f
             messages.append(str(error))
     assert messages
     assert all(message.startswith(name) and "\n" not in message for message in messages)
+
+
+def test_predicted_quads_come_back_with_their_confidence_on_request(read):
+    quad = Quad((4, 7), (0, 3), "DRINKS", "positive", QuadConfidence(0.9, 0.5))
+    content = written([Sentence("Hot tea", labels=Labels.from_quads([quad]))], "jsonl")
+    assert not read("a.jsonl", content)[0].labels.covers
+    [back] = read("a.jsonl", content, keep_predictions=True)[0].labels.quads
+    assert (back, back.confidence) == (quad, quad.confidence)
