@@ -23,7 +23,7 @@ from rncrf.model.examples import Vocabularies, allowed_masks, make_examples, tex
 from rncrf.model.folder import Encoder, read_folder, write_folder
 from rncrf.model.network import Network
 from rncrf.model.quads.head import Head
-from rncrf.model.quads.predicting import predict_quads
+from rncrf.model.quads.predicting import predict_quads, worth_stating
 from rncrf.model.record import ModelRecord
 from rncrf.model.schedule import example_keys
 from rncrf.model.tokens import PackedTokens, pack_tokens
@@ -145,7 +145,10 @@ class Model:
         return found
 
     def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Labels]:
-        """Return each parsed sentence's spans and quads, from its text alone."""
+        """Return each parsed sentence's spans and quads, from its text alone.
+
+        Quads that are unlikely as a whole are left out. `assess` suggests those too.
+        """
         found: list[Labels] = []
         covers = frozenset(self.record.labels)
         for chunk, tokens, states, emissions in self._score(sentences, progress):
@@ -153,7 +156,7 @@ class Model:
             spans = self._spans(tokens, taggings, taggings.best()[0], None)
             quads = predict_quads(self.heads, chunk, spans, tokens, states)
             found += (
-                Labels.from_quads(said, marked, covers, self.heads)
+                Labels.from_quads(worth_stating(said, marked), marked, covers, self.heads)
                 if self.heads
                 else Labels(marked, covers)
                 for marked, said in zip(spans, quads, strict=True)

@@ -35,8 +35,8 @@ class _Shape(NamedTuple):
 
 _SHAPES: Final[dict[Part, _Shape]] = {
     "links": _Shape(48, 0.03, 0.6, 0.2),
-    "polarities": _Shape(64, 0.1, 0.4, 0.3),
-    "categories": _Shape(128, 0.1, 0.3, 0.3),
+    "polarities": _Shape(64, 0.25, 0.4, 0.3),
+    "categories": _Shape(128, 0.25, 0.3, 0.3),
 }
 
 

@@ -28,7 +28,7 @@ _EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 8, "categories": 12
 _BATCH: Final[dict[Part, int]] = {"links": 128, "polarities": 48, "categories": 48}
 _FEWEST_STEPS: Final = 120
 _MOST_EPOCHS: Final = 20
-_RULE: Final = Rule("adam", 0.004, weight_decay=0.3)
+_RULE: Final = Rule("adam", 0.01, weight_decay=1.0)
 _BESIDE_STATES: Final = Rule("adagrad", 0.05, initial_square=0.1)
 _FEATURES_ALONE: Final = Rule("adagrad", 0.2, initial_square=0.1)
 _WARM_EPOCHS: Final = 3

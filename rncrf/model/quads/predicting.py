@@ -1,5 +1,6 @@
 """From spans to quads."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
@@ -16,6 +17,8 @@ from rncrf.spans import Part, Quad, QuadConfidence, Span
 LINK_CLASSES: Final = ("no", "yes")
 _LIKELY: Final = 0.6
 """Above a half, as the spans that it joins may themselves be wrong."""
+_WORTH_STATING: Final = 0.3
+"""F1 gains from a tuple whose chance is above about half of F1 itself."""
 
 
 def predict_quads(
@@ -49,6 +52,17 @@ def predict_quads(
         quad = Quad(*candidates.ends[row], category[0], polarity[0], confidence)
         found[candidates.owners[row]].append(quad)
     return found
+
+
+def worth_stating(quads: Sequence[Quad], spans: Sequence[Span]) -> list[Quad]:
+    """Leave out the quads that are unlikely to be right in every part."""
+    sure = {span.extent: span.confidence for span in spans}
+
+    def chance(quad: Quad) -> float:
+        shares = [*(sure[end] for end in quad.ends if end), *(quad.confidence or ())]
+        return math.prod(share for share in shares if share is not None)
+
+    return [quad for quad in quads if chance(quad) >= _WORTH_STATING]
 
 
 @torch.no_grad()

@@ -9,6 +9,7 @@ from rncrf.active.ranking import rank
 from rncrf.model.quads import head
 from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import _paths, link_features, word_features
+from rncrf.model.quads.predicting import worth_stating
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
 from rncrf.model.tokens import pack_tokens
@@ -17,7 +18,7 @@ from rncrf.pairs import dependency_path
 from rncrf.parsers.plain import PlainParser
 from rncrf.scoring import Score, score_labels
 from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, PARTS, Labels
+from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Labels, Quad, QuadConfidence, Span
 from rncrf.starter.reading import read_line
 
 OFFLINE = PRESETS["offline"]
@@ -163,3 +164,12 @@ def test_the_means_of_regions_equal_torchs():
     head._read_means(states.view(torch.int16).numpy(), ranges, centre, scale, means)
     expected = [(states[a:b].float().mean(0) - 0.5) * 2 if b else torch.zeros(6) for a, b in ranges]
     assert np.allclose(means, torch.stack(expected), atol=1e-5)
+
+
+def test_a_quad_is_stated_only_if_all_its_parts_together_are_likely_enough():
+    spans = [Span(0, 4, ASPECT, None, 0.9), Span(5, 8, OPINION, None, 0.5)]
+    sure, unsure = (
+        Quad((0, 4), (5, 8), None, sign, QuadConfidence(0.9, share))
+        for sign, share in (("positive", 0.8), ("negative", 0.7))
+    )
+    assert worth_stating([sure, unsure], spans) == [sure]

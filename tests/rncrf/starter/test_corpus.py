@@ -3,6 +3,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from safetensors.numpy import load_file
 
 from rncrf.errors import RncrfError
 from rncrf.model.quads.learning import quad_keys
@@ -10,6 +11,7 @@ from rncrf.model.tagger import Model
 from rncrf.parsers.plain import PlainParser
 from rncrf.sentences import text_identity
 from rncrf.spans import ASPECT, OPINION, Quad
+from rncrf.starter.build import MODELS
 from rncrf.starter.models import PRESETS, starter_folder
 from rncrf.starter.reading import read_corpus, read_line
 
@@ -72,10 +74,10 @@ def test_no_long_run_of_words_is_in_the_reference_data(corpus, shared_data):
     assert not shared
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_the_shipped_weights_are_of_the_corpus_as_it_is_now(corpus, preset):
-    known = Model.load(starter_folder(preset)).vocabularies
-    assert set(quad_keys(corpus)) == set(known.quads.keys), "python -m rncrf.starter.build"
+@pytest.mark.parametrize("settings", MODELS.values(), ids=MODELS)
+def test_the_shipped_weights_are_of_the_corpus_as_it_is_now(corpus, settings):
+    weights = load_file(starter_folder(settings.preset, settings.encoder) / "weights.safetensors")
+    assert set(quad_keys(corpus)) == set(weights["keys.quads"]), "python -m rncrf.starter.build"
 
 
 @pytest.mark.parametrize("preset", PRESETS)
