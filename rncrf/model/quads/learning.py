@@ -27,7 +27,7 @@ from rncrf.spans import BOTH, PARTS, POLARITIES, Ends, Labels, Part, Quad
 _EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 8, "categories": 12}
 _BATCH: Final[dict[Part, int]] = {"links": 128, "polarities": 48, "categories": 48}
 _FEWEST_STEPS: Final = 120
-_MOST_EPOCHS: Final = 20
+_MOST_EPOCHS_ON_A_BASE: Final = 20
 _RULE: Final = Rule("adam", 0.01, weight_decay=1.0)
 _BESIDE_STATES: Final = Rule("adagrad", 0.05, initial_square=0.1)
 _FEATURES_ALONE: Final = Rule("adagrad", 0.2, initial_square=0.1)
@@ -117,7 +117,8 @@ class HeadTrainer:
         if self.warm and before and before.classes == head.classes:
             epochs, strength = _WARM_EPOCHS, _WARM_STRENGTH
         else:
-            epochs = max(_EPOCHS[part], min(_FEWEST_STEPS // per_epoch, _MOST_EPOCHS))
+            enough = _FEWEST_STEPS // per_epoch
+            epochs = max(_EPOCHS[part], min(enough, _MOST_EPOCHS_ON_A_BASE) if before else enough)
             strength = examples / (examples + _BASE_WORTH) if before else 1.0
         orders = (self.random.permutation(examples) for _ in range(epochs))
         return [batch for order in orders for batch in np.array_split(order, per_epoch)], strength
