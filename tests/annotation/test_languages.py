@@ -22,7 +22,7 @@ from rncrf.formats.writing import write_sentences
 from rncrf.languages import MULTILINGUAL_MINILM
 from rncrf.model.encoders import source
 from rncrf.model.settings import MINILM, PRESETS, preset_settings
-from rncrf.spans import ASPECT
+from rncrf.spans import ASPECT, OPINION
 from tests.making import add, marked, stored
 
 FRENCH = [
@@ -146,6 +146,25 @@ def test_the_starter_is_off_where_it_cannot_read_and_says_so(
 ):
     project = in_language(workspace, project, language, start_from="starter", **settings)
     assert (has_base(project), starter_notice(project) is None) == (is_on, is_on)
+
+
+def test_the_starter_reads_spanish_in_a_project_and_with_none(run, workspace, monkeypatch):
+    monkeypatch.setenv("RNCRF_START_FROM", "starter")
+    Path("es.txt").write_text("El desayuno es delicioso. Las camas eran horribles.")
+
+    rows = map(json.loads, run("tag es.txt --language es").stdout.splitlines())
+    # By the last word, since it may take the article too.
+    found = {row["text"][: s["end"]].split()[-1]: s["label"] for row in rows for s in row["spans"]}
+    assert found == {
+        **dict.fromkeys(["desayuno", "camas"], ASPECT),
+        **dict.fromkeys(["delicioso", "horribles"], OPINION),
+    }
+    run("import es.txt --project p --language es")
+    summary = json.loads(run("summary --project p --json").stdout)
+    assert {row["aspect"].split()[-1]: (row["positive"], row["negative"]) for row in summary} == {
+        "desayuno": (1, 0),
+        "camas": (0, 1),
+    }
 
 
 def test_the_summary_groups_a_terms_forms_by_the_languages_stems():
