@@ -20,6 +20,8 @@ Vectors = NDArray[np.float32]
 NO_ASPECT: Final = "(no aspect)"
 SAME_MEANING: Final = 0.65
 """The cosine above which terms with no word in common are one aspect."""
+SAME_MEANING_MULTILINGUAL: Final = 0.9
+"""The multilingual encoder puts unrelated words closer: at 0.78, a Spanish view was a minibar."""
 RELATED: Final = 0.55
 """The cosine above which a phrase joins a term that it holds."""
 COMPARED: Final = 3000
@@ -50,6 +52,7 @@ def find_leaders(
     ranked = [term for term, _ in totals.most_common()]
     place = {term: number for number, term in enumerate(ranked)}
     vectors = embed(ranked[:COMPARED]) if embed and ranked else np.zeros((0, 0), np.float32)
+    same = SAME_MEANING if language == ENGLISH else SAME_MEANING_MULTILINGUAL
     leaders: dict[str, str] = {}
     is_leader = np.zeros(len(vectors), bool)
     for number, term in enumerate(ranked):
@@ -59,7 +62,7 @@ def find_leaders(
         if number < len(vectors):
             cosines = vectors[:number] @ vectors[number]
             near = [part for part in parts if cosines[part] >= RELATED]
-            near = near or list(np.flatnonzero(is_leader[:number] & (cosines >= SAME_MEANING)))
+            near = near or list(np.flatnonzero(is_leader[:number] & (cosines >= same)))
             chosen = max(near, key=cosines.__getitem__, default=number)
             is_leader[number] = chosen == number
         leaders[term] = leaders.get(ranked[chosen], term)
