@@ -33,7 +33,7 @@ def tally(mentions: Any, *fields: str) -> Any:
     share = counts.negative / total
     centre, scale = share + _Z**2 / (2 * total), 1 + _Z**2 / total
     reach = _Z * np.sqrt(share * (1 - share) / total + _Z**2 / (4 * total**2))
-    limits = {"low": (centre - reach) / scale, "high": (centre + reach) / scale}
+    limits = {"low": (centre - reach).clip(lower=0) / scale, "high": (centre + reach) / scale}
     counts = counts.assign(mentions=total, share=share, **limits).reset_index()
     return counts.sort_values("mentions", ascending=False, kind="stable", ignore_index=True)
 

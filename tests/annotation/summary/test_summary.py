@@ -184,6 +184,8 @@ def test_an_opinion_word_keeps_its_negation(shop):
 def test_the_interval_is_wilsons():
     (row,) = figures.tally(pd.DataFrame({"group": "a", "sign": [0, 0, 1]}), "group").itertuples()
     assert (row.low, row.high) == pytest.approx(binomtest(2, 3).proportion_ci(method="wilson"))
+    (row,) = figures.tally(pd.DataFrame({"group": "a", "sign": [2] * 116}), "group").itertuples()
+    assert figures.interval(row) == "0% (0–3%)"
 
 
 def test_the_command_compares_filters_and_writes_text_as_text(shop, tmp_path):
