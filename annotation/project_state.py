@@ -29,7 +29,7 @@ class Learning:
     labelled: int
     """How many training sentences cover the scarcer label."""
     examples: Mapping[Label, int]
-    """For each label that nothing can suggest yet, how many training sentences have a span of it."""
+    """For each label that nothing can suggest yet, how many training sentences have one."""
 
 
 def has_base(project: Project) -> bool:
@@ -97,7 +97,7 @@ def retrain_is_due(now: Learning) -> bool:
 
 
 def base_should_rank_first(now: Learning) -> bool:
-    """Return whether a base could give suggestions sooner than any retrain, to a queue with none."""
+    """Return whether the queue has no suggestions, which a base gives sooner than a retrain."""
     project, ranking = now.project, now.ranking
     served = ranking and fits_trees(project, ranking)
     return has_base(project) and project.last_parsed > 0 and not served

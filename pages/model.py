@@ -102,7 +102,7 @@ def _explain_no_model(state: Status) -> None:
         screens.link("data", "Import sentences")
         return
     st.info(
-        "The project has no model of its own yet. Its base suggests until the first few labels are in."
+        "There is no model of its own yet. The base suggests until the first few labels are in."
         if has_base(state.project)
         else "There is no model yet. It starts to suggest a label once about "
         f"{MINIMUM_EXAMPLES} sentences have spans of it."

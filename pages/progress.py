@@ -155,7 +155,8 @@ def _calibration(now: Standing) -> None:
     verdict = "Within" if error <= TARGET_ERROR else "Above"
     noise = " So few spans inflate it by chance." if judged < FEW_JUDGED_SPANS else ""
     figures.caption(
-        f"{verdict} {TARGET_ERROR}, which counts as well calibrated, over {judged:,} test spans.{noise}"
+        f"{verdict} {TARGET_ERROR}, which counts as well calibrated, "
+        f"over {judged:,} test spans.{noise}"
     )
     figures.caption(
         "Scaled by the usual amount. Fitting that to this project needs more of the sentences "

@@ -11,7 +11,16 @@ from rncrf.formats.reading import ReadOptions
 
 POSITIVE = click.IntRange(1)
 
-_READING = ("format", "encoding", "text_column", "id_column", "sheet", "markup", "quotes", "language")
+_READING = (
+    "format",
+    "encoding",
+    "text_column",
+    "id_column",
+    "sheet",
+    "markup",
+    "quotes",
+    "language",
+)
 _OPTIONS = (
     click.argument("file", type=EXISTING_FILE, required=False),
     click.option("--project", "name", help="Learn from this project's training text, not FILE."),

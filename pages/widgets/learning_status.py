@@ -42,7 +42,8 @@ def _still_needed(outlook: Outlook) -> list[str]:
     if has_base(now.project) and (now.active is None or now.active.ready == BOTH):
         return []
     return [
-        f"The model can suggest {label.lower()}s after {counted(lacking, 'more sentence')} with one."
+        f"The model can suggest {label.lower()}s "
+        f"after {counted(lacking, 'more sentence')} with one."
         for label, count in now.examples.items()
         if (lacking := MINIMUM_EXAMPLES - count)
     ]

@@ -72,7 +72,8 @@ def _results(shown: list[tuple[Study, Mode]]) -> None:
     summary = summarise(study, mode)
     st.altair_chart(progress_charts.simulated_curves(summary, cost or "tokens"), width="stretch")
     st.caption(
-        f"{summary.measure}: the mean of the seeds, within one standard error. {plain(study.description)}"
+        f"{summary.measure}: the mean of the seeds, within one standard error. "
+        f"{plain(study.description)}"
     )
     st.markdown("\n".join(f"- {plain(line)}" for line in findings(summary)))
     with st.expander("All figures"):

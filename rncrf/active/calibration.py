@@ -21,8 +21,8 @@ TARGET_ERROR: Final = 0.05
 TEMPERATURE_RANGE: Final = (0.4, 6.0)
 USUAL_TEMPERATURE: Final = 1.5
 """What fitting gives on SemEval's development splits. It serves until a project has its own."""
-PRIOR_WEIGHT: Final = 1.0
-"""The usual temperature counts for about as much as 50 judged spans."""
+PRIOR_WEIGHT: Final = 3.0
+"""The usual temperature counts for about as much as 150 judged spans."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ def expected_calibration_error(bins: Sequence[Bin]) -> float | None:
 
 
 def fit_temperatures(model: Model, unseen: Sequence[Sentence]) -> dict[Label, float]:
-    """Return, for each label, the temperature whose confidences best foretell which spans are right.
+    """Return each label's temperature whose confidences best foretell which spans are right.
 
     The model must not have been trained on `unseen`.
     """

@@ -30,7 +30,7 @@ RANDOM_EVERY: Final = 10
 OVERHEAD_TOKENS: Final = 4
 """What any sentence costs beyond its tokens. Without it, "Wow!" and "Bravo!" lead the queue."""
 EASED_IN: Final = 60
-"""For so many labels, a project with a base is spared the sentences that the base gets most wrong."""
+"""For so many labels, a project is spared the sentences that its base gets most wrong."""
 EASY_EDITS: Final = 0.5
 """It gets first those expected to need at most this many edits for each span."""
 

@@ -15,7 +15,7 @@ from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
 from rncrf.partition import set_aside
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import PARTS
+from rncrf.spans import BOTH, PARTS
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -92,6 +92,10 @@ def hold_out(
     if count < fewest:
         return list(labelled), []
     drawn = np.random.default_rng(seed).choice(development, count, replace=False)
-    seen, unseen = set_aside(labelled, [*drawn.tolist(), *development], count)
+    # Among thousands with given aspects, chance alone would leave a handful to judge opinions by.
+    complete = [index for index, one in enumerate(labelled) if one.labels.covers == BOTH]
+    wanted = int(HELD_OUT_SHARE * len(complete)) if 2 * len(complete) < len(labelled) else 0
+    first = sorted(set(development).intersection(complete))[:wanted]
+    seen, unseen = set_aside(labelled, [*first, *drawn.tolist(), *development], count)
     usable = len(unseen) >= fewest and any(sentence.labels.spans for sentence in seen)
     return (seen, unseen) if usable else (list(labelled), [])

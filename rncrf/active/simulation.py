@@ -116,7 +116,8 @@ def gold_corpus(
     if not labels or not labels <= ready_labels(pool):
         raise RncrfError(
             "A simulation replays labels that exist, and these are too few. It needs "
-            f"{' and '.join(sorted(parts)) or 'terms'} in at least {MINIMUM_EXAMPLES} sentences besides those that it tests on."
+            f"{' and '.join(sorted(parts)) or 'terms'} in at least {MINIMUM_EXAMPLES} "
+            "sentences besides those that it tests on."
         )
     return Corpus(pool, scored, labels, parser, parts)
 

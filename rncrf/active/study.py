@@ -116,8 +116,8 @@ def run_study(
         learnt := sum(start.has_learnt([*corpus.pool, *corpus.test]))
     ) > SHARED_WITH_BASE * len(corpus.pool):
         raise RncrfError(
-            f"The base has learnt from {learnt:,} of these sentences, so a simulation would flatter it. "
-            "Simulate with `--start-from none`."
+            f"The base has learnt from {learnt:,} of these sentences, so a simulation would "
+            "flatter it. Simulate with `--start-from none`."
         )
     corpus.asked(plan.mode)
     if batch < 1:

@@ -28,7 +28,8 @@ def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Se
     own = base.settings
     if own.fine_tune or own.inputs != "features":
         raise UnfitBaseError(
-            f'A model of the "{own.preset}" preset cannot be a base. Use a "default" or "offline" one.'
+            f'A model of the "{own.preset}" preset cannot be a base. '
+            'Use a "default" or "offline" one.'
         )
     if different := [name for name in _SHAPE if getattr(own, name) != getattr(settings, name)]:
         name = different[0]

@@ -83,7 +83,7 @@ def base_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
 
 
 def base_kept(sentences: int) -> float:
-    """Return how much of the base's weights a fit starts from, leaving room for other conventions."""
+    """Return how much of a base's weights a fit keeps, leaving room for other conventions."""
     return 1 - _MOST_BASE_SHRINKAGE * sentences / (sentences + _HALF_SHRUNK_AT)
 
 

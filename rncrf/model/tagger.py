@@ -93,7 +93,7 @@ class Model:
         return replace(self, record=replace(self.record, classes=classes), heads=heads)
 
     def has_learnt(self, sentences: Sequence[Sentence]) -> list[bool]:
-        """Return whether it, or a model that it began from, learnt from each parsed sentence.
+        """Return whether it, or a model before it, learnt from each parsed sentence.
 
         Short ones never count: "Highly recommended." is in every corpus by chance.
         """
@@ -107,7 +107,7 @@ class Model:
         ]
 
     def tag(self, texts: str | Iterable[str], *, parser: str | None = None) -> list[Sentence]:
-        """Parse raw sentences with the model's own parser, and return them with predicted labels."""
+        """Parse raw sentences with the model's own parser, and return them with their labels."""
         raw = []
         for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
             if not isinstance(text, str):

@@ -85,3 +85,11 @@ def test_fitting_recovers_the_temperature_that_made_the_verdicts():
             return [[Span(0, 4, ASPECT, None, value)] for value in confidences]
 
     assert fit_temperatures(Overconfident(), unseen) == {ASPECT: pytest.approx(2.5, rel=0.1)}
+
+
+def test_the_few_sentences_with_opinions_are_held_out_to_calibrate_those():
+    gold = reviews(220)
+    given = [replace(one, labels=one.labels.only([ASPECT])) for one in gold[50:]]
+    development = [*range(8), *range(50, 220)]
+    _, unseen = hold_out(gold[:50] + given, development, seed=0)
+    assert [one for one in unseen if one in gold[:50]] == gold[:8]
