@@ -56,6 +56,8 @@ def _queue() -> None:
             )
         if tasks == [] and is_researcher(workspace, person):
             screens.link("data", "Import sentences")
+        if project.settings.task == "quads" and not project.settings.categories:
+            st.info("This project has no categories yet. A researcher can add them under Settings.")
         if standing.excluded:
             st.warning("A researcher has excluded your work in this project, so it does not count.")
         if notice := parser_notice(project):

@@ -39,7 +39,9 @@ def show() -> None:
     st.title("Model", anchor=False)
     workspace, project = session.workspace(), session.project()
     state = status(workspace, project.id)
-    _show_training(state)
+    # In one container, or each job that comes and goes would close the picker below.
+    with st.container():
+        _show_training(state)
     show_base_picker(project)
     if state.model is None:
         _explain_no_model(state)

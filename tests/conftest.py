@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sysconfig
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -37,6 +38,8 @@ os.environ.update(
     RNCRF_WORKSPACE=os.path.join(_SCRATCH.name, "workspace"),
     # A test that is about the starter asks for it: it would encode every project's sentences.
     RNCRF_START_FROM="none",
+    # As in an activated environment, where messages name the command without its path.
+    PATH=os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
     NO_PROXY="127.0.0.1,localhost",
     # Tests run side by side, and threads that wait for a busy core slow them all.
     OMP_NUM_THREADS="1",

@@ -11,7 +11,7 @@ from annotation.embeddings import TermCount
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.job_kinds import JOB_KINDS
-from annotation.learning.training_options import live_settings
+from annotation.learning.bases import live_settings
 from annotation.projects.catalogue import change_settings
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences

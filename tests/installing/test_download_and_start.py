@@ -7,7 +7,7 @@ import pytest
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.ready_made import request_semeval
-from annotation.projects.catalogue import status
+from annotation.projects.catalogue import list_projects, status
 from annotation.worker import running
 from rncrf import downloads
 from tests.rncrf.datasets.test_semeval import addresses, host
@@ -25,7 +25,7 @@ def start(workspace):
 
 
 @pytest.mark.parametrize("fault", [403, 503, "drop", "hang", "stall"])
-def test_a_host_that_keeps_failing_fails_the_job_and_imports_nothing(
+def test_a_host_that_keeps_failing_fails_the_job_and_leaves_no_project(
     workspace, host, addresses, monkeypatch, fault
 ):
     if fault in ("hang", "stall"):
@@ -34,7 +34,7 @@ def test_a_host_that_keeps_failing_fails_the_job_and_imports_nothing(
     job = start(workspace)
     assert job.state == "failed"
     assert "could not be downloaded" in job.error
-    assert status(workspace, job.project_id).train.sentences == 0
+    assert list_projects(workspace) == []
 
 
 def test_a_second_start_gets_the_rest_through_passing_faults(

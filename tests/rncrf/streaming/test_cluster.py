@@ -10,7 +10,7 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences
 from rncrf.parsers.loading import load_parser
-from rncrf.streaming import runners
+from rncrf.streaming import connecting
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.parsing import parse_file
 from rncrf.streaming.runners import RunnerParser
@@ -150,6 +150,6 @@ def test_an_address_with_no_scheduler_gets_a_message(reviews, monkeypatch):
 
 
 def test_without_dask_the_message_says_how_to_install_it(reviews, monkeypatch):
-    monkeypatch.setattr(runners, "find_spec", lambda name: None)
+    monkeypatch.setattr(connecting, "find_spec", lambda name: None)
     result = run("parse", reviews, "--parser", "none", "--scheduler", "unused")
     assert "pip install" in result.stderr
