@@ -36,6 +36,7 @@ from rncrf.reproduce.materials import Materials
 from rncrf.scoring import score
 from rncrf.sentences import NO_HEAD, Sentence
 from rncrf.spans import BOTH, Labels
+from rncrf.starter.models import starter_folder
 from rncrf.tags import TAGS, spans_to_tags
 
 DEFAULT = PRESETS["default"]
@@ -73,17 +74,21 @@ class Benchmark:
         settings: Settings = DEFAULT,
         parent: Model | None = None,
         seed: int = 0,
+        base: Model | None = None,
     ) -> Model:
         parser, cache = self.materials.parser, self.materials.out / "cache"
-        return train(sentences, settings, parser=parser, seed=seed, parent=parent, cache=cache)
+        return train(
+            sentences, settings, parser=parser, seed=seed, parent=parent, base=base, cache=cache
+        )
 
     def fit(self) -> None:
-        """A cold fit and a warm round. CRFsuite's features are made beforehand."""
+        """A cold fit, and a warm round on the starter. CRFsuite's features are made beforehand."""
         sentences, trainer = self.sentences, self.trainer
-        parent = self.train(sentences[:-NEW_LABELS])
+        starter = Model.load(starter_folder("default"))
+        parent = self.train(sentences[:-NEW_LABELS], base=starter)
 
         def warm_round() -> None:
-            model = self.train(sentences, parent=parent)
+            model = self.train(sentences, parent=parent, base=starter)
             rank(self.pool, model, BOTH, strategy=DEFAULT_STRATEGY, count=200, seed=0)
 
         peer, cold, warm = seconds(

@@ -18,7 +18,9 @@ ADDRESS: Final = re.compile(r"\A\s*(?:[a-z][a-z0-9]+://|/data/)\S+\s*\Z")
 _KEEP: Final = Remedy(
     "markup", "Name the format with --format, or take the texts as they are with --markup keep"
 )
-_TO_TEXT: Final = Remedy("markup", "--markup html turns it into text, and --markup keep keeps it")
+_TO_TEXT: Final = Remedy(
+    "markup", "Turn it into text with --markup html, or keep it with --markup keep"
+)
 _TAG: Final = r"(?:O|[BIEST](?:[-_]\w+)*)"
 _KINDS: Final = {
     "lines of a text, #### and its labels": r"(?<!#)####(?:\s*[\[(]|\w)",
