@@ -18,6 +18,7 @@ JOB_KINDS = {
     "retrain": JobKind("Retraining", "live", "annotation.learning.training:run_training"),
     "rank": JobKind("Ranking", "live", "annotation.learning.ranking:run_ranking"),
     "train": JobKind("Training", "long", "annotation.learning.training:run_training"),
+    "compare": JobKind("Comparing", "long", "annotation.learning.comparing:run_comparison"),
     "import": JobKind("Importing", "long", "annotation.importing.uploads:run_import"),
     "start": JobKind("Setting up", "long", "annotation.importing.ready_made:run_start"),
     "parse": JobKind("Parsing", "long", "annotation.importing.parsing:run_parse"),

@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Sequence
 
-from annotation.project_state import has_sample_trees, is_disowned
+from annotation.project_state import fits_trees, has_sample_trees, is_disowned
 from db.records import ModelVersion, Project
 from rncrf.language_detection import detect_language
 from rncrf.languages import ENGLISH, LANGUAGES
+from rncrf.model.record import FINE_TUNING
 from rncrf.parsers.install_spacy import install_command
 from rncrf.parsers.loading import no_parser_notice
 from rncrf.parsers.names import kind_of
@@ -16,10 +17,11 @@ STAND_IN_NOTICE = (
     "The encoder could not be downloaded, so this model uses the offline preset, which is "
     "less accurate. Retrain tries the default preset again."
 )
-DISOWNED_NOTICE = (
-    "The active model is out of date: the base has changed, some of its labels no longer count, "
-    "or some of its texts are now test sentences. The next retrain starts afresh."
+_DISOWNED = (
+    "the base has changed, some of its labels no longer count, or some of its texts are now test "
+    "sentences"
 )
+DISOWNED_NOTICE = f"The active model is out of date: {_DISOWNED}. The next retrain starts afresh."
 
 
 def parser_notice(project: Project) -> str | None:
@@ -70,7 +72,28 @@ def model_notices(model: ModelVersion | None) -> list[str]:
     found = [STAND_IN_NOTICE] if model and model.stand_in else []
     if model and (tainted := model.figures.get("tainted")):
         found.append(taint_notice(tainted))
+    if model and model.figures.get(FINE_TUNING, {}).get("collapsed"):
+        found.append(
+            "Fine-tuning collapsed in every attempt, so this model is an early checkpoint and "
+            "may be poor. Try another encoder."
+        )
     return found
+
+
+def final_notices(project: Project, final: ModelVersion | None) -> list[str]:
+    """Unlike the active model, the final one is not replaced when it goes out of date."""
+    if final is None:
+        return []
+    causes = {
+        _DISOWNED: is_disowned(project, final),
+        "the project's parser or language has changed": not fits_trees(project, final),
+    }
+    outdated = [
+        f"The final model, version {final.version}, is out of date: {cause}. Choose another."
+        for cause, holds in causes.items()
+        if holds
+    ]
+    return outdated + model_notices(final)
 
 
 def taint_notice(sentences: int) -> str:

@@ -35,6 +35,19 @@ def active(connection: Connection, project: Project) -> ModelVersion | None:
     return get(connection, project, project.model_id)
 
 
+def final(connection: Connection, project: Project) -> ModelVersion | None:
+    chosen = models.c.version == project.settings.final_model
+    row = connection.execute(
+        select(models).where(models.c.project_id == project.id, chosen)
+    ).first()
+    return _version(row) if row else None
+
+
+def in_use(connection: Connection, project: Project) -> ModelVersion | None:
+    """Return the model that tags and exports: the final one, or else the active one."""
+    return final(connection, project) or active(connection, project)
+
+
 def listed(connection: Connection, project: Project, *, kept: bool = False) -> list[ModelVersion]:
     """Return every version, or only those that still have a folder, oldest first."""
     query = select(models).where(models.c.project_id == project.id).order_by(models.c.version)

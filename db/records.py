@@ -63,6 +63,8 @@ class ProjectSettings:
     """Once there are sentences, it changes only together with their trees."""
     encoder: str | None = None
     """For the default preset, in place of the language's."""
+    final_model: int | None = None
+    """The version that tags and exports, in place of the active one."""
 
     def __post_init__(self) -> None:
         # Stored settings are JSON, and those from before there were tasks have only the switches.

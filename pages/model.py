@@ -1,36 +1,39 @@
 """Training the model, its versions, and trying it on a sentence."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from annotation import jobs
 from annotation.learning import model_versions
 from annotation.learning.bases import base_of, live_preset
+from annotation.learning.duration import expected_time
 from annotation.learning.learning_curve import CurvePoint, points_of
 from annotation.learning.predicting import tried
-from annotation.learning.training_options import TrainOptions, request_training
+from annotation.learning.training_options import TrainOptions, check_hub_name, request_training
 from annotation.notices import notices
 from annotation.project_state import LIVE_PRESETS, has_base, preset_for
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
+from annotation.worker.processes import worker_threads
 from db.records import ModelVersion, Project
 from pages.widgets import labeller, model_charts, screens, session
 from pages.widgets.base_picker import show_base_picker
 from pages.widgets.job_status import rerun_when_started, show_job
 from pages.widgets.suggestion_sources import show_suggestion_sources
 from pages.widgets.text import message
+from pages.widgets.version_panel import show_comparison, show_final, show_versions
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.errors import RncrfError
 from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.scoring import Measure
 from rncrf.spans import BOTH, LABELS
 
 PRESET_HINTS = {
     "default": "A frozen MiniLM encoder. It retrains in seconds.",
     "offline": "Word features only, with no download. It retrains in seconds.",
-    "accurate": "Fine-tunes an encoder for the final model. Slow without a GPU.",
+    "accurate-small": "Fine-tunes a small encoder, for a final model without a GPU.",
+    "accurate": "Fine-tunes a large encoder, for a final model where there is a GPU.",
     "paper": "The paper's own model and schedule. It needs word vectors to do well.",
 }
 
@@ -43,6 +46,9 @@ def show() -> None:
     with st.container():
         _show_training(state)
     show_base_picker(project)
+    with st.container():
+        show_final(state)
+        show_comparison(project)
     if state.model is None:
         _explain_no_model(state)
     else:
@@ -50,7 +56,7 @@ def show() -> None:
         _show_active(state.model, project)
         _show_charts(versions, state.model)
         _show_try(project)
-        _show_versions(versions, project)
+        show_versions(versions, state)
     show_suggestion_sources(project)
 
 
@@ -66,26 +72,35 @@ def _show_training(state: Status) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         presets = list(PRESET_HINTS)
         preset = st.selectbox("Preset", presets, presets.index(current), width=160)
-        encoder = None
-        if preset == "accurate":
-            encoder = st.text_input(
-                "Hugging Face encoder", preset_for(project, preset).encoder or "", width=320
-            )
+        settings, encoder = preset_for(project, preset), None
+        if settings.fine_tune:
+            typed = st.text_input("Hugging Face encoder", settings.encoder or "", width=320)
+            encoder = typed.strip() or None
         live = preset in LIVE_PRESETS
         clicked = st.button("Retrain" if live else "Train", type="primary", icon=":material/sync:")
         afresh = live and st.checkbox(
             "Start afresh", help="Begin again from the base, or from nothing if there is none."
         )
+        final = not live and st.checkbox(
+            "Make it the final model",
+            settings.fine_tune,
+            help="It then tags and exports, while the active model goes on ranking the queue.",
+        )
     every = project.settings.retrain_every
     by_itself = f" It retrains by itself every {every} labels." if live and every else ""
     st.caption(PRESET_HINTS[preset] + by_itself)
-    if clicked:
-        with session.plain_errors():
+    with session.plain_errors():
+        check_hub_name(encoder, f"rncrf train --preset {preset}")
+        tuned = replace(settings, encoder=encoder or settings.encoder)
+        if expected := expected_time(workspace, project.id, tuned, worker_threads()):
+            st.caption(expected)
+        if clicked:
             options = TrainOptions(
                 None if preset == current == "default" else preset,
-                (encoder or "").strip() or None,
+                encoder,
                 warm=live and not afresh,
                 adopt=live and preset != current,
+                final=final,
             )
             request_training(workspace, project.id, actor, options)
     for kind in ("retrain", "train", "rank"):
@@ -95,7 +110,7 @@ def _show_training(state: Status) -> None:
         # An old failure is no news once a later run has worked.
         if job.pending or not state.model or job.created_at > state.model.created_at:
             show_job(workspace, actor, job)
-    rerun_when_started(workspace, project.id, "retrain", "train")
+    rerun_when_started(workspace, project.id, "retrain", "train", "compare")
 
 
 def _explain_no_model(state: Status) -> None:
@@ -175,53 +190,3 @@ def _show_try(project: Project) -> None:
         sentence, found = tried(job)
         quads = found.quads if project.settings.parts else ()
         labeller.show_sentence(sentence, key="tried", predicted=found.spans, quads=quads)
-
-
-def _show_versions(versions: Sequence[ModelVersion], project: Project) -> None:
-    workspace, actor = session.workspace(), session.actor()
-    st.subheader("Versions", anchor=False)
-    measures = dict.fromkeys(name for one in versions for name in model_versions.scores_of(one))
-    st.dataframe([_row(one, project, measures) for one in reversed(versions)], hide_index=True)
-    kept = {one.version: one for one in reversed(versions) if one.folder}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = kept[
-            st.selectbox(
-                "Version",
-                kept,
-                format_func="Version {}".format,
-                label_visibility="collapsed",
-                width=160,
-            )
-        ]
-        st.download_button(
-            "Download the model",
-            partial(model_versions.zipped, workspace, actor, chosen),
-            f"model-{chosen.version}.zip",
-            "application/zip",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        if st.button(
-            "Unpin" if chosen.pinned else "Pin",
-            icon=":material/keep:",
-            help=f"Only the active, the pinned and the last {model_versions.RECENT_KEPT} are kept.",
-        ):
-            model_versions.pin(workspace, project.id, actor, chosen.id, not chosen.pinned)
-            st.rerun()
-
-
-def _row(version: ModelVersion, project: Project, measures: Iterable[Measure]) -> dict[str, object]:
-    scores = model_versions.scores_of(version)
-    states = {"active": version.id == project.model_id, "pinned": version.pinned}
-    return {
-        "Version": version.version,
-        "State": ", ".join(name for name, holds in states.items() if holds),
-        "Preset": version.preset,
-        "Fit": "warm" if version.warm else f"from {version.base or 'scratch'}",
-        "Sentences": version.sentences,
-        **{
-            f"{measure.capitalize()} F1": f"{scores[measure].f1:.1f}" if measure in scores else ""
-            for measure in measures
-        },
-        "Seconds": round(version.seconds, 1),
-    }

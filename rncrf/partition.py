@@ -11,7 +11,9 @@ from typing import Final, Generic, TypeVar
 import numpy as np
 
 from rncrf.sentences import Sentence, text_identity
+from rncrf.spans import BOTH
 
+HELD_OUT_RANGE: Final = (20, 600)
 LARGEST_GROUP: Final = 0.2
 """A share of the sentences. A larger group, such as a file that is all one review, is no unit."""
 
@@ -99,3 +101,29 @@ def set_aside(
             aside += members
             room -= cost
     return [each for each, name in zip(sentences, names, strict=True) if name not in held], aside
+
+
+def hold_out(
+    labelled: Sequence[Sentence], development: Sequence[int], seed: int, share: float = 0.2
+) -> tuple[list[Sentence], list[Sentence]]:
+    """Split off some development sentences, or none if too few. Their groups go with them."""
+    fewest, most = HELD_OUT_RANGE
+    count = min(len(development), int(share * len(labelled)), most)
+    if count < fewest:
+        return list(labelled), []
+    drawn = np.random.default_rng(seed).choice(development, count, replace=False)
+    # Among thousands with given aspects, chance alone would leave a handful to judge opinions by.
+    complete = [index for index, one in enumerate(labelled) if one.labels.covers == BOTH]
+    wanted = int(share * len(complete)) if 2 * len(complete) < len(labelled) else 0
+    first = sorted(set(development).intersection(complete))[:wanted]
+    seen, unseen = set_aside(labelled, [*first, *drawn.tolist(), *development], count)
+    usable = len(unseen) >= fewest and any(sentence.labels.spans for sentence in seen)
+    return (seen, unseen) if usable else (list(labelled), [])
+
+
+def hold_out_to_watch(
+    labelled: Sequence[Sentence], development: Sequence[int], seed: int
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The same for fine-tuning, which never learns from them and so can spare fewer."""
+    share = 0.1 if len(labelled) >= 10 * HELD_OUT_RANGE[0] else 0.2
+    return hold_out(labelled, development, seed, share)

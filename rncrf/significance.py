@@ -11,6 +11,7 @@ from rncrf.scoring import Score, score_sentence
 from rncrf.spans import LABELS, Label, Labels, Span
 
 SHUFFLES: Final = 10_000
+_LEVEL: Final = 0.05
 _SHUFFLES_AT_ONCE: Final = 500
 # F1s that are equal as fractions may differ in their last bits, and a tie must count.
 _TIE: Final = 1e-9
@@ -28,6 +29,10 @@ class Comparison:
     def difference(self) -> float:
         """The first system's F1 less the second's."""
         return self.first.f1 - self.second.f1
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value < _LEVEL
 
 
 def compare(

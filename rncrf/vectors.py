@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 from typing import Any, Final
 
@@ -22,6 +23,8 @@ from rncrf.sentences import Sentence
 SPACY_PREFIX: Final = "spacy:"
 WORDS_FILE: Final = "words.txt"
 _WORDS_OF_PRACTICE: Final = 5_000_000
+_START_LENGTH: Final = 3.0
+"""About the length that word2vec's own vectors reach."""
 _FORMATS: Final = (
     "Vectors are a word2vec or GloVe text file, a word2vec .bin file, a folder written by "
     "`rncrf embed`, or a spaCy pipeline as spacy:NAME_OR_FOLDER."
@@ -199,11 +202,13 @@ def train_vectors(
     epochs: int | None = 5,
     seed: int = 0,
     threads: int = 1,
+    start: Vectors | None = None,
     progress: Progress = silent,
 ) -> Vectors:
     """Train word2vec on lists of words, which are read once an epoch and once more to count.
 
     With `epochs=None`, less text gets more of them. The seed fixes the result with one thread.
+    With `start`, words begin from those vectors, whose size and other words the result has too.
     """
     require_gensim()
     from gensim.models import Word2Vec
@@ -217,7 +222,7 @@ def train_vectors(
             self.done += 1
 
     model = Word2Vec(
-        vector_size=dimension,
+        vector_size=start.dimension if start else dimension,
         sg=int(skip_gram),
         window=window,
         negative=negatives,
@@ -233,8 +238,19 @@ def train_vectors(
             f"{minimum_count} times. Give more text, or lower the minimum count."
         )
     epochs = epochs or min(max(round(_WORDS_OF_PRACTICE / model.corpus_total_words), 3), 30)
+    trained = Vectors(tuple(model.wv.index_to_key), model.wv.vectors)
+    others = _begin_from(start, trained) if start else Vectors((), trained.matrix[:0])
     model.train(sentences, total_examples=model.corpus_count, epochs=epochs, callbacks=[Reporter()])
-    return Vectors(tuple(model.wv.index_to_key), model.wv.vectors)
+    return Vectors(trained.words + others.words, np.concatenate([trained.matrix, others.matrix]))
+
+
+def _begin_from(start: Vectors, untrained: Vectors) -> Vectors:
+    """Copy in the vectors of the words that both have, and return those of the rest."""
+    matrix = start.matrix * (_START_LENGTH / np.linalg.norm(start.matrix, axis=1).mean())
+    for word in start.rows.keys() & untrained.rows.keys():
+        untrained.matrix[untrained.rows[word]] = matrix[start.rows[word]]
+    rest = [word not in untrained.rows for word in start.words]
+    return Vectors(tuple(compress(start.words, rest)), matrix[rest])
 
 
 def train_on_sentences(

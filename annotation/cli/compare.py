@@ -10,8 +10,6 @@ from annotation.learning.comparing import Contest, Verdict, compare_on_file, com
 from rncrf.formats.base.report import Report
 from rncrf.significance import SHUFFLES
 
-_LEVEL = 0.05
-
 
 @click.command("compare", context_settings={"show_default": True})
 @click.argument("first")
@@ -67,7 +65,7 @@ def _print_table(verdict: Verdict, shuffles: int) -> None:
     click.echo(f"{'':8}{'first':>8}{'second':>8}{'difference':>12}{'p':>9}")
     for label, found in verdict.by_label.items():
         winner = "first" if found.difference > 0 else "second"
-        reading = f"the {winner} is better" if found.p_value < _LEVEL else "could be chance"
+        reading = f"the {winner} is better" if found.is_significant else "could be chance"
         click.echo(
             f"{label:8}{found.first.f1:>8.2f}{found.second.f1:>8.2f}"
             f"{found.difference:>+12.2f}{found.p_value:>9.4f}  {reading}"

@@ -17,7 +17,7 @@ MEASURES = ("precision", "recall", "f1")
 @workspace_option
 @json_option
 def command(name: str, folder: Path | None, as_json: bool) -> None:
-    """Score the active model on the test split, decoding from the text alone."""
+    """Score the final model, or else the active one, on the test split, from the text alone."""
     with open_project(folder, name) as (workspace, project), progress_bar() as progress:
         version, sentences, scores, tainted = evaluate(workspace, project.id, progress)
     warn([taint_notice(tainted)] if tainted else [])

@@ -37,7 +37,7 @@ from rncrf.errors import RncrfError
 @click.option(
     "--predictions",
     is_flag=True,
-    help="Write the sentences that lack labels instead, as the active model tags them.",
+    help="Write the sentences that lack labels instead, as the final or active model tags them.",
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), default="-")
 def command(name: str, folder: Path | None, output: str, **chosen: Any) -> None:

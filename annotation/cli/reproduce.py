@@ -52,7 +52,7 @@ def _list_experiments(context: click.Context, option: click.Option, wanted: bool
     multiple=True,
     default=["data"],
     show_default=True,
-    help="data (vectors/DATASET.w2v.txt), trained, spacy:NAME, or a file. Repeatable.",
+    help="data (vectors/DATASET.w2v.txt), trained[:START], spacy:NAME, or a file. Repeatable.",
 )
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="How many.")
 @click.option(

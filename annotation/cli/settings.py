@@ -18,6 +18,7 @@ from annotation.cli.options import (
 from annotation.cli.terminal import print_json, progress_bar, warn
 from annotation.importing.parsing import change_language
 from annotation.learning.bases import choose_base, find_base, starter_notice
+from annotation.learning.model_versions import choose_final
 from annotation.project_state import LIVE_PRESETS
 from annotation.projects.catalogue import change_settings, get_project
 from db.records import TASKS
@@ -43,8 +44,18 @@ from rncrf.formats.lexicon import lexicon_entries
 )
 @language_option("Change the language, such as to fr, and parse again. Every label is kept.")
 @start_from_option
+@click.option(
+    "--final-model",
+    type=click.IntRange(0),
+    help="The version that tags and exports; 0 for whichever is active.",
+)
 def command(
-    name: str, folder: Path | None, start_from: str | None, language: str | None, **options: Any
+    name: str,
+    folder: Path | None,
+    start_from: str | None,
+    language: str | None,
+    final_model: int | None,
+    **options: Any,
 ) -> None:
     """Change a project's settings, and print them all as JSON."""
     changes = {
@@ -56,6 +67,8 @@ def command(
         if lexicon := changes.get("lexicon"):
             lexicon_entries(Path(lexicon), lexicon)
         base = find_base(workspace, start_from) if start_from else None
+        if final_model is not None:
+            choose_final(workspace, project.id, OPERATOR, final_model or None)
         change_settings(workspace, project.id, OPERATOR, **changes)
         # A copied base must go before the language changes, and can come only after.
         copied = base is not None and base.folder is not None

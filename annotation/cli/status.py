@@ -7,7 +7,7 @@ import click
 
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
 from annotation.cli.terminal import print_json, warn
-from annotation.notices import notices
+from annotation.notices import final_notices, notices
 from annotation.projects.backups import backup_problem
 from annotation.projects.catalogue import status
 from rncrf.spans import ASPECT, OPINION
@@ -22,7 +22,8 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
     with open_project(folder, name) as (workspace, project):
         warn(filter(None, [backup_problem(workspace)]))
         state = status(workspace, project.id)
-    model = state.model
+    model, final = state.model, state.final
+    found = list(dict.fromkeys(notices(project, model) + final_notices(project, final)))
     splits = {"train": state.train, "test": state.test}
     if as_json:
         print_json(
@@ -33,7 +34,8 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
                 "language": project.settings.language,
                 "parser": project.parser,
                 "model": model and {"version": model.version, "preset": model.preset},
-                "notices": notices(project, model),
+                "final_model": final and {"version": final.version, "preset": final.preset},
+                "notices": found,
             }
         )
         return
@@ -43,4 +45,6 @@ def command(name: str, folder: Path | None, as_json: bool) -> None:
         click.echo(f"{split:6}" + "".join(f"{figure:>11,}" for figure in figures))
     click.echo(f"Parser: {project.parser or 'not chosen yet'}")
     click.echo(f"Model: version {model.version}, {model.preset}" if model else "Model: none yet")
-    warn(notices(project, model))
+    if final:
+        click.echo(f"Final model: version {final.version}, {final.preset}")
+    warn(found)

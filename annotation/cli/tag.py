@@ -10,7 +10,8 @@ from annotation.cli.options import open_project, workspace_option
 from annotation.cli.pipes import DASH, FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
-from annotation.learning.model_versions import active_version, folder_of
+from annotation.learning.model_versions import folder_of, version_in_use
+from annotation.notices import final_notices
 from rncrf.flat import TABLE_FORMATS
 from rncrf.languages import ENGLISH
 from rncrf.starter.models import available_starter
@@ -19,7 +20,7 @@ from rncrf.streaming.tagging import tag_file
 
 @click.command("tag")
 @click.argument("file", type=FILE_OR_PIPE)
-@click.option("--project", "name", help="Use this project's active model.")
+@click.option("--project", "name", help="Use this project's final model, or its active one.")
 @click.option(
     "--model", type=click.Path(path_type=Path), help="Use this model folder, and no workspace."
 )
@@ -57,7 +58,10 @@ def command(
     table = next((one for one in TABLE_FORMATS if one == to), None)
     if name is not None:
         with open_project(folder, name) as (workspace, project):
-            model = folder_of(workspace, active_version(workspace, project.id))
+            version = version_in_use(workspace, project.id)
+            model = folder_of(workspace, version)
+        if version.version == project.settings.final_model:
+            warn(final_notices(project, version))
     with open_stream(file, **options) as stream, progress_bar() as progress:
         language = stream.options.language or ENGLISH
         model = model or available_starter(lambda notice: warn([notice]), progress, language)

@@ -8,11 +8,13 @@ import click
 
 from annotation import embeddings
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
-from annotation.cli.options import open_project
+from annotation.cli.options import open_project, path_or_name
 from annotation.cli.terminal import progress_bar, warn
 from rncrf.formats.base.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.vectors import save_vectors, train_on_sentences
+from rncrf.vectors import load_vectors, save_vectors, train_on_sentences
+
+_GENERAL_WORDS = 100_000
 
 
 @click.command("vectors", context_settings={"show_default": True})
@@ -26,13 +28,25 @@ from rncrf.vectors import save_vectors, train_on_sentences
 @click.option("--skip-gram/--cbow", default=True, help="The word2vec method.")
 @click.option("--window", type=click.IntRange(1, 100), default=5, help="Words on each side.")
 @click.option("--minimum-count", type=POSITIVE, default=3, help="Rarer words get no vector.")
+@click.option(
+    "--start-from",
+    callback=path_or_name,
+    help="General vectors to begin from, which also set the size: a file or spacy:NAME.",
+)
 @learning_options
 def command(
-    file: Path | None, name: str | None, output: Path, folder: Path | None, **options: Any
+    file: Path | None,
+    name: str | None,
+    output: Path,
+    folder: Path | None,
+    start_from: str | None,
+    **options: Any,
 ) -> None:
     """Train word2vec on unlabelled reviews. Give the result to `rncrf train --vectors`."""
     _check_output(output, file)
     reading, report = take_reading(options, has_file=file is not None), Report()
+    if start_from:
+        options["start"] = load_vectors(start_from, (), first=_GENERAL_WORDS)
     with progress_bar() as progress:
         if file is not None and name is None:
             text = read_sentences(file, reading, report)

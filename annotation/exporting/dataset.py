@@ -48,7 +48,7 @@ class ExportOptions:
     paper_tags: bool = False
     seed: int = 0
     predictions: bool = False
-    """Write the sentences that lack labels instead, as the active model tags them."""
+    """Write the sentences that lack labels instead, as the project's model tags them."""
     without_dev: bool = False
     card: Mapping[str, str] = field(default_factory=dict)
     """A bundle's licence or citation, in place of those in the project's settings."""
@@ -222,7 +222,7 @@ def _predicted(
     options: ExportOptions,
     progress: Progress,
 ) -> Iterator[Sentence]:
-    version = model_versions.active_version(workspace, project.id)
+    version = model_versions.version_in_use(workspace, project.id)
     model = model_versions.load(workspace, version)
     holds = WRITE_FORMATS[options.format].holds
     wanted = holds if IMPLICIT_ENDS in holds else holds & project.settings.parts

@@ -75,7 +75,7 @@ def _suggestions(connection: Connection, project: Project) -> dict[str, str]:
 
 
 def _baseline(connection: Connection, project: Project) -> dict[str, str]:
-    version = models.active(connection, project)
+    version = models.in_use(connection, project)
     scores = {name: s for name, s in scores_of(version).items() if s.gold} if version else {}
     if version is None or not scores:
         return {}

@@ -1,19 +1,23 @@
 """Testing whether one model is really better than another on the same labelled sentences."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from annotation import jobs
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.predicting import no_test_sentences, with_its_trees
 from annotation.workspace import Workspace
 from db import projects, sentences
+from db.records import Job, ModelVersion, Person
 from rncrf.errors import RncrfError
 from rncrf.formats.base.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.parsers.loading import load_parser
 from rncrf.progress import Progress, silent
+from rncrf.scoring import Score
 from rncrf.sentences import Sentence
 from rncrf.significance import SHUFFLES, Comparison, compare
 from rncrf.spans import Label, Span
@@ -70,6 +74,30 @@ def compare_on_project(
         return _predictions_at(Path(side), [replace(each, tokens=()) for each in gold], progress)
 
     return _judge(contest, gold, predict)
+
+
+def request_comparison(
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    first: ModelVersion,
+    second: ModelVersion,
+) -> Job:
+    contest = Contest(str(first.version), str(second.version))
+    return jobs.request(workspace, project_id, actor, "compare", asdict(contest))
+
+
+def run_comparison(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    return asdict(compare_on_project(Contest(**job.arguments), workspace, job.project_id, progress))
+
+
+def compared(job: Job) -> tuple[Contest, Verdict]:
+    """Read the result of a finished `run_comparison`."""
+    by_label = {
+        label: Comparison(Score(**found["first"]), Score(**found["second"]), found["p_value"])
+        for label, found in job.result["by_label"].items()
+    }
+    return Contest(**job.arguments), Verdict(job.result["sentences"], by_label)
 
 
 def _judge(

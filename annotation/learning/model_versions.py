@@ -1,10 +1,11 @@
-"""A project's saved models: loading, pinning, pruning and packing them."""
+"""A project's saved models: loading, choosing, pinning, pruning and packing them."""
 
 from __future__ import annotations
 
 import io
 import shutil
 import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from typing import TYPE_CHECKING
 from annotation.accounts.roles import require_researcher
 from annotation.workspace import Workspace
 from db import models, projects
-from db.records import ModelVersion, Person
+from db.database import Connection
+from db.records import ModelVersion, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.progress import Progress, silent
 from rncrf.scoring import Measure, Score
@@ -33,9 +35,22 @@ def versions(workspace: Workspace, project_id: int) -> list[ModelVersion]:
 
 
 def active_version(workspace: Workspace, project_id: int) -> ModelVersion:
+    return _required(workspace, project_id, models.active)
+
+
+def version_in_use(workspace: Workspace, project_id: int) -> ModelVersion:
+    """Return the final model, or with none chosen the active one."""
+    return _required(workspace, project_id, models.in_use)
+
+
+def _required(
+    workspace: Workspace,
+    project_id: int,
+    find: Callable[[Connection, Project], ModelVersion | None],
+) -> ModelVersion:
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        version = models.active(connection, project)
+        version = find(connection, project)
     if version is None:
         raise RncrfError(
             f'The project "{project.name}" has no model yet. Press Retrain, or run `rncrf train`.'
@@ -87,12 +102,35 @@ def pin(
             models.change(connection, model_id, pinned=pinned)
 
 
+def choose_final(
+    workspace: Workspace, project_id: int, actor: Person | None, number: int | None
+) -> None:
+    """Tag and export with this version from now on, or with `None` with the active one."""
+    require_researcher(workspace, actor)
+    with workspace.database.write() as connection:
+        project = projects.get(connection, project_id)
+        kept = [
+            one.version
+            for one in models.listed(connection, project, kept=True)
+            if folder_of(workspace, one).is_dir()
+        ]
+        if number is not None and number not in kept:
+            raise RncrfError(
+                f'"{project.name}" has not kept a model {number}. '
+                f"Its kept models: {', '.join(map(str, kept)) or 'none'}."
+            )
+        projects.store_settings(
+            connection, project_id, project.settings.changed(final_model=number)
+        )
+
+
 def prune(workspace: Workspace, project_id: int) -> None:
-    """Delete the folders of all but the active, the pinned and the last few models."""
+    """Delete the folders of all but the active, the final, the pinned and the last few models."""
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
         older = models.listed(connection, project, kept=True)[:-RECENT_KEPT]
-        unwanted = [one for one in older if not one.pinned and one.id != project.model_id]
+        in_use = (models.active(connection, project), models.final(connection, project))
+        unwanted = [one for one in older if not one.pinned and one not in in_use]
         for version in unwanted:
             models.change(connection, version.id, folder=None)
     for version in unwanted:

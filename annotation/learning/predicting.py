@@ -1,4 +1,4 @@
-"""Putting the active model to use, outside the web process."""
+"""Putting a project's model to use, outside the web process."""
 
 from __future__ import annotations
 
@@ -32,10 +32,6 @@ class Evaluation(NamedTuple):
     """How many of the sentences it or its base has learnt from."""
 
 
-def active_model(workspace: Workspace, project_id: int) -> Model:
-    return model_versions.load(workspace, model_versions.active_version(workspace, project_id))
-
-
 def with_its_trees(
     model: Model, version: ModelVersion, project: Project, stored: Sequence[Sentence]
 ) -> Sequence[Sentence]:
@@ -54,9 +50,9 @@ def no_test_sentences(project: Project) -> RncrfError:
 
 
 def evaluate(workspace: Workspace, project_id: int, progress: Progress = silent) -> Evaluation:
-    """Score the active model on the labelled test sentences."""
+    """Score the model in use on the labelled test sentences."""
     refresh_stale(workspace, project_id)
-    version = model_versions.active_version(workspace, project_id)
+    version = model_versions.version_in_use(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         test = [stored.sentence for stored in sentences.labelled(connection, project, "test")]
@@ -70,7 +66,7 @@ def evaluate(workspace: Workspace, project_id: int, progress: Progress = silent)
 
 def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     """Tag one typed sentence."""
-    model = active_model(workspace, job.project_id)
+    model = model_versions.load(workspace, model_versions.version_in_use(workspace, job.project_id))
     parsed = load_parser(model.record.parser, progress).parse([Sentence(job.arguments["text"])])
     (found,) = model.label(parsed)
     return {

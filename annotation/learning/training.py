@@ -8,20 +8,24 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from annotation.accounts.roles import OPERATOR
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of, find_base
+from annotation.learning.comparing import request_comparison
 from annotation.learning.learning_curve import figures_for
 from annotation.learning.ranking import Ranker, present_reach, switch_ranking, write_ranking
 from annotation.learning.training_options import TrainOptions, settings_for
 from annotation.notices import STAND_IN_NOTICE, parser_notice
 from annotation.project_state import LIVE_PRESETS, may_become_active, may_start_warm
+from annotation.projects.catalogue import status
 from annotation.workspace import Workspace
 from db import annotations, models, projects, rankings, sentences
 from db.records import Job, ModelVersion, Project, Ranking
 from rncrf.active.ranking import MAXIMUM_CANDIDATES, ready_labels
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError
+from rncrf.model.record import FINE_TUNING
 from rncrf.progress import Progress, silent
 from rncrf.scoring import score_labels
 from rncrf.sentences import Sentence
@@ -71,13 +75,13 @@ def train_project(
         model, ready, base, stand_in = _fit(workspace, snapshot, options, progress)
     except Exception:
         # Not tried again until more labels have come. A cancelled run postpones nothing.
-        with suppress(RncrfError), workspace.database.write() as connection:
-            projects.note_attempt(connection, project_id, project.label_revision)
+        if not options.final:
+            with suppress(RncrfError), workspace.database.write() as connection:
+                projects.note_attempt(connection, project_id, project.label_revision)
         raise
     figures = _figures(workspace, snapshot, model, progress)
-    ranker = Ranker(model, ready, turn=snapshot.active.version + 1 if snapshot.active else 1)
-    reach = present_reach(project, snapshot.ranking) if options.automatic else MAXIMUM_CANDIDATES
-    ranking_id = write_ranking(workspace, project, ranker, progress, reach)
+    aside = options.final and snapshot.active is not None
+    ranking_id = None if aside else _rank(workspace, snapshot, model, ready, options, progress)
     folder = workspace.project_folder(project.id, "models") / uuid.uuid4().hex[:12]
     warm = model.record.warm_rounds > 0
     preset = model.record.settings.preset
@@ -125,13 +129,19 @@ def train_project(
 
 
 def run_training(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any] | None:
+    """A slow preset's model is then compared with the one that ranked the queue."""
     options = TrainOptions(**job.arguments)
+    before = status(workspace, job.project_id).model if job.kind == "train" else None
     try:
         version, activated = train_project(workspace, job.project_id, options, progress)
     except NothingToLearnError:
         if options.automatic:
             return None
         raise
+    if before:
+        now = status(workspace, job.project_id)
+        if (rival := before if activated else now.model) and any(now.test.labelled.values()):
+            request_comparison(workspace, job.project_id, OPERATOR, version, rival)
     return {"version": version.version, "activated": activated}
 
 
@@ -213,13 +223,29 @@ def _parent(workspace: Workspace, snapshot: _Snapshot, base: str | None) -> "Mod
         return None  # A damaged folder costs one cold fit.
 
 
+def _rank(
+    workspace: Workspace,
+    snapshot: _Snapshot,
+    model: "Model",
+    ready: frozenset[Label],
+    options: TrainOptions,
+    progress: Progress,
+) -> int:
+    project = snapshot.project
+    ranker = Ranker(model, ready, turn=snapshot.active.version + 1 if snapshot.active else 1)
+    reach = present_reach(project, snapshot.ranking) if options.automatic else MAXIMUM_CANDIDATES
+    return write_ranking(workspace, project, ranker, progress, reach)
+
+
 def _figures(
     workspace: Workspace, snapshot: _Snapshot, model: "Model", progress: Progress
 ) -> dict[str, Any]:
     test = snapshot.test
     predicted = model.label(test, progress)
     scores = score_labels([sentence.labels for sentence in test], predicted)
+    tuned = model.record.provenance.get(FINE_TUNING)
     return {
+        **({FINE_TUNING: tuned} if tuned else {}),
         "test": {measure: asdict(counts) for measure, counts in scores.items()},
         "tainted": sum(model.has_learnt(test)),
         "losses": list(model.record.losses),
@@ -237,7 +263,7 @@ def _figures(
 def _record(
     workspace: Workspace,
     trained_as: Project,
-    ranking_id: int,
+    ranking_id: int | None,
     options: TrainOptions,
     new: ModelVersion,
 ) -> tuple[ModelVersion, bool]:
@@ -245,22 +271,28 @@ def _record(
         project = projects.get(connection, trained_as.id)
         activated = may_become_active(project, new, models.active(connection, project))
         version = models.add(connection, project, new)
+        settings = project.settings
+        if options.final:
+            settings = replace(settings, final_model=version.version)
+            projects.store_settings(connection, project.id, settings)
+        if ranking_id is None:
+            return version, False
         if not activated:
             rankings.remove(connection, ranking_id)
             return version, False
         if options.adopt:
-            projects.store_settings(
-                connection, project.id, replace(project.settings, preset=new.preset)
-            )
+            projects.store_settings(connection, project.id, replace(settings, preset=new.preset))
         projects.note_attempt(connection, project.id, new.label_revision)
         switch_ranking(connection, trained_as, ranking_id, version.id)
     return version, True
 
 
-def _discard(workspace: Workspace, project_id: int, folder: Path, ranking_id: int) -> None:
+def _discard(workspace: Workspace, project_id: int, folder: Path, ranking_id: int | None) -> None:
     """Remove a run's leavings. What a full disk keeps it from removing, the worker does later."""
     with suppress(RncrfError), workspace.database.write() as connection:
         # Ctrl-C can land just after the commit.
-        if projects.get(connection, project_id).ranking_id != ranking_id:
+        kept = models.listed(connection, projects.get(connection, project_id), kept=True)
+        if all(model_versions.folder_of(workspace, one) != folder for one in kept):
             shutil.rmtree(folder, ignore_errors=True)
-            rankings.remove(connection, ranking_id)
+            if ranking_id is not None:
+                rankings.remove(connection, ranking_id)

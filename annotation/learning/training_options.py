@@ -30,6 +30,8 @@ class TrainOptions:
     """A base for this run alone, as `annotation.learning.bases.find_base` takes it."""
     adopt: bool = False
     """Make `preset` the project's, once its model is active."""
+    final: bool = False
+    """Make it the final model, and leave any active one to rank the queue."""
 
     @property
     def is_quick(self) -> bool:
@@ -41,7 +43,7 @@ def request_training(
     workspace: Workspace, project_id: int, actor: Person | None, options: TrainOptions
 ) -> Job:
     """Queue a run: in the live lane, or for a slow preset in the long one."""
-    check_hub_name(options.encoder, "rncrf train --preset accurate")
+    check_hub_name(options.encoder, f"rncrf train --preset {options.preset or LIVE_PRESETS[0]}")
     kind = "retrain" if options.preset in (None, *LIVE_PRESETS) else "train"
     return jobs.request(workspace, project_id, actor, kind, asdict(options))
 

@@ -37,6 +37,7 @@ class Status:
     test: Counts
     files: tuple[ImportedFile, ...]
     model: ModelVersion | None
+    final: ModelVersion | None
 
 
 def list_projects(workspace: Workspace) -> list[Project]:
@@ -119,6 +120,7 @@ def status(workspace: Workspace, project_id: int) -> Status:
             test=sentences.counts(connection, project, "test"),
             files=tuple(imports.files(connection, project)),
             model=models.active(connection, project),
+            final=models.final(connection, project),
         )
 
 

@@ -20,4 +20,6 @@ def what_is_behind(selection: Selection) -> list[str]:
 def tagger_of(project: Project) -> str:
     """Return what changes whenever the project's predictions would."""
     model = f"model {project.model_id}" if project.model_id else project.settings.start_from
+    if final := project.settings.final_model:
+        model = f"final model {final}"
     return f"{model}, trees {project.parse_revision}"

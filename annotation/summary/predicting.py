@@ -49,7 +49,7 @@ def update_summary(workspace: Workspace, project_id: int, progress: Progress = s
     refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        version = models.active(connection, project)
+        version = models.in_use(connection, project)
     progress("Loading the model", None)
     team = _Team.load(workspace, project, version, progress)
     _predict_the_rest(workspace, team, progress)
@@ -169,7 +169,7 @@ class _Team:
         return Facts(
             tagger=tagger_of(self.project),
             name=" with ".join(self.names),
-            model_id=self.project.model_id,
+            model_id=self.version.id if self.version else None,
             source_id=source_id,
             scores={measure: asdict(score) for measure, score in scores.items()},
             tainted=sum(self.members[0].has_learnt(test)) if test else 0,

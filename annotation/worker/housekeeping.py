@@ -16,6 +16,7 @@ from annotation.workspace import Workspace
 from db import deletions, jobs, models, projects, queue, rankings
 from db.records import Project
 from rncrf.atomic import PARTIAL_PREFIX
+from rncrf.model.record import CHECKPOINTS_FOLDER
 
 ABANDONED_AFTER = 24 * 3600
 _LEFT_BY_A_KILL = (f"backups/{PARTIAL_PREFIX}*", f"{PARTIAL_PREFIX}*", ".restoring-*")
@@ -34,6 +35,7 @@ def tidy(workspace: Workspace) -> None:
     if not busy:
         for name in ("uploads", "exports"):
             _remove_older(workspace.subfolder(name).iterdir(), long_ago)
+        _remove_older(workspace.cache.glob(f"{CHECKPOINTS_FOLDER}/*"), long_ago)
     for pattern in _LEFT_BY_A_KILL:
         _remove_older(workspace.folder.glob(pattern), long_ago)
     for project_id in deleted:

@@ -11,14 +11,16 @@ from pathlib import Path
 _IMPORT_ROOT = Path(__file__).resolve().parents[2]
 
 
+def worker_threads() -> int:
+    """A core is left for the web process."""
+    return max(1, min(4, (os.cpu_count() or 1) - 1))
+
+
 def spawn(module: str, *arguments: object) -> subprocess.Popen[bytes]:
     """Run one of our modules. `-P` keeps a `db` in the working folder from shadowing ours."""
     path = os.pathsep.join(filter(None, [str(_IMPORT_ROOT), os.environ.get("PYTHONPATH")]))
-    # A core is left for the web process, and idle threads sleep rather than spin.
-    threads = {
-        "OMP_NUM_THREADS": str(max(1, min(4, (os.cpu_count() or 1) - 1))),
-        "OMP_WAIT_POLICY": "PASSIVE",
-    }
+    # Idle threads sleep rather than spin.
+    threads = {"OMP_NUM_THREADS": str(worker_threads()), "OMP_WAIT_POLICY": "PASSIVE"}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         stdin=subprocess.PIPE,

@@ -9,13 +9,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Final
 
-import numpy as np
-
 from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
-from rncrf.partition import set_aside
+from rncrf.partition import hold_out, hold_out_to_watch
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS
+from rncrf.spans import PARTS
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -29,8 +27,6 @@ ALWAYS_COLD: Final = 300
 """Up to this many sentences, a fit from a base is as quick as a warm one, and forgets less."""
 FIRST_RETRAIN: Final = 5
 COLD_SIZE: Final = "labelled_at_cold_fit"
-HELD_OUT_SHARE: Final = 0.2
-HELD_OUT_RANGE: Final = (20, 600)
 
 
 def labels_between_retrains(labelled: int, every: int, *, has_base: bool) -> int:
@@ -54,24 +50,28 @@ def retrain(
 
     `development` indexes the sentences that were chosen at random or imported. A cold fit takes
     its temperatures from a twin that is trained without some of them and judged on those. A warm
-    retrain inherits them.
+    retrain inherits them. Fine-tuning needs no twin, as it sets some aside anyway.
     """
     from rncrf.model.training import train
+
+    def calibrating(stage: str, share: float | None) -> None:
+        progress("Calibrating confidence", share)
 
     fit = partial(train, settings=settings, parser=parser, seed=seed, base=base, cache=cache)
     quick = base is not None and len(labelled) <= ALWAYS_COLD
     if parent is not None and (quick or _is_due_for_cold_fit(parent, labelled)):
         parent = None
-    model = fit(labelled, parent=parent, parts=PARTS, progress=progress)
+    watched = hold_out_to_watch(labelled, development, seed) if settings.fine_tune else None
+    model = fit(labelled, parent=parent, parts=PARTS, watched=watched, progress=progress)
     if parent is not None and model.record.warm_rounds:
         before = parent.record
         usual, own, size = before.temperature, before.temperatures, before.provenance[COLD_SIZE]
     else:
         own, size = {}, len(labelled)
-        seen, unseen = hold_out(labelled, development, seed)
+        seen, unseen = watched or hold_out(labelled, development, seed)
         if unseen:
-            twin = fit(seen, progress=lambda _, share: progress("Calibrating confidence", share))
-            own = fit_temperatures(twin, unseen)
+            judged = model if watched else fit(seen, progress=calibrating)
+            own = fit_temperatures(judged, unseen)
         usual = fmean(own.values()) if own else USUAL_TEMPERATURE
     provenance = {**model.record.provenance, COLD_SIZE: size}
     record = replace(model.record, temperature=usual, temperatures=own, provenance=provenance)
@@ -81,21 +81,3 @@ def retrain(
 def _is_due_for_cold_fit(parent: Model, labelled: Sequence[Sentence]) -> bool:
     grown = len(labelled) >= COLD_GROWTH * parent.record.provenance.get(COLD_SIZE, 0)
     return bool(grown) or parent.record.warm_rounds >= COLD_EVERY
-
-
-def hold_out(
-    labelled: Sequence[Sentence], development: Sequence[int], seed: int
-) -> tuple[list[Sentence], list[Sentence]]:
-    """Split off some development sentences, or none if too few. Their groups go with them."""
-    fewest, most = HELD_OUT_RANGE
-    count = min(len(development), int(HELD_OUT_SHARE * len(labelled)), most)
-    if count < fewest:
-        return list(labelled), []
-    drawn = np.random.default_rng(seed).choice(development, count, replace=False)
-    # Among thousands with given aspects, chance alone would leave a handful to judge opinions by.
-    complete = [index for index, one in enumerate(labelled) if one.labels.covers == BOTH]
-    wanted = int(HELD_OUT_SHARE * len(complete)) if 2 * len(complete) < len(labelled) else 0
-    first = sorted(set(development).intersection(complete))[:wanted]
-    seen, unseen = set_aside(labelled, [*first, *drawn.tolist(), *development], count)
-    usable = len(unseen) >= fewest and any(sentence.labels.spans for sentence in seen)
-    return (seen, unseen) if usable else (list(labelled), [])

@@ -16,6 +16,9 @@ class Dropout:
     """Each token's mask is a random stretch of one long mask, which is drawn once."""
 
     def __init__(self, random: np.random.Generator) -> None:
+        self.reseed(random)
+
+    def reseed(self, random: np.random.Generator) -> None:
         self._random = random
         self._masks: dict[tuple[float, int], tuple[Floats, Floats]] = {}
 

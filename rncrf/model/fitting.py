@@ -1,10 +1,10 @@
 """Gradient descent on a network, with its encoder if that is fine-tuned."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Final
+from typing import Any, Final
 
 import torch
 from torch import Tensor
@@ -45,10 +45,13 @@ class Fitter:
         softmax = Decoder(network.width, 1, crf=False).to(network.tag_features.device)
         rate = network.settings.pretraining_learning_rate
         rule = Rule("adagrad", rate, 0, _PRETRAINING_INITIAL_SQUARE)
-        return self._descend("Pretraining", epochs, softmax, rule, lambda epoch, done: 1.0)
+        return Descent(self, "Pretraining", epochs, softmax, rule, lambda epoch, done: 1.0).run()
 
     def train(self, epochs: Sequence[Epoch], strength: float = 1.0) -> list[float]:
-        """Train everything, at `strength` times the settings' learning rates."""
+        return self.descent(epochs, strength).run()
+
+    def descent(self, epochs: Sequence[Epoch], strength: float = 1.0) -> "Descent":
+        """Return the training of everything, at `strength` times the settings' learning rates."""
         settings = self.network.settings
 
         def share(epoch: int, done: float) -> float:
@@ -59,9 +62,9 @@ class Fitter:
         # SGD follows a batch's mean gradient. The other two are blind to its scale.
         rate = settings.learning_rate / (settings.batch_size if settings.optimiser == "sgd" else 1)
         rule = Rule(settings.optimiser, rate, settings.weight_decay)
-        return self._descend("Training", epochs, self.network.decoder, rule, share)
+        return Descent(self, "Training", epochs, self.network.decoder, rule, share)
 
-    def _optimisers(self, decoder: Decoder, rule: Rule) -> list[Optimiser]:
+    def optimisers(self, decoder: Decoder, rule: Rule) -> list[Optimiser]:
         network, settings = self.network, self.network.settings
         tables = network.feature_tables()
         body = [*network.inputs.parameters(), *network.composer.parameters(), *decoder.parameters()]
@@ -71,47 +74,12 @@ class Fitter:
             (tables, by_feature),
         ]
         if self.encoder:
-            # A pooler reads only the first piece, so no gradient reaches it.
-            named = self.encoder.module.named_parameters()
-            weights = [part for name, part in named if not name.startswith("pooler.")]
-            groups.append(
-                (weights, Rule("adam", settings.encoder_learning_rate, _ENCODER_WEIGHT_DECAY))
-            )
+            tuning = Rule("adam", settings.encoder_learning_rate, _ENCODER_WEIGHT_DECAY)
+            groups.append((list(self.encoder.module.parameters()), tuning))
         learnt = [([p for p in parts if p.requires_grad], rule) for parts, rule in groups]
         return [make_optimiser(parts, rule) for parts, rule in learnt if parts]
 
-    def _descend(
-        self,
-        stage: str,
-        epochs: Sequence[Epoch],
-        decoder: Decoder,
-        rule: Rule,
-        share: Callable[[int, float], float],
-    ) -> list[float]:
-        """Return each epoch's mean loss."""
-        optimisers = self._optimisers(decoder, rule)
-        parameters = [part for optimiser in optimisers for part in optimiser.parameters]
-        steps, step, losses = sum(map(len, epochs)), 0, []
-        for number, epoch in enumerate(epochs):
-            total = 0.0
-            for chosen in epoch:
-                if self.encoder or step % (1 + steps // _REPORTS) == 0:
-                    self.progress(stage, step / steps)
-                loss = self._loss(self.examples.batch(chosen), decoder)
-                total += loss.item()
-                if not math.isfinite(total):
-                    raise _diverged(number)
-                gradients = iter(torch.autograd.grad(loss, parameters, materialize_grads=True))
-                for optimiser in optimisers:
-                    own = list(islice(gradients, len(optimiser.parameters)))
-                    optimiser.step(own, share(number, (step + 0.5) / steps))
-                step += 1
-            losses.append(total / sum(map(len, epoch)))
-        if not all(part.isfinite().all() for part in parameters):
-            raise _diverged(len(epochs) - 1)
-        return losses
-
-    def _loss(self, batch: Examples, decoder: Decoder) -> Tensor:
+    def loss(self, batch: Examples, decoder: Decoder) -> Tensor:
         encoded = self.encoder(batch.sentences) if self.encoder else None
         emissions = self.network(batch, encoded, self.dropout, decoder)
         allowed, margin = self.allowed[batch.rows], self.network.settings.margin
@@ -120,8 +88,76 @@ class Fitter:
         )
 
 
-def _diverged(epoch: int) -> RncrfError:
-    return RncrfError(
-        f"Training broke down in epoch {epoch + 1}: its numbers are no longer finite (NaN). "
-        "Try another seed or a lower learning rate."
-    )
+class Descent:
+    """A run of epochs, which can be taken one at a time."""
+
+    def __init__(
+        self,
+        fitter: Fitter,
+        stage: str,
+        epochs: Sequence[Epoch],
+        decoder: Decoder,
+        rule: Rule,
+        share: Callable[[int, float], float],
+    ) -> None:
+        self._fitter, self._stage, self._epochs = fitter, stage, epochs
+        self._decoder, self._share = decoder, share
+        self._optimisers = fitter.optimisers(decoder, rule)
+        self.parameters = [part for optimiser in self._optimisers for part in optimiser.parameters]
+
+    def run(self) -> list[float]:
+        """Return each epoch's mean loss."""
+        return [self.run_epoch(number) for number in range(len(self._epochs))]
+
+    def run_epoch(self, number: int) -> float:
+        fitter, epoch, total = self._fitter, self._epochs[number], 0.0
+        steps, limit = sum(map(len, self._epochs)), fitter.network.settings.gradient_limit
+        for step, chosen in enumerate(epoch, sum(map(len, self._epochs[:number]))):
+            if fitter.encoder or step % (1 + steps // _REPORTS) == 0:
+                fitter.progress(self._stage, step / steps)
+            loss = fitter.loss(fitter.examples.batch(chosen), self._decoder)
+            total += loss.item()
+            if not math.isfinite(total):
+                raise DivergedError(number)
+            gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+            if limit:
+                _shorten(gradients, limit * len(chosen))
+            remaining = iter(gradients)
+            for optimiser in self._optimisers:
+                own = list(islice(remaining, len(optimiser.parameters)))
+                optimiser.step(own, self._share(number, (step + 0.5) / steps))
+        if number == len(self._epochs) - 1 and not all(p.isfinite().all() for p in self.parameters):
+            raise DivergedError(number)
+        return total / sum(map(len, epoch))
+
+    def overwrite(self, values: Sequence[Tensor]) -> None:
+        for parameter, value in zip(self.parameters, values, strict=True):
+            parameter.data.copy_(value)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "parameters": [parameter.detach() for parameter in self.parameters],
+            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
+        }
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self.overwrite(state["parameters"])
+        for optimiser, own in zip(self._optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(own)
+
+
+class DivergedError(RncrfError):
+    def __init__(self, epoch: int) -> None:
+        super().__init__(
+            f"Training broke down in epoch {epoch + 1}: its numbers are no longer finite (NaN). "
+            "Try another seed or a lower learning rate."
+        )
+
+
+def _shorten(gradients: Sequence[Tensor], longest: float) -> None:
+    """Scale them in place, so that taken as one vector they are at most so long."""
+    values = [(one._values() if one.is_sparse else one) for one in gradients]
+    length = math.sqrt(sum(float(one.reshape(-1) @ one.reshape(-1)) for one in values))
+    if length > longest:
+        for one in values:
+            one.mul_(longest / length)

@@ -1,8 +1,8 @@
 """SGD, AdaGrad and AdamW in one pass over only the rows that have a gradient."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 import numpy as np
 import torch
@@ -67,6 +67,15 @@ class CompiledOptimiser:
             )
             _adam(values, self._means[index].reshape(height, -1), squares, rows, change, *factors)
 
+    def state_dict(self) -> dict[str, Any]:
+        averages = [torch.from_numpy(values) for values in self._means + self._squares]
+        return {"steps": self._steps, "averages": averages}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._steps = state["steps"]
+        for values, saved in zip(self._means + self._squares, state["averages"], strict=True):
+            values[...] = saved.numpy()
+
 
 class TorchOptimiser:
     """The same rules for parameters on any device."""
@@ -92,6 +101,12 @@ class TorchOptimiser:
         self._optimiser.param_groups[0]["lr"] = self._rule.learning_rate * share
         self._optimiser.step()
         self._optimiser.zero_grad()
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._optimiser.state_dict()
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._optimiser.load_state_dict(dict(state))
 
 
 Optimiser = CompiledOptimiser | TorchOptimiser

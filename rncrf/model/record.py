@@ -16,6 +16,10 @@ WEIGHTS_FILE: Final = "weights.safetensors"
 ENCODER_FOLDER: Final = "encoder"
 FORMAT: Final = "rncrf-model"
 FORMAT_VERSION: Final = 2
+FINE_TUNING: Final = "fine_tuning"
+"""The key in a record's provenance that says how fine-tuning went."""
+CHECKPOINTS_FOLDER: Final = "checkpoints"
+"""Where, in a cache folder, unfinished fine-tuning is kept."""
 
 
 @dataclass(frozen=True, slots=True)

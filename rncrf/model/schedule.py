@@ -29,6 +29,7 @@ _REPLAYED_FOR_EACH_NEW: Final = 3
 _MOST_SHRINKAGE: Final = 0.35
 _REPLAYS_OFFSET_BY_EACH_NEW: Final = 2
 _RISING_SHARE: Final = 0.1
+_SORTED_TOGETHER: Final = 12
 _BASE_WORTH: Final = 20
 """With so many sentences of its own, a model is half its base."""
 _MOST_BASE_SHRINKAGE: Final = 0.3
@@ -75,6 +76,15 @@ def cold_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
         enough = math.ceil(settings.minimum_steps / math.ceil(len(shown) / size))
         count = max(count, min(enough, _MOST_EPOCHS))
     return plain_epochs(shown, count, size, random)
+
+
+def by_length(epoch: Epoch, lengths: Indices, random: np.random.Generator) -> Epoch:
+    """Deal every few batches again by length, so that an encoder reads little padding."""
+    batches: Epoch = []
+    for first in range(0, len(epoch), _SORTED_TOGETHER):
+        pool = np.concatenate(epoch[first : first + _SORTED_TOGETHER])
+        batches += _batches(pool[np.argsort(lengths[pool], kind="stable")], len(epoch[0]))
+    return [batches[index] for index in random.permutation(len(batches))]
 
 
 def base_epochs(shown: Indices, settings: Settings, random: np.random.Generator) -> list[Epoch]:

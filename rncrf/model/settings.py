@@ -10,10 +10,14 @@ from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM, language_na
 from rncrf.spans import LABELS, Label
 
 MINILM: Final = "sentence-transformers/all-MiniLM-L6-v2"
+E5_SMALL: Final = "intfloat/e5-small-v2"
+ROBERTA: Final = "FacebookAI/roberta-base"
+XLM_ROBERTA: Final = "FacebookAI/xlm-roberta-base"
 _MULTILINGUAL_LAYERS: Final = (6, 12)
 _MULTILINGUAL_ENCODERS: Final = {
     "default": MULTILINGUAL_MINILM,
-    "accurate": "FacebookAI/xlm-roberta-base",
+    "accurate-small": MULTILINGUAL_MINILM,
+    "accurate": XLM_ROBERTA,
 }
 
 
@@ -32,6 +36,8 @@ class Settings:
     encoder_layers: tuple[int, ...] = (-1,)
     """The layers to read: 0 is the embeddings and -1 the last."""
     fine_tune: bool = False
+    frozen_layers: int = 0
+    """In fine-tuning, so many of the lowest layers stay as they are. The embeddings are one."""
     vectors: str | None = None
     tune_vectors: bool = False
     vector_words: int = 50_000
@@ -66,6 +72,8 @@ class Settings:
     """SGD's and AdaGrad's rate is divided by 1 + decay x epochs done. Adam's falls linearly."""
     feature_learning_rate: float = 0.2
     encoder_learning_rate: float = 5e-5
+    gradient_limit: float = 0.0
+    """A longer gradient is shortened to this length for each sentence of its batch. 0 for none."""
     weight_decay: float = 0.0
     input_dropout: float = 0.0
     feature_dropout: float = 0.0
@@ -164,6 +172,19 @@ _DEFAULT: Final = Settings(
     weight_decay=1.0,
 )
 
+_ACCURATE: Final = replace(
+    _DEFAULT,
+    preset="accurate",
+    encoder=ROBERTA,
+    encoder_layers=(-1,),
+    fine_tune=True,
+    epochs=6,
+    batch_size=16,
+    learning_rate=0.001,
+    input_dropout=0.1,
+    device="auto",
+)
+
 PRESETS: Final[dict[str, Settings]] = {
     "default": _DEFAULT,
     "offline": replace(
@@ -191,18 +212,8 @@ PRESETS: Final[dict[str, Settings]] = {
         learning_rate=0.02,
         learning_rate_decay=3.0,
     ),
-    "accurate": replace(
-        _DEFAULT,
-        preset="accurate",
-        encoder="FacebookAI/roberta-base",
-        encoder_layers=(-1,),
-        fine_tune=True,
-        epochs=6,
-        batch_size=16,
-        learning_rate=0.001,
-        input_dropout=0.1,
-        device="auto",
-    ),
+    "accurate": _ACCURATE,
+    "accurate-small": replace(_ACCURATE, preset="accurate-small", encoder=E5_SMALL),
 }
 
 

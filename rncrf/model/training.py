@@ -1,8 +1,9 @@
 """Training a model: from nothing, from a base, or warm from a parent."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
@@ -12,21 +13,26 @@ import torch
 from rncrf.errors import RncrfError
 from rncrf.model import schedule
 from rncrf.model.bases import settings_on
+from rncrf.model.checkpoint import Checkpoint
 from rncrf.model.crf import mask_of
 from rncrf.model.devices import choose_device, one_thread
 from rncrf.model.dropout import Dropout
 from rncrf.model.encoders.frozen import FrozenEncoder
+from rncrf.model.encoders.source import locate
 from rncrf.model.encoders.transformer import TunedEncoder
 from rncrf.model.examples import allowed_masks, make_examples, text_keys
+from rncrf.model.fine_tuning import FineTuning
 from rncrf.model.fitting import Fitter
 from rncrf.model.inputs import FeatureInputs
 from rncrf.model.quads.learning import HeadTrainer, categories_in, quad_keys, rehearsed, with_quads
-from rncrf.model.record import ModelRecord
+from rncrf.model.record import CHECKPOINTS_FOLDER, ModelRecord
+from rncrf.model.schedule import Epoch
 from rncrf.model.settings import Settings
 from rncrf.model.starts import Start, from_base, from_nothing, from_parent
 from rncrf.model.tagger import Model
-from rncrf.model.tokens import PackedTokens, pack_tokens
+from rncrf.model.tokens import pack_tokens
 from rncrf.model.vocabulary import Vocabulary
+from rncrf.partition import hold_out_to_watch
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 from rncrf.spans import LABELS, Label, Part, in_text_order
@@ -45,6 +51,7 @@ def train(
     base: Model | None = None,
     parts: Collection[Part] = (),
     fewest_uses: int = 1,
+    watched: tuple[Sequence[Sentence], Sequence[Sentence]] | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
 ) -> Model:
@@ -53,17 +60,14 @@ def train(
     With `parent`, go on from a copy of its weights and dwell on what it has not seen. A parent with
     other settings, another parser or other labels is ignored. Without one, a `base` is where the
     fit begins; one that cannot serve is an error. `parts` are those of quads to learn, as far as
-    the labels cover them. A feature needs `fewest_uses` to get weights. `cache` is a folder for
-    encoded sentences.
+    the labels cover them. A feature needs `fewest_uses` to get weights. `watched` divides the
+    sentences into those that fine-tuning learns spans from and those that it is judged on; by
+    default chance does. `cache` is a folder for encoded sentences and unfinished fine-tuning.
     """
     if base is not None:
         settings = settings_on(base.record, settings, parser)
     labels = _learnable_labels(sentences, settings, base)
-    sentences = [s for s in sentences if s.labels.covers.intersection(labels) and s.text.strip()]
-    tokens = pack_tokens(sentences)
-    if not all(sentence.tokens for sentence in sentences):
-        sentences = [sentence for sentence in sentences if sentence.tokens]
-        tokens = pack_tokens(sentences)
+    sentences = _usable(sentences, labels)
     if not sentences:
         raise _nothing_to_learn(settings)
     if parent is not None:
@@ -74,14 +78,19 @@ def train(
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(int(random.integers(2**62)))
         record = ModelRecord(settings, seed, parser, labels=labels, sentences=len(sentences))
-        taught = _with_stand_in_labels(sentences, base, cache) if base else sentences
-        run = _Run(taught, tokens, record, fewest_uses, cache, random, progress)
+        taught, development = sentences, list[Sentence]()
+        if base is not None:
+            taught = _with_stand_in_labels(sentences, base, cache)
+        elif settings.fine_tune and parent is None:
+            halves = watched or hold_out_to_watch(sentences, range(len(sentences)), seed % 2**64)
+            taught, development = (_usable(half, labels) for half in halves)
+        run = _Run(taught, record, fewest_uses, cache, random, progress)
         if parent is not None:
             model = run.warm(parent)
         elif base is not None:
             model = run.on_base(base)
         else:
-            model = run.cold()
+            model = run.fine_tuned(development) if settings.fine_tune else run.cold()
         return run.with_heads(model, sentences, parts, parent or base)
 
 
@@ -91,18 +100,17 @@ class _Run:
     def __init__(
         self,
         sentences: Sequence[Sentence],
-        tokens: PackedTokens,
         record: ModelRecord,
         fewest_uses: int,
         cache: Path | None,
         random: np.random.Generator,
         progress: Progress,
     ) -> None:
-        self._sentences, self._tokens, self._record = sentences, tokens, record
+        self._sentences, self._tokens, self._record = sentences, pack_tokens(sentences), record
         self._settings, self._cache = record.settings, cache
         self._fewest_uses, self._random, self._progress = fewest_uses, random, progress
         self._allowed = allowed_masks(sentences, record.labels)
-        self._keys = schedule.example_keys(tokens, self._allowed)
+        self._keys = schedule.example_keys(self._tokens, self._allowed)
         self._shown = np.arange(len(sentences)).repeat(schedule.repeats(sentences, record.labels))
 
     def cold(self) -> Model:
@@ -116,6 +124,21 @@ class _Run:
             )
             losses += fitter.train(schedule.cold_epochs(shown, settings, random))
         return _recorded(model, losses)
+
+    def fine_tuned(self, development: Sequence[Sentence]) -> Model:
+        settings, lengths = self._settings, np.diff(self._tokens.offsets)
+
+        def prepare() -> tuple[Model, Fitter]:
+            start = from_nothing(self._sentences, self._tokens, settings, self._progress)
+            return self._prepare(start)
+
+        def plan(random: np.random.Generator) -> list[Epoch]:
+            epochs = schedule.cold_epochs(self._shown, settings, random)
+            return [schedule.by_length(epoch, lengths, random) for epoch in epochs]
+
+        seed, checkpoint = self._record.seed % 2**64, Checkpoint(self._unfinished(development))
+        with self._threads():
+            return FineTuning(prepare, plan, development, seed, checkpoint, self._progress).run()
 
     def on_base(self, base: Model) -> Model:
         start = from_base(base, self._sentences, self._tokens, self._settings, self._progress)
@@ -149,8 +172,11 @@ class _Run:
         earlier: Model | None,
     ) -> Model:
         """Add the heads for quads. They leave the span network as it is."""
+        texts = model.vocabularies.texts.grown(text_keys(sentences))
         sentences = with_quads(sentences, parts if self._settings.inputs == "features" else ())
-        known = replace(model.vocabularies, quads=Vocabulary().grown(quad_keys(sentences)))
+        known = replace(
+            model.vocabularies, texts=texts, quads=Vocabulary().grown(quad_keys(sentences))
+        )
         warm = model.record.warm_rounds > 0
         shown = rehearsed(sentences, model.vocabularies.quads, self._random) if warm else sentences
         trainer = HeadTrainer(model.states, self._random, self._progress, warm, self._fewest_uses)
@@ -166,7 +192,6 @@ class _Run:
         known = replace(
             start.known.grown(tokens, settings, self._fewest_uses),
             lessons=Vocabulary().grown(self._keys),
-            texts=start.known.texts.grown(text_keys(sentences)),
         )
         encoder, tuned, states = start.encoder, None, None
         if isinstance(encoder, FrozenEncoder):
@@ -175,6 +200,7 @@ class _Run:
             if start.inherited is None and isinstance(network.inputs, FeatureInputs):
                 network.inputs.standardise_by(states)
         elif isinstance(encoder, TunedEncoder):
+            encoder.freeze(settings.frozen_layers)
             tuned, network = encoder, start.network(settings, known, encoder.width)
         else:
             network = start.network(settings, known, 0).to(choose_device(settings.device))
@@ -186,17 +212,33 @@ class _Run:
         )
         return Model(record, known, network, encoder, self._cache), fitter
 
+    def _unfinished(self, development: Sequence[Sentence]) -> Path | None:
+        """Return the checkpoint's folder, named after everything that decides the fit."""
+        if self._cache is None:
+            return None
+        settings, judged = self._settings, [(one.text, one.labels.spans) for one in development]
+        revision = locate(str(settings.encoder), progress=self._progress).revision
+        place = choose_device(settings.device).type
+        named = f"{self._record} {revision} {place} {self._fewest_uses} {judged}"
+        key = blake2b(named.encode(errors="replace") + self._keys.tobytes(), digest_size=12)
+        return self._cache / CHECKPOINTS_FOLDER / key.hexdigest()
+
+    def _threads(self) -> AbstractContextManager[None]:
+        """Only an encoder that is fine-tuned on the CPU has work enough for several."""
+        settings = self._settings
+        return one_thread(not settings.fine_tune or choose_device(settings.device).type != "cpu")
+
     @contextmanager
     def _learning(self, model: Model) -> Iterator[None]:
-        """Only a fine-tuned encoder has a training mode, or work enough for several threads."""
-        if not isinstance(model.encoder, TunedEncoder):
-            with one_thread():
-                yield
-            return
-        model.encoder.module.train()
-        with one_thread(choose_device(self._settings.device).type != "cpu"):
+        tuned = model.encoder if isinstance(model.encoder, TunedEncoder) else None
+        with self._threads(), tuned.learning() if tuned else nullcontext():
             yield
-        model.encoder.module.eval()
+
+
+def _usable(sentences: Sequence[Sentence], labels: Sequence[Label]) -> list[Sentence]:
+    """Words with no tokens stay, to be refused with the reason."""
+    covering = (one for one in sentences if one.labels.covers.intersection(labels))
+    return [s for s in covering if s.text.strip() and (s.tokens or any(map(str.isalnum, s.text)))]
 
 
 def _recorded(model: Model, losses: Sequence[float], warm_rounds: int = 0) -> Model:

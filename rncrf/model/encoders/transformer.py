@@ -1,13 +1,14 @@
 """Any encoder that the transformers library can load, frozen or being fine-tuned."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from rncrf.errors import RncrfError
@@ -55,7 +56,7 @@ class Transformer:
     def __call__(self, windows: Sequence[Sequence[int]]) -> Tensor:
         """Return (pieces, layers x width), with the windows end to end."""
         # Padding costs a CPU as much as text does, and a GPU almost nothing.
-        size = 8 if self._device.type == "cpu" else 128
+        size = 16 if self._device.type == "cpu" else 128
         order = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         packed = torch.cat(
             [
@@ -87,6 +88,24 @@ class TunedEncoder:
     @property
     def module(self) -> Any:
         return self._transformer.module
+
+    def freeze(self, count: int) -> None:
+        """Keep the lowest layers from learning, of which the embeddings are the first."""
+        layers = next((m for m in self.module.modules() if isinstance(m, nn.ModuleList)), [])
+        embeddings = getattr(self.module, "embeddings", None) or self.module.get_input_embeddings()
+        # A pooler reads only the first piece, so no gradient reaches it.
+        pooler = getattr(self.module, "pooler", None) or nn.Identity()
+        for part in (pooler, *[embeddings, *layers][:count]):
+            part.requires_grad_(False)
+
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """Turn its dropout on."""
+        self.module.train()
+        try:
+            yield
+        finally:
+            self.module.eval()
 
     def copy(self) -> "TunedEncoder":
         other = copy.copy(self)

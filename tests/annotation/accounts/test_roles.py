@@ -34,6 +34,7 @@ ON_A_PROJECT = [
     (request_training, TrainOptions()),
     (exported_bytes, ExportOptions()),
     (model_versions.pin, 1, True),
+    (model_versions.choose_final, None),
     (catalogue.change_settings,),
     (catalogue.rename_project, "another"),
     (deletion.delete_project,),

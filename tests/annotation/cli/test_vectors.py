@@ -31,6 +31,14 @@ def test_a_projects_vectors_know_nothing_of_its_test_text(run):
     assert set(load_vectors("v.txt").words) == {"great", "pizza"}
 
 
+def test_general_vectors_are_the_start_and_their_other_words_are_kept(run):
+    Path("general.txt").write_text("great 1 0 0\npizza 0 1 0\nlaptop 0 0 1\n")
+    assert run("vectors train.txt --start-from general.txt -o v.txt").exit_code == 0
+    vectors = load_vectors("v.txt")
+    assert vectors.matrix[vectors.rows["laptop"]].tolist() == [0, 0, 3]
+    assert [vectors.matrix[vectors.rows[word]].argmax() for word in ("great", "pizza")] == [0, 1]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

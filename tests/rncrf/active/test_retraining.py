@@ -6,10 +6,11 @@ from scipy.special import expit, softmax
 
 from rncrf.active import retraining
 from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
-from rncrf.active.retraining import hold_out, retrain
+from rncrf.active.retraining import retrain
 from rncrf.confidence import RIVALS, soften
 from rncrf.model import training
 from rncrf.model.tagger import Model
+from rncrf.partition import hold_out
 from rncrf.spans import ASPECT, Span
 from tests.rncrf.active.made_up import QUICK, reviews, sentence
 

@@ -1,0 +1,114 @@
+import json
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from annotation import jobs
+from annotation.accounts.roles import OPERATOR
+from annotation.cli.main import cli
+from annotation.exporting.dataset import ExportOptions, exported_bytes
+from annotation.learning import comparing, duration, model_versions
+from annotation.learning.predicting import evaluate
+from annotation.learning.training import run_training, train_project
+from annotation.learning.training_options import TrainOptions, request_training
+from annotation.notices import final_notices
+from annotation.projects.catalogue import get_project, status
+from annotation.summary.freshness import tagger_of
+from rncrf.errors import RncrfError
+from rncrf.model.settings import E5_SMALL, PRESETS, ROBERTA
+from rncrf.progress import silent
+from rncrf.spans import OPINION
+from tests.making import add, marked, unlabelled
+
+OFFLINE = TrainOptions("offline")
+
+
+def teach(workspace, project, markup, count, split="train"):
+    rows = [marked(markup.replace("N", str(number))) for number in range(count)]
+    add(workspace, project, rows, split=split)
+
+
+@pytest.fixture
+def changed_mind(workspace, project):
+    """Model 1 has never met "warm", and the active model 2 marks it."""
+    teach(workspace, project, "Table N had {cold} [soup] and plain water.", 24)
+    teach(workspace, project, "Test N had {warm} [bread].", 20, "test")
+    add(workspace, project, unlabelled(3))
+    train_project(workspace, project.id, replace(OFFLINE, final=True))
+    model_versions.choose_final(workspace, project.id, OPERATOR, None)
+    teach(workspace, project, "Room N had {warm} [bread].", 24)
+    train_project(workspace, project.id, OFFLINE)
+    return workspace, project.id
+
+
+def run(workspace, *arguments):
+    line = [*map(str, arguments), "--project", "reviews", "--workspace", str(workspace.folder)]
+    return CliRunner().invoke(cli, line, catch_exceptions=False)
+
+
+def test_the_final_model_tags_and_exports_through_retrains(changed_mind, tmp_path, monkeypatch):
+    workspace, project_id = changed_mind
+    monkeypatch.setattr(model_versions, "RECENT_KEPT", 1)
+    (tmp_path / "new.txt").write_text("Table 1 had warm bread.\n")
+
+    def outputs():
+        options = ExportOptions("jsonl", predictions=True)
+        return (
+            run(workspace, "tag", tmp_path / "new.txt").stdout,
+            exported_bytes(workspace, project_id, OPERATOR, options),
+            tagger_of(get_project(workspace, project_id)),
+            evaluate(workspace, project_id).version.version,
+        )
+
+    of_active = outputs()
+    assert json.loads(run(workspace, "settings", "--final-model", 1).stdout)["final_model"] == 1
+    of_final = outputs()
+    assert all(one != other for one, other in zip(of_active, of_final, strict=True))
+
+    train_project(workspace, project_id, replace(OFFLINE, warm=True))
+    shown = json.loads(run(workspace, "status", "--json").stdout)
+    assert (shown["model"]["version"], shown["final_model"]["version"]) == (3, 1)
+    assert outputs() == of_final
+    with pytest.raises(RncrfError, match=r"not kept a model 2\. Its kept models: 1, 3"):
+        model_versions.choose_final(workspace, project_id, OPERATOR, 2)
+    run(workspace, "settings", "--final-model", 0)
+    assert evaluate(workspace, project_id).version.version == 3
+
+
+def test_a_final_run_leaves_the_queue_alone_and_is_compared_with_its_model(changed_mind):
+    workspace, project_id = changed_mind
+    before = get_project(workspace, project_id)
+    job = request_training(workspace, project_id, OPERATOR, TrainOptions("paper", final=True))
+    assert run_training(workspace, job, silent) == {"version": 3, "activated": False}
+    assert get_project(workspace, project_id) == replace(
+        before, settings=replace(before.settings, final_model=3)
+    )
+
+    job = jobs.latest(workspace, project_id, "compare")
+    result = json.loads(json.dumps(comparing.run_comparison(workspace, job, silent)))
+    contest, verdict = comparing.compared(replace(job, result=result))
+    state = status(workspace, project_id)
+    assert (contest.first, contest.second, verdict.sentences) == ("3", "2", 20)
+    assert verdict.by_label[OPINION].first == model_versions.scores_of(state.final)[OPINION]
+    assert verdict.by_label[OPINION].second == model_versions.scores_of(state.model)[OPINION]
+
+
+def test_a_final_model_that_learnt_a_later_test_sentence_is_called_out_of_date(changed_mind):
+    workspace, project_id = changed_mind
+    model_versions.choose_final(workspace, project_id, OPERATOR, 2)
+    state = status(workspace, project_id)
+    assert final_notices(state.project, state.final) == []
+    teach(workspace, state.project, "Room N had {warm} [bread].", 1, "test")
+    assert "The final model, version 2, is out of date" in run(workspace, "status").stderr
+
+
+def test_the_expected_time_follows_the_work(monkeypatch):
+    monkeypatch.setattr(duration, "_START_SECONDS", 0)
+    small, large = (replace(PRESETS["accurate"], encoder=name) for name in (E5_SMALL, ROBERTA))
+    usual = duration.expected_seconds(small, 3000, 16, 1)
+    assert duration.expected_seconds(small, 6000, 16, 1) == pytest.approx(2 * usual)
+    assert duration.expected_seconds(large, 3000, 16, 1) == pytest.approx(4 * usual)
+    frozen = replace(small, frozen_layers=13)
+    assert duration.expected_seconds(frozen, 3000, 16, 1) == pytest.approx(usual / 3)
+    assert duration.expected_seconds(replace(small, encoder="nobody/unknown"), 3000, 16, 1) is None
