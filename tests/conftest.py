@@ -13,6 +13,8 @@ from annotation.accounts.roles import OPERATOR
 from annotation.projects.catalogue import create_project
 from annotation.workspace import Workspace
 from rncrf import downloads
+from rncrf.parsers.install_spacy import installed_pipelines
+from rncrf.parsers.loading import load_parser
 
 TESTS = Path(__file__).parent
 SHARED = TESTS.parents[1] / "shared"
@@ -73,6 +75,13 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the reference data is not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture
+def spacy_parser():
+    if "en_core_web_md" not in installed_pipelines():
+        pytest.skip("needs `make spacy`")
+    return load_parser("spacy:en_core_web_md")
 
 
 @pytest.fixture

@@ -211,6 +211,7 @@ PRESETS: Final[dict[str, Settings]] = {
         batch_size=1,
         learning_rate=0.02,
         learning_rate_decay=3.0,
+        gradient_limit=5.0,
     ),
     "accurate": _ACCURATE,
     "accurate-small": replace(_ACCURATE, preset="accurate-small", encoder=E5_SMALL),

@@ -23,6 +23,7 @@ _ONE_STAGE: Final[_Changes] = {
     "epochs": 6,
     "batch_size": 25,
     "learning_rate_decay": 0.0,
+    "gradient_limit": 0.0,
 }
 _SOFTMAX: Final[_Changes] = _ONE_STAGE | {"decoder": "softmax", "window": 1}
 _LSTM: Final[_Changes] = _SOFTMAX | {"composer": "lstm", "composer_size": 50, "learning_rate": 0.05}
