@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.model_speed import NEW_LABELS, Recursive, seconds
+from benchmarks.model_speed import NEW_LABELS, PAPER_EPOCH, Recursive, seconds
 from rncrf.model import composers, fitting
 from rncrf.model.compiled import Halves
 from rncrf.model.devices import fastest_precision
@@ -110,7 +110,7 @@ def paper(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:
     (plain,) = seconds(repeats, partial(recursive.epoch, sentences))
     print(f"paper epoch by plain recursion: {plain:.2f} s")
     for size in PRESETS["paper"].pretraining_batch_size, 1:
-        settings = replace(PRESETS["paper"], pretraining_epochs=0, epochs=1, batch_size=size)
+        settings = replace(PAPER_EPOCH, batch_size=size)
         train(sentences[:20], settings, parser=parser)
         fit = partial(train, sentences, settings, parser=parser)
         swaps = {"optimisers": torch_optimisers, "tree": torch_tree}

@@ -8,11 +8,12 @@ Finished runs are kept in the work folder, so an interrupted benchmark goes on w
 import argparse
 import json
 import random
+import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import mean, stdev
 
-from rncrf.model.settings import PRESETS, Settings
+from rncrf.model.settings import PRESETS, Settings, frozen_stage
 from rncrf.model.training import train
 from rncrf.reproduce.materials import Materials, Split, digest
 from rncrf.scoring import score
@@ -50,6 +51,8 @@ def systems(materials: Materials, corpus: str) -> dict[str, System]:
         "offline": System(OFFLINE),
         "offline-no-edges": System(OFFLINE, edges=False),
         "accurate": System(PRESETS["accurate"]),
+        "accurate-cpu": System(PRESETS["accurate-cpu"]),
+        "accurate-cpu-frozen": System(frozen_stage(PRESETS["accurate-cpu"])),
     }
 
 
@@ -58,7 +61,7 @@ def without_edges(sentence: Sentence) -> Sentence:
 
 
 def run(materials: Materials, system: System, task: Task, seed: int) -> list[float]:
-    """Return the aspect and the opinion F1."""
+    """Return the aspect and the opinion F1, and the seconds of the fit."""
 
     def measure(path: Path) -> None:
         sentences, test = materials.split(task.corpus, task.split)
@@ -68,10 +71,11 @@ def run(materials: Materials, system: System, task: Task, seed: int) -> list[flo
             order = random.Random(seed).sample(sentences, len(sentences))
             rest = [replace(each, labels=each.labels.only([ASPECT])) for each in order[count:]]
             sentences = order[:count] + (rest if task.aspects_given else [])
-        cache = materials.out / "cache"
+        cache, began = materials.out / "cache", time.perf_counter()
         model = train(sentences, system.settings, parser=materials.parser, seed=seed, cache=cache)
+        seconds = time.perf_counter() - began
         scores = score([sentence.labels for sentence in test], model.predict(test))
-        path.write_text(json.dumps([each.f1 for each in scores.values()]), encoding="utf-8")
+        path.write_text(json.dumps([*(s.f1 for s in scores.values()), seconds]), encoding="utf-8")
 
     key = digest(asdict(system), asdict(task), materials.parser, seed)
     return list(json.loads(materials.cached(f"f1-{key}.json", measure).read_bytes()))
@@ -105,7 +109,9 @@ def main() -> None:
                 )
             task = Task(corpus, arguments.split, arguments.labelled, arguments.aspects_given)
             runs = [run(materials, system, task, seed) for seed in range(arguments.seeds)]
-            cells.append(" / ".join(map(summary, zip(*runs, strict=True))))
+            aspect, opinion, seconds = zip(*runs, strict=True)
+            # Later seeds find the sentences encoded, so the longest fit is the one to go by.
+            cells.append(f"{summary(aspect)} / {summary(opinion)} ({max(seconds):.0f} s)")
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 

@@ -40,6 +40,10 @@ from rncrf.starter.models import starter_folder
 from rncrf.tags import TAGS, spans_to_tags
 
 DEFAULT = PRESETS["default"]
+PAPER_EPOCH = replace(
+    PRESETS["paper"], pretraining_epochs=0, epochs=1, minimum_steps=0, gradient_limit=0
+)
+"""One pass of plain SGD, as `Recursive` makes."""
 FEATURES = (
     templates.words_in_window,
     templates.affixes,
@@ -144,7 +148,7 @@ class Benchmark:
 
         The slower two are timed on every tenth sentence, and scaled.
         """
-        settings = replace(PRESETS["paper"], pretraining_epochs=0, epochs=1)
+        settings = PAPER_EPOCH
         sample = self.sentences[::10]
         scale = sum(len(s.tokens) for s in self.sentences) / sum(len(s.tokens) for s in sample)
         recursive = Recursive(self.sentences, settings)

@@ -32,7 +32,7 @@ from rncrf.spans import BOTH, LABELS
 PRESET_HINTS = {
     "default": "A frozen MiniLM encoder. It retrains in seconds.",
     "offline": "Word features only, with no download. It retrains in seconds.",
-    "accurate-small": "Fine-tunes a small encoder, for a final model without a GPU.",
+    "accurate-cpu": "Fine-tunes part of a large encoder, for a final model without a GPU.",
     "accurate": "Fine-tunes a large encoder, for a final model where there is a GPU.",
     "paper": "The paper's own model and schedule. It needs word vectors to do well.",
 }

@@ -12,16 +12,10 @@ from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import models, projects, sentences
 from rncrf.errors import RncrfError
-from rncrf.languages import MULTILINGUAL_MINILM
 from rncrf.model.encoders.source import EncoderFiles, cached_folder
-from rncrf.model.settings import E5_SMALL, ROBERTA, XLM_ROBERTA, Settings
+from rncrf.model.settings import ROBERTA, XLM_ROBERTA, Settings
 
-_SHAPES: Final = {
-    E5_SMALL: (12, 384),
-    MULTILINGUAL_MINILM: (12, 384),
-    ROBERTA: (12, 768),
-    XLM_ROBERTA: (12, 768),
-}
+_SHAPES: Final = {ROBERTA: (12, 768), XLM_ROBERTA: (12, 768)}
 """The layers and width of the presets' encoders, which may not be downloaded yet."""
 _USUAL_TOKENS: Final = 16
 _PIECES_A_TOKEN: Final = 1.25
@@ -60,12 +54,12 @@ def expected_seconds(settings: Settings, count: int, length: float, threads: int
         return None
     layers, width = shape
     read = max(settings.epochs * count, settings.minimum_steps * settings.batch_size // 2)
-    learning = min(layers, max(layers + 1 - settings.frozen_layers, 0))
-    # A layer has 12 d^2 weights. Each costs 2 operations forwards, and 4 more if it learns.
-    operations = 12 * width**2 * (2 * layers + 4 * learning)
-    pieces = read * length * _PIECES_A_TOKEN
+    learning = min(layers, settings.tuned_layers or layers)
+    # A pass through a layer takes 24 d^2 operations a piece, and learning takes two more.
+    passes = read * (layers + 2 * learning) + count * layers * settings.frozen_first
+    operations = passes * length * _PIECES_A_TOKEN * 24 * width**2
     speed = _operations_a_second() * threads**_GAIN_OF_THREADS / _SLOWER_THAN_PRODUCTS
-    return _START_SECONDS + float(pieces * operations / speed)
+    return _START_SECONDS + float(operations / speed)
 
 
 def _shape(encoder: str) -> tuple[int, int] | None:

@@ -173,5 +173,6 @@ def _row(version: ModelVersion, project: Project, measures: Iterable[Measure]) -
 def _fit(version: ModelVersion) -> str:
     if tuned := version.figures.get(FINE_TUNING):
         again = f" after {counted(tuned['attempts'], 'attempt')}" if tuned["attempts"] > 1 else ""
-        return f"fine-tuned, epoch {tuned['epoch']}{again}"
+        kept = f"fine-tuned, epoch {tuned['epoch']}" if tuned["epoch"] else "best before tuning"
+        return kept + again
     return "warm" if version.warm else f"from {version.base or 'scratch'}"

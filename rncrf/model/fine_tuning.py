@@ -47,7 +47,10 @@ class _Course:
 
 
 class FineTuning:
-    """`prepare` gives an untrained model and its fitter, and `plan` an attempt's epochs."""
+    """`prepare` gives the model to tune and its fitter, and `plan` an attempt's epochs.
+
+    A model that comes with losses is trained already, and competes as epoch 0.
+    """
 
     def __init__(
         self,
@@ -93,8 +96,8 @@ class FineTuning:
             "collapsed": not sound,
         }
         provenance = {**model.record.provenance, FINE_TUNING: outcome}
-        record = replace(model.record, losses=tuple(course.best_losses), provenance=provenance)
-        return replace(model, record=record)
+        losses = (*model.record.losses, *course.best_losses)
+        return replace(model, record=replace(model.record, losses=losses, provenance=provenance))
 
     def _attempt(self, model: Model, fitter: Fitter, descent: Descent, epochs: int) -> bool:
         """Train to the end and return True, or return False at a collapse."""
@@ -105,6 +108,8 @@ class FineTuning:
         if self._interrupted:
             descent.load_state_dict(self._interrupted)
             self._interrupted = None
+        elif model.record.losses:
+            self._judge(model, descent)
         for number in range(len(course.losses), epochs):
             fitter.dropout.reseed(self._reseed(number + 1))
             try:

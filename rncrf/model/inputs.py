@@ -74,7 +74,9 @@ class FeatureInputs(nn.Module):
         elif batch.states is not None:
             total += self._projected(batch.states)
         if encoded is not None:
-            states = dropout.values(encoded, settings.input_dropout) if dropout else encoded
+            states = (encoded - self.state_mean) * self.state_scale
+            if dropout:
+                states = dropout.values(states, settings.input_dropout)
             total = total.addmm(states, self.from_states)
         if self.vectors.shape[1]:
             vectors = sum_rows(self.vectors, batch.words)

@@ -74,7 +74,12 @@ def cold_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
     if settings.minimum_steps:
         size = _batch_size(count * len(shown), settings.minimum_steps, size)
         enough = math.ceil(settings.minimum_steps / math.ceil(len(shown) / size))
-        count = max(count, min(enough, _MOST_EPOCHS))
+        passes = max(count, min(enough, _MOST_EPOCHS))
+        if settings.learning_rate_decay:
+            # The rate falls with each epoch, so further ones would learn next to nothing.
+            shown = np.tile(shown, math.ceil(passes / count))
+        else:
+            count = passes
     return plain_epochs(shown, count, size, random)
 
 

@@ -10,13 +10,17 @@ from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM, language_na
 from rncrf.spans import LABELS, Label
 
 MINILM: Final = "sentence-transformers/all-MiniLM-L6-v2"
-E5_SMALL: Final = "intfloat/e5-small-v2"
 ROBERTA: Final = "FacebookAI/roberta-base"
 XLM_ROBERTA: Final = "FacebookAI/xlm-roberta-base"
-_MULTILINGUAL_LAYERS: Final = (6, 12)
+_FROZEN_LAYERS: Final = {
+    MULTILINGUAL_MINILM: (6, 12),
+    "intfloat/e5-small-v2": (6, 12),
+    ROBERTA: (6, 10),
+}
+"""The layers that `default` reads of other encoders than its own, chosen on development splits."""
 _MULTILINGUAL_ENCODERS: Final = {
     "default": MULTILINGUAL_MINILM,
-    "accurate-small": MULTILINGUAL_MINILM,
+    "accurate-cpu": XLM_ROBERTA,
     "accurate": XLM_ROBERTA,
 }
 
@@ -36,8 +40,10 @@ class Settings:
     encoder_layers: tuple[int, ...] = (-1,)
     """The layers to read: 0 is the embeddings and -1 the last."""
     fine_tune: bool = False
-    frozen_layers: int = 0
-    """In fine-tuning, so many of the lowest layers stay as they are. The embeddings are one."""
+    tuned_layers: int = 0
+    """Only so many of the encoder's layers learn, down from the last one read. 0 for all."""
+    frozen_first: bool = False
+    """Whether fine-tuning begins from a fit on the encoder as it is."""
     vectors: str | None = None
     tune_vectors: bool = False
     vector_words: int = 50_000
@@ -208,14 +214,35 @@ PRESETS: Final[dict[str, Settings]] = {
         pretraining_epochs=4,
         optimiser="sgd",
         epochs=2,
+        minimum_steps=2000,
         batch_size=1,
         learning_rate=0.02,
         learning_rate_decay=3.0,
         gradient_limit=5.0,
     ),
     "accurate": _ACCURATE,
-    "accurate-small": replace(_ACCURATE, preset="accurate-small", encoder=E5_SMALL),
+    "accurate-cpu": replace(
+        _DEFAULT,
+        preset="accurate-cpu",
+        encoder=ROBERTA,
+        encoder_layers=(-7, -3),
+        fine_tune=True,
+        tuned_layers=4,
+        frozen_first=True,
+        epochs=1,
+        minimum_steps=0,
+        batch_size=16,
+        learning_rate=0.0002,
+        encoder_learning_rate=2e-5,
+        feature_learning_rate=0.01,
+    ),
 }
+
+
+def frozen_stage(settings: Settings) -> Settings:
+    """Return the same network with its encoder frozen, on `default`'s schedule."""
+    schedule = ("epochs", "minimum_steps", "batch_size", "learning_rate", "feature_learning_rate")
+    return replace(settings, fine_tune=False, **{key: getattr(_DEFAULT, key) for key in schedule})
 
 
 def preset_settings(name: str, **changes: Any) -> Settings:
@@ -226,6 +253,6 @@ def preset_settings(name: str, **changes: Any) -> Settings:
     changes = {**changes, "language": language}
     if language != ENGLISH and name in _MULTILINGUAL_ENCODERS:
         changes.setdefault("encoder", _MULTILINGUAL_ENCODERS[name])
-    if name == "default" and changes.get("encoder") == MULTILINGUAL_MINILM:
-        changes.setdefault("encoder_layers", _MULTILINGUAL_LAYERS)
+    if name == "default" and (layers := _FROZEN_LAYERS.get(str(changes.get("encoder")))):
+        changes.setdefault("encoder_layers", layers)
     return _changed(PRESETS[name], changes)

@@ -27,7 +27,7 @@ from rncrf.model.inputs import FeatureInputs
 from rncrf.model.quads.learning import HeadTrainer, categories_in, quad_keys, rehearsed, with_quads
 from rncrf.model.record import CHECKPOINTS_FOLDER, ModelRecord
 from rncrf.model.schedule import Epoch
-from rncrf.model.settings import Settings
+from rncrf.model.settings import Settings, frozen_stage
 from rncrf.model.starts import Start, from_base, from_nothing, from_parent
 from rncrf.model.tagger import Model
 from rncrf.model.tokens import pack_tokens
@@ -127,10 +127,16 @@ class _Run:
 
     def fine_tuned(self, development: Sequence[Sentence]) -> Model:
         settings, lengths = self._settings, np.diff(self._tokens.offsets)
+        frozen = self._with_frozen_encoder() if settings.frozen_first else None
 
         def prepare() -> tuple[Model, Fitter]:
             start = from_nothing(self._sentences, self._tokens, settings, self._progress)
-            return self._prepare(start)
+            if frozen is None:
+                return self._prepare(start)
+            model, fitter = self._prepare(
+                replace(start, known=frozen.vocabularies, inherited=frozen.network, vectors=None)
+            )
+            return _recorded(model, frozen.record.losses), fitter
 
         def plan(random: np.random.Generator) -> list[Epoch]:
             epochs = schedule.cold_epochs(self._shown, settings, random)
@@ -186,6 +192,11 @@ class _Run:
             )
         return replace(model, vocabularies=known).with_heads(heads)
 
+    def _with_frozen_encoder(self) -> Model:
+        record = replace(self._record, settings=frozen_stage(self._settings))
+        rest = self._fewest_uses, self._cache, self._random, self._progress
+        return _Run(self._sentences, record, *rest).cold()
+
     def _prepare(self, start: Start) -> tuple[Model, Fitter]:
         """Return the untrained model, and what will train it in place."""
         sentences, tokens, settings = self._sentences, self._tokens, self._settings
@@ -200,7 +211,7 @@ class _Run:
             if start.inherited is None and isinstance(network.inputs, FeatureInputs):
                 network.inputs.standardise_by(states)
         elif isinstance(encoder, TunedEncoder):
-            encoder.freeze(settings.frozen_layers)
+            encoder.tune_only(settings.tuned_layers)
             tuned, network = encoder, start.network(settings, known, encoder.width)
         else:
             network = start.network(settings, known, 0).to(choose_device(settings.device))

@@ -21,6 +21,7 @@ _ONE_STAGE: Final[_Changes] = {
     "pretraining_epochs": 0,
     "optimiser": "adagrad",
     "epochs": 6,
+    "minimum_steps": 0,
     "batch_size": 25,
     "learning_rate_decay": 0.0,
     "gradient_limit": 0.0,

@@ -18,7 +18,7 @@ def test_a_tiny_encoder_is_fine_tuned_compared_and_downloaded(
     workspace, project, serve, open_page, tmp_path
 ):
     downloads = tmp_path / "hub" / "models--tests--tiny"
-    write_tiny_bert(downloads / "snapshots" / ("0" * 40))
+    write_tiny_bert(downloads / "snapshots" / ("0" * 40), layers=6)
     (downloads / "refs").mkdir()
     (downloads / "refs" / "main").write_text("0" * 40)
     fill_with_sample(workspace, project.id)
@@ -27,7 +27,7 @@ def test_a_tiny_encoder_is_fine_tuned_compared_and_downloaded(
     page = open_page(serve(workspace.folder, env=env), "/model", name="Ada", project=project)
 
     page.get_by_role("combobox", name="Preset").click()
-    page.get_by_role("option", name="accurate-small").click()
+    page.get_by_role("option", name="accurate-cpu").click()
     page.get_by_label("Hugging Face encoder").fill("tests/tiny")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Expect about 1 minute on")).to_be_visible()
@@ -38,6 +38,7 @@ def test_a_tiny_encoder_is_fine_tuned_compared_and_downloaded(
     expect(page.get_by_test_id("stTable").locator("tbody tr")).to_have_count(2)
     assert status(workspace, project.id).model.version == 1
 
+    settle(page)
     zipfile.ZipFile(downloaded(page, "Download the model")).extractall(tmp_path)
     assert rncrf.load(tmp_path / "model-2").record.settings.fine_tune
     press(page, "Follow the active model")

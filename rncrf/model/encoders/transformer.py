@@ -82,26 +82,30 @@ class TunedEncoder:
 
     def __init__(self, source: EncoderFiles, layers: Sequence[int], device: torch.device) -> None:
         self._splitter = Splitter(source)
-        self._transformer = Transformer(source, layer_numbers(source, layers), device)
+        self._layers = layer_numbers(source, layers)
+        self._transformer = Transformer(source, self._layers, device)
         self.width = len(layers) * int(self.module.config.hidden_size)
 
     @property
     def module(self) -> Any:
         return self._transformer.module
 
-    def freeze(self, count: int) -> None:
-        """Keep the lowest layers from learning, of which the embeddings are the first."""
-        layers = next((m for m in self.module.modules() if isinstance(m, nn.ModuleList)), [])
-        embeddings = getattr(self.module, "embeddings", None) or self.module.get_input_embeddings()
+    def tune_only(self, count: int) -> None:
+        """Let only so many layers learn, down from the last one that is read. 0 for all."""
+        layers = next((m for m in self.module.modules() if isinstance(m, nn.ModuleList)), None)
+        if count and layers and (top := max(self._layers)):
+            self.module.requires_grad_(False)
+            layers[max(top - count, 0) : top].requires_grad_(True)
         # A pooler reads only the first piece, so no gradient reaches it.
-        pooler = getattr(self.module, "pooler", None) or nn.Identity()
-        for part in (pooler, *[embeddings, *layers][:count]):
-            part.requires_grad_(False)
+        (getattr(self.module, "pooler", None) or nn.Identity()).requires_grad_(False)
 
     @contextmanager
     def learning(self) -> Iterator[None]:
-        """Turn its dropout on."""
+        """Turn dropout on, in the parts that learn."""
         self.module.train()
+        for part in self.module.modules():
+            if {weights.requires_grad for weights in part.parameters()} == {False}:
+                part.eval()
         try:
             yield
         finally:

@@ -16,7 +16,7 @@ from annotation.notices import final_notices
 from annotation.projects.catalogue import get_project, status
 from annotation.summary.freshness import tagger_of
 from rncrf.errors import RncrfError
-from rncrf.model.settings import E5_SMALL, PRESETS, ROBERTA
+from rncrf.model.settings import PRESETS
 from rncrf.progress import silent
 from rncrf.spans import OPINION
 from tests.making import add, marked, unlabelled
@@ -103,12 +103,15 @@ def test_a_final_model_that_learnt_a_later_test_sentence_is_called_out_of_date(c
     assert "The final model, version 2, is out of date" in run(workspace, "status").stderr
 
 
-def test_the_expected_time_follows_the_work(monkeypatch):
+def test_the_expected_time_follows_the_work(monkeypatch, tmp_path):
     monkeypatch.setattr(duration, "_START_SECONDS", 0)
-    small, large = (replace(PRESETS["accurate"], encoder=name) for name in (E5_SMALL, ROBERTA))
-    usual = duration.expected_seconds(small, 3000, 16, 1)
-    assert duration.expected_seconds(small, 6000, 16, 1) == pytest.approx(2 * usual)
-    assert duration.expected_seconds(large, 3000, 16, 1) == pytest.approx(4 * usual)
-    frozen = replace(small, frozen_layers=13)
-    assert duration.expected_seconds(frozen, 3000, 16, 1) == pytest.approx(usual / 3)
-    assert duration.expected_seconds(replace(small, encoder="nobody/unknown"), 3000, 16, 1) is None
+    (tmp_path / "config.json").write_text('{"num_hidden_layers": 6, "hidden_size": 384}')
+
+    def seconds(count=3000, **changes):
+        return duration.expected_seconds(replace(PRESETS["accurate"], **changes), count, 16, 1)
+
+    assert seconds(6000) == pytest.approx(2 * seconds())
+    assert seconds(encoder=str(tmp_path)) == pytest.approx(seconds() / 8)
+    assert seconds(tuned_layers=3) == pytest.approx(seconds() / 2)
+    assert seconds(frozen_first=True) == pytest.approx(seconds() * 19 / 18)
+    assert seconds(encoder="nobody/unknown") is None

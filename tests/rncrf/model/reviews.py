@@ -76,8 +76,8 @@ def terms(sentence, spans):
     return [(sentence.text[span.start : span.end], span.label) for span in spans]
 
 
-def write_tiny_bert(folder, seed=0):
-    """Write a random two-layer BERT with 40 positions. Its last layer has a dead dimension."""
+def write_tiny_bert(folder, seed=0, layers=2):
+    """Write a random BERT with 40 positions. Its second layer has a dead dimension."""
     words = " ".join([*ASPECTS, *OTHERS, "the was did not well done"]).split()
     letters = [*string.ascii_lowercase, *("##" + letter for letter in string.ascii_lowercase)]
     pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *".'[]?", *words, *letters])
@@ -95,7 +95,7 @@ def write_tiny_bert(folder, seed=0):
         "vocab_size": len(vocabulary),
         "hidden_size": 16,
         "intermediate_size": 24,
-        "num_hidden_layers": 2,
+        "num_hidden_layers": layers,
         "num_attention_heads": 2,
         "max_position_embeddings": 40,
         "hidden_act": "gelu",
@@ -108,7 +108,7 @@ def write_tiny_bert(folder, seed=0):
         for name, rows in [("word", len(vocabulary)), ("position", 40), ("token_type", 2)]
     }
     shapes = {"embeddings.LayerNorm": (16,)}
-    for stem in "encoder.layer.0", "encoder.layer.1":
+    for stem in map("encoder.layer.{}".format, range(layers)):
         for part in "self.query", "self.key", "self.value", "output.dense":
             shapes[f"{stem}.attention.{part}"] = (16, 16)
         shapes[f"{stem}.intermediate.dense"] = (24, 16)

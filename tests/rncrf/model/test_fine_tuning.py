@@ -10,6 +10,8 @@ from rncrf.errors import RncrfError
 from rncrf.model import checkpoint, schedule
 from rncrf.model.fitting import Descent
 from rncrf.model.record import CHECKPOINTS_FOLDER, FINE_TUNING
+from rncrf.model.settings import frozen_stage
+from rncrf.model.tagger import Model
 from rncrf.spans import ASPECT, OPINION
 from tests.rncrf.model.reviews import ASPECTS, OPINIONS, f1, fit, review, reviews
 
@@ -90,8 +92,13 @@ def test_with_no_sound_epoch_at_all_it_fails_plainly(settings, monkeypatch):
         tune(settings)
 
 
-@pytest.mark.parametrize("damaged", [False, True])
-def test_an_interrupted_run_goes_on_to_the_same_model(settings, tmp_path, monkeypatch, damaged):
+@pytest.mark.parametrize(
+    ("damaged", "frozen_first"), [(False, False), (False, True), (True, False)]
+)
+def test_an_interrupted_run_goes_on_to_the_same_model(
+    settings, tmp_path, monkeypatch, damaged, frozen_first
+):
+    settings = replace(settings, frozen_first=frozen_first)
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
     shares = []
 
@@ -135,11 +142,32 @@ def test_the_watched_sentences_teach_no_spans_and_calibrate_without_a_twin(setti
     assert "Calibrating confidence" not in stages
 
 
-def test_frozen_layers_stay_as_they_were(settings, tiny_bert):
-    tuned = tune(replace(settings, frozen_layers=2, epochs=1)).encoder.module.state_dict()
-    before = load_file(tiny_bert / "model.safetensors")
+@pytest.mark.parametrize(("read", "learning"), [((-1,), 1), ((0, 1), 0)])
+def test_only_the_tuned_layers_move(settings, tiny_bert, read, learning):
+    encoder = tune(replace(settings, encoder_layers=read, tuned_layers=1, epochs=1)).encoder
+    tuned, before = encoder.module.state_dict(), load_file(tiny_bert / "model.safetensors")
     moved = {name for name in before if not torch.equal(before[name], tuned[name])}
-    assert {".".join(name.split(".")[:3]) for name in moved} == {"encoder.layer.1"}
+    assert {".".join(name.split(".")[:3]) for name in moved} == {f"encoder.layer.{learning}"}
+    with encoder.learning():
+        dropping = [layer.output.dropout.training for layer in encoder.module.encoder.layer]
+    assert dropping == [learning == 0, learning == 1]
+
+
+def test_the_frozen_fit_is_kept_if_tuning_only_harms_it(settings, monkeypatch, tmp_path):
+    frozen = fit(WATCHED[0], frozen_stage(settings))
+    count = len(frozen.record.losses)
+    spoil(monkeypatch, mark_nothing, range(count + 1, 100))
+    model = tune(replace(settings, frozen_first=True))
+    outcome = model.record.provenance[FINE_TUNING]
+    assert (outcome["epoch"], outcome["attempts"], outcome["collapsed"]) == (0, 3, True)
+    assert model.record.losses == frozen.record.losses
+    model.save(tmp_path / "model")
+    kept, wanted = (
+        [span.confidence for spans in one.predict(DISTINCT) for span in spans]
+        for one in (Model.load(tmp_path / "model"), frozen)
+    )
+    assert len(kept) == 2 * len(DISTINCT)
+    assert kept == pytest.approx(wanted, abs=0.01)
 
 
 def test_batches_by_length_hold_the_same_sentences_with_less_padding():

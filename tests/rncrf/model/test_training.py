@@ -19,6 +19,7 @@ PAPER = replace(
     learning_rate=0.2,
     learning_rate_decay=0.2,
     epochs=4,
+    minimum_steps=0,
 )
 SOFTMAX = {"decoder": "softmax", "window": 1, "pretraining_epochs": 0, "optimiser": "adagrad"}
 
@@ -43,6 +44,12 @@ def weights(model):
 )
 def test_every_variant_of_the_papers_model_learns(changes):
     assert f1(fit(reviews(60), replace(PAPER, **changes)), reviews(20, seed=1)) == PERFECT
+
+
+@pytest.mark.parametrize(("count", "steps"), [(150, 1050), (3041, 3041)])
+def test_few_sentences_lengthen_the_papers_epochs_before_its_rate_falls(count, steps):
+    epochs = schedule.cold_epochs(np.arange(count), PRESETS["paper"], np.random.default_rng(0))
+    assert list(map(len, epochs)) == [steps, steps]
 
 
 def test_the_tree_carries_what_lies_beyond_the_window():
