@@ -196,13 +196,20 @@ class Model:
         return found
 
     @torch.no_grad()
-    def states(self, sentences: Sequence[Sentence], tokens: PackedTokens) -> Halves | None:
+    def states(
+        self, sentences: Sequence[Sentence], tokens: PackedTokens, progress: Progress = silent
+    ) -> Halves | None:
         """Return the encoder's states as (tokens, width), if there is an encoder."""
-        if isinstance(self.encoder, FrozenEncoder):
-            return self.encoder.states(sentences, tokens, self.cache, keep=self.keeps_states)
-        if self.encoder is None:
+        encoder = self.encoder
+        if isinstance(encoder, FrozenEncoder):
+            return encoder.states(sentences, tokens, self.cache, progress, keep=self.keeps_states)
+        if encoder is None:
             return None
-        return np.concatenate([_halves(self.encoder(chunk)) for _, chunk in _chunks(sentences)])
+        states = []
+        for first, chunk in _chunks(sentences):
+            progress("Encoding sentences", first / len(sentences))
+            states.append(_halves(encoder(chunk)))
+        return np.concatenate(states)
 
     def _score(
         self, sentences: Sequence[Sentence], progress: Progress

@@ -186,10 +186,8 @@ class _Run:
         warm = model.record.warm_rounds > 0
         shown = rehearsed(sentences, model.vocabularies.quads, self._random) if warm else sentences
         trainer = HeadTrainer(model.states, self._random, self._progress, warm, self._fewest_uses)
-        with one_thread():
-            heads = trainer.learn(
-                shown, parts, categories_in(sentences), earlier.heads if earlier else {}
-            )
+        inherited = earlier.heads if earlier else {}
+        heads = trainer.learn(shown, parts, categories_in(sentences), inherited)
         return replace(model, vocabularies=known).with_heads(heads)
 
     def _with_frozen_encoder(self) -> Model:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from rncrf.model.compiled import Halves, Indices, Keys
+from rncrf.model.devices import one_thread
 from rncrf.model.dropout import Dropout
 from rncrf.model.inputs import standardisation
 from rncrf.model.network import inherit
@@ -69,7 +70,7 @@ def categories_in(sentences: Sequence[Sentence]) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class HeadTrainer:
-    encode: Callable[[Sequence[Sentence], PackedTokens], Halves | None]
+    encode: Callable[[Sequence[Sentence], PackedTokens, Progress], Halves | None]
     random: np.random.Generator
     progress: Progress
     warm: bool
@@ -87,7 +88,7 @@ class HeadTrainer:
         if not sentences:
             return heads
         tokens = pack_tokens(sentences)
-        states = self.encode(sentences, tokens)
+        states = self.encode(sentences, tokens, self.progress)
         labels = [sentence.labels for sentence in sentences]
         candidates = Candidates.of(sentences, [one.spans for one in labels], tokens)
         said = [one.quads for one in labels]
@@ -150,6 +151,7 @@ def _answers(
     return np.array(rows, np.int64), answers
 
 
+@one_thread()
 def _new_head(
     part: Part, classes: Sequence[str], evidence: Evidence, before: Head | None, fewest_uses: int
 ) -> Head:
@@ -165,6 +167,7 @@ def _new_head(
     return head
 
 
+@one_thread()
 def _descend(
     head: Head,
     evidence: Evidence,

@@ -7,13 +7,14 @@ from safetensors.torch import load_file
 
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError
-from rncrf.model import checkpoint, schedule
+from rncrf.model import checkpoint, schedule, tagger
 from rncrf.model.fitting import Descent
 from rncrf.model.record import CHECKPOINTS_FOLDER, FINE_TUNING
 from rncrf.model.settings import frozen_stage
 from rncrf.model.tagger import Model
 from rncrf.spans import ASPECT, OPINION
 from tests.rncrf.model.reviews import ASPECTS, OPINIONS, f1, fit, review, reviews
+from tests.rncrf.model.test_quads import reviews as reviews_with_quads
 
 PERFECT = {ASPECT: 100, OPINION: 100}
 DISTINCT = [review(aspect, opinion) for aspect in ASPECTS for opinion in OPINIONS]
@@ -168,6 +169,20 @@ def test_the_frozen_fit_is_kept_if_tuning_only_harms_it(settings, monkeypatch, t
     )
     assert len(kept) == 2 * len(DISTINCT)
     assert kept == pytest.approx(wanted, abs=0.01)
+
+
+def test_a_tuned_encoder_reports_while_it_reads_for_the_heads(settings, monkeypatch):
+    monkeypatch.setattr(tagger, "_TOKENS_A_CHUNK", 50)
+    sentences = reviews_with_quads(40, seed=0)
+    shares = []
+
+    def note(stage, share):
+        shares.extend([share] if stage == "Encoding sentences" else [])
+
+    model = fit(sentences, replace(settings, epochs=1), parts=["polarities"], progress=note)
+    assert set(model.heads) == {"polarities"}
+    assert len(shares) > 3
+    assert shares == sorted(set(shares))
 
 
 def test_batches_by_length_hold_the_same_sentences_with_less_padding():
