@@ -21,7 +21,13 @@ PAPER = replace(
     epochs=4,
     minimum_steps=0,
 )
-SOFTMAX = {"decoder": "softmax", "window": 1, "pretraining_epochs": 0, "optimiser": "adagrad"}
+SOFTMAX = {
+    "decoder": "softmax",
+    "window": 1,
+    "pretraining_epochs": 0,
+    "optimiser": "adagrad",
+    "gradient_limit": 0,
+}
 
 
 def only(sentences, label):
