@@ -19,7 +19,7 @@ _SHAPES: Final = {ROBERTA: (12, 768), XLM_ROBERTA: (12, 768)}
 """The layers and width of the presets' encoders, which may not be downloaded yet."""
 _USUAL_TOKENS: Final = 16
 _PIECES_A_TOKEN: Final = 1.25
-_SLOWER_THAN_PRODUCTS: Final = 2.0
+_SLOWER_THAN_PRODUCTS: Final = 1.4
 """A fit's time over that of its matrix products alone, as `benchmarks.model_accuracy` shows."""
 _GAIN_OF_THREADS: Final = 0.7
 _START_SECONDS: Final = 30.0

@@ -23,6 +23,7 @@ from rncrf.active.stopping import (
     snapshot_of,
     stability,
 )
+from rncrf.progress import Progress
 from rncrf.scoring import Measure, Score, sentence_scores
 from rncrf.sentences import Sentence
 from rncrf.spans import BOTH, LABELS, Label, Labels
@@ -77,6 +78,7 @@ def figures_for(
     labelled: Sequence[Sentence],
     test: Sequence[Sentence],
     predicted: Sequence[Labels],
+    progress: Progress,
 ) -> dict[str, Any]:
     """Measure a new model. The result is stored under `FIGURES_KEY`, and outlives the model."""
     with workspace.database.read() as connection:
@@ -94,7 +96,7 @@ def figures_for(
         "scores": scores,
         "reliability": [asdict(each) for each in reliability(outcomes(test, spans))],
         "temperature": model.record.temperature,
-        "snapshot": asdict(snapshot_of(model, sample, labelled)),
+        "snapshot": asdict(snapshot_of(model, sample, labelled, progress)),
     }
 
 

@@ -13,7 +13,7 @@ from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of, find_base
 from annotation.learning.comparing import request_comparison
-from annotation.learning.learning_curve import figures_for
+from annotation.learning.learning_curve import FIGURES_KEY, figures_for
 from annotation.learning.ranking import Ranker, present_reach, switch_ranking, write_ranking
 from annotation.learning.training_options import TrainOptions, settings_for
 from annotation.notices import STAND_IN_NOTICE, parser_notice
@@ -79,8 +79,8 @@ def train_project(
             with suppress(RncrfError), workspace.database.write() as connection:
                 projects.note_attempt(connection, project_id, project.label_revision)
         raise
-    figures = _figures(workspace, snapshot, model, progress)
     aside = options.final and snapshot.active is not None
+    figures = _figures(workspace, snapshot, model, aside, progress)
     ranking_id = None if aside else _rank(workspace, snapshot, model, ready, options, progress)
     folder = workspace.project_folder(project.id, "models") / uuid.uuid4().hex[:12]
     warm = model.record.warm_rounds > 0
@@ -238,26 +238,30 @@ def _rank(
 
 
 def _figures(
-    workspace: Workspace, snapshot: _Snapshot, model: "Model", progress: Progress
+    workspace: Workspace, snapshot: _Snapshot, model: "Model", aside: bool, progress: Progress
 ) -> dict[str, Any]:
+    """A model that is set `aside` as the final one is no step of the learning curve."""
     test = snapshot.test
     predicted = model.label(test, progress)
     scores = score_labels([sentence.labels for sentence in test], predicted)
     tuned = model.record.provenance.get(FINE_TUNING)
-    return {
+    figures: dict[str, Any] = {
         **({FINE_TUNING: tuned} if tuned else {}),
         "test": {measure: asdict(counts) for measure, counts in scores.items()},
         "tainted": sum(model.has_learnt(test)),
         "losses": list(model.record.losses),
-        "progress": figures_for(
+    }
+    if not aside:
+        figures[FIGURES_KEY] = figures_for(
             workspace,
             snapshot.project.id,
             model,
             labelled=snapshot.labelled,
             test=test,
             predicted=predicted,
-        ),
-    }
+            progress=progress,
+        )
+    return figures
 
 
 def _record(

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 
 from rncrf.active.calibration import USUAL_TEMPERATURE
+from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
 from rncrf.spans import LABELS, Label, Span
 
@@ -79,9 +80,14 @@ class Stability:
         return little_to_gain and self.labelled >= FEWEST_LABELLED
 
 
-def snapshot_of(model: Model, sample: Sequence[Sentence], labelled: Sequence[Sentence]) -> Snapshot:
+def snapshot_of(
+    model: Model,
+    sample: Sequence[Sentence],
+    labelled: Sequence[Sentence],
+    progress: Progress = silent,
+) -> Snapshot:
     """Use one temperature for every model: a fitted one jumps about, and the advice would too."""
-    predicted = model.with_temperature(USUAL_TEMPERATURE).predict(sample)
+    predicted = model.with_temperature(USUAL_TEMPERATURE).predict(sample, progress=progress)
     return take_snapshot(sample, predicted, labelled)
 
 

@@ -109,6 +109,7 @@ class FineTuning:
             descent.load_state_dict(self._interrupted)
             self._interrupted = None
         elif model.record.losses:
+            self._progress("Scoring the held-out sentences", None)
             self._judge(model, descent)
         for number in range(len(course.losses), epochs):
             fitter.dropout.reseed(self._reseed(number + 1))

@@ -10,6 +10,7 @@ from annotation.cli.main import cli
 from annotation.exporting.dataset import ExportOptions, exported_bytes
 from annotation.learning import comparing, duration, model_versions
 from annotation.learning.predicting import evaluate
+from annotation.learning.learning_curve import standing
 from annotation.learning.training import run_training, train_project
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.notices import final_notices
@@ -92,6 +93,15 @@ def test_a_final_run_leaves_the_queue_alone_and_is_compared_with_its_model(chang
     assert (contest.first, contest.second, verdict.sentences) == ("3", "2", 20)
     assert verdict.by_label[OPINION].first == model_versions.scores_of(state.final)[OPINION]
     assert verdict.by_label[OPINION].second == model_versions.scores_of(state.model)[OPINION]
+
+
+def test_a_final_run_is_no_step_of_the_learning_curve(changed_mind):
+    workspace, project_id = changed_mind
+    before = standing(workspace, project_id, OPERATOR)
+    train_project(workspace, project_id, TrainOptions("offline", final=True))
+    after = standing(workspace, project_id, OPERATOR)
+    assert after.curve == before.curve != []
+    assert after.stabilities == before.stabilities
 
 
 def test_a_final_model_that_learnt_a_later_test_sentence_is_called_out_of_date(changed_mind):
