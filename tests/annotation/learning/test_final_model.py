@@ -9,8 +9,8 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
 from annotation.exporting.dataset import ExportOptions, exported_bytes
 from annotation.learning import comparing, duration, model_versions
-from annotation.learning.predicting import evaluate
 from annotation.learning.learning_curve import standing
+from annotation.learning.predicting import evaluate
 from annotation.learning.training import run_training, train_project
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.notices import final_notices
