@@ -3,6 +3,7 @@
 from urllib.parse import urljoin
 
 from playwright.sync_api import Page, expect
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from annotation.accounts.teamwork import Teamwork
 from pages.widgets.screens import SCREENS
@@ -30,3 +31,18 @@ def settle(page: Page) -> None:
 
 def press(page: Page, button: str) -> None:
     page.get_by_test_id("stMain").get_by_role("button", name=button).first.click()
+
+
+def choose(page: Page, box: str, choice: str, tries: int = 6) -> None:
+    """A list closes if the page moves under it, as while an expander opens. Then open it again."""
+    found = page.get_by_role("combobox", name=box).first
+    found.click()
+    found.fill("")
+    found.fill(choice)
+    try:
+        page.get_by_role("option", name=choice).first.click(timeout=10_000)
+    except PlaywrightTimeoutError:
+        if tries == 1:
+            raise
+        choose(page, box, choice, tries - 1)
+    settle(page)

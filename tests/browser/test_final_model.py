@@ -9,7 +9,7 @@ from annotation.importing.ready_made import fill_with_sample
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import status
-from tests.browser.navigation import press, settle
+from tests.browser.navigation import choose, press, settle
 from tests.browser.test_screens import downloaded
 from tests.rncrf.model.reviews import write_tiny_bert
 
@@ -26,8 +26,7 @@ def test_a_tiny_encoder_is_fine_tuned_compared_and_downloaded(
     env = {"HF_HUB_CACHE": str(tmp_path / "hub"), "RNCRF_PARSER": "none"}
     page = open_page(serve(workspace.folder, env=env), "/model", name="Ada", project=project)
 
-    page.get_by_role("combobox", name="Preset").click()
-    page.get_by_role("option", name="accurate-cpu").click()
+    choose(page, "Preset", "accurate-cpu")
     page.get_by_label("Hugging Face encoder").fill("tests/tiny")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Expect about 1 minute on")).to_be_visible()

@@ -7,19 +7,11 @@ from playwright.sync_api import expect
 from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR
 from db import accounts
-from tests.browser.navigation import go_to, press, settle
+from tests.browser.navigation import choose, go_to, press
 from tests.making import add, marked
 from tests.rncrf.formats.test_tables import saved, workbook
 
 PASSWORD = "a long enough password"
-
-
-def choose(page, box, choice):
-    found = page.get_by_role("combobox", name=box).first
-    found.click()
-    found.fill(choice)
-    page.get_by_role("option", name=choice).first.click()
-    settle(page)
 
 
 def test_an_unclear_workbook_opens_on_questions_and_its_quads_are_exported(server, open_page):

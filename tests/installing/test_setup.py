@@ -13,9 +13,6 @@ from rncrf import vectors
 from rncrf.errors import UnavailableError
 from rncrf.model.encoders import source
 from rncrf.parsers import loading
-from tests.rncrf.parsers.conftest import spacy_parser
-
-__all__ = ["spacy_parser"]
 
 
 @pytest.fixture
