@@ -59,6 +59,11 @@ def pytest_ignore_collect(collection_path, config):
     return (is_slow and config.getoption("--quick")) or None
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Every worker must give a test the same name, and gzip and zip files hold the time.
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
         items[:] = [item for item in items if set(item.fixturenames).isdisjoint(SLOW_FIXTURES)]

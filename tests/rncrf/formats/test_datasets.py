@@ -192,7 +192,7 @@ WITH_SPANS = {
     "word-rows.csv": "Sentence #,Word,Tag\n1"
     + "".join(f",{w},{t}\n" for w, t in zip(WORDS, TAGS, strict=True)),
     "two-columns.conll": columns([*TAGS[:3], *"OOO"], [*"OOOO", *TAGS[4:]]),
-    "tokens.jsonl.gz": gzip.compress(jsonl({"tokens": WORDS, "tags": TAGS}).encode()),
+    "tokens.jsonl.gz": gzip.compress(jsonl({"tokens": WORDS, "tags": TAGS}).encode(), mtime=0),
 }
 
 
