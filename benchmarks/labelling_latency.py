@@ -1,4 +1,4 @@
-"""Time from pressing Enter to the painted next sentence, with the worker idle and retraining.
+"""Time from pressing Enter to the painted next sentence, with the worker idle and at work.
 
     python -m benchmarks.labelling_latency DATA
 
@@ -10,6 +10,7 @@ import statistics
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,17 +21,20 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
+from annotation.learning.bases import choose_base
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects import catalogue
 from annotation.workspace import Workspace
 from benchmarks.workloads import gold_sentences
+from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT
 from tests.browser.labeller import Labeller
 from tests.browser.server import Server
 
 FULLY_LABELLED = 600
 POOL = 900
+SUMMARISED = 100_000
 PAUSE_MS = 250
 
 # A task queued from an animation frame runs once that frame has been painted. The clock starts
@@ -60,6 +64,24 @@ def prepare(workspace: Workspace, data: Path, preset: str, task: str) -> int:
     return project.id
 
 
+def start_summary(workspace: Workspace, data: Path) -> Callable[[], bool]:
+    """Have a second, large project summarised. Return a check that its sentences are being read."""
+    texts = islice(cycle(row.text for row in gold_sentences(data)), SUMMARISED)
+    rows = [Sentence(f"{text} visit{number}") for number, text in enumerate(texts)]
+    project = catalogue.create_project(workspace, OPERATOR, "Summarised")
+    choose_base(workspace, project.id, OPERATOR, None)  # Else the worker also ranks it.
+    import_sentences(workspace, project.id, OPERATOR, rows, ImportOrigin("reviews.txt"), "none")
+    asked = jobs.request(workspace, project.id, OPERATOR, "summary")
+
+    def predicting() -> bool:
+        job = jobs.get(workspace, asked.id)
+        if job is None or not job.pending:
+            raise click.ClickException("The summary ended before the last press.")
+        return job.stage.startswith("Read ")
+
+    return predicting
+
+
 def time_presses(screen: Labeller, presses: int, in_state: Callable[[], bool]) -> list[float]:
     laps: list[float] = []
     while len(laps) < presses:
@@ -68,8 +90,12 @@ def time_presses(screen: Labeller, presses: int, in_state: Callable[[], bool]) -
             continue
         before = screen.key
         screen.press("Enter")
-        laps.append(screen.page.evaluate("window.lap"))
-        if screen.root.get_attribute("data-key") in ("", str(before)):
+        lap = screen.page.evaluate("window.lap")
+        if screen.root.get_attribute("data-key") not in ("", str(before)):
+            laps.append(lap)
+        elif screen.root.get_by_text("Save it unfinished").is_visible():
+            screen.press("s")  # The model left a triplet to the annotator.
+        else:
             raise click.ClickException("Enter did not bring up a prefetched sentence.")
     return laps
 
@@ -111,6 +137,9 @@ def main(data: Path, presses: int, preset: str, task: str) -> None:
             click.echo("| Worker | Presses | Median (ms) | p95 (ms) |\n|---|---|---|---|")
             report("idle", time_presses(screen, presses, lambda: True))
             report("retraining", time_presses(screen, presses, retraining))
+            summarising = start_summary(workspace, data)
+            report("summarising", time_presses(screen, presses, summarising))
+            report("both", time_presses(screen, presses, lambda: summarising() and retraining()))
         finally:
             server.stop()
 
