@@ -10,7 +10,6 @@ import statistics
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +25,8 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects import catalogue
 from annotation.workspace import Workspace
-from benchmarks.workloads import gold_sentences
+from benchmarks.workloads import gold_sentences, write_corpus
+from rncrf.formats.reading import read_sentences
 from rncrf.sentences import Sentence
 from rncrf.spans import ASPECT
 from tests.browser.labeller import Labeller
@@ -66,8 +66,9 @@ def prepare(workspace: Workspace, data: Path, preset: str, task: str) -> int:
 
 def start_summary(workspace: Workspace, data: Path) -> Callable[[], bool]:
     """Have a second, large project summarised. Return a check that its sentences are being read."""
-    texts = islice(cycle(row.text for row in gold_sentences(data)), SUMMARISED)
-    rows = [Sentence(f"{text} visit{number}") for number, text in enumerate(texts)]
+    corpus = workspace.folder.with_name("corpus.jsonl")
+    write_corpus(data, SUMMARISED, corpus, open_every=1)
+    rows = [Sentence(row.text) for row in read_sentences(corpus)]
     project = catalogue.create_project(workspace, OPERATOR, "Summarised")
     choose_base(workspace, project.id, OPERATOR, None)  # Else the worker also ranks it.
     import_sentences(workspace, project.id, OPERATOR, rows, ImportOrigin("reviews.txt"), "none")
