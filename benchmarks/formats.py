@@ -17,10 +17,10 @@ from benchmarks.workloads import gold_sentences
 from rncrf.formats.reading import read_sentences
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
 from rncrf.pairs import propose_links
-from rncrf.parsers.plain import tokenize
 from rncrf.scoring import Score
 from rncrf.segmentation import sentence_extents
 from rncrf.sentences import Sentence
+from rncrf.tokenising import tokenize
 
 
 def labelled_pool(data: Path) -> list[Sentence]:

@@ -9,8 +9,8 @@ import regex
 from Stemmer import Stemmer
 
 from rncrf.languages import ENGLISH, LANGUAGES
-from rncrf.parsers.plain import tokenize
 from rncrf.sentences import text_identity
+from rncrf.tokenising import tokenize
 
 _WORD: Final = regex.compile(r"[\p{L}\p{N}\p{M}]+")
 # Accents, and the vowel points that Hebrew and Arabic may leave out. Other marks spell words.

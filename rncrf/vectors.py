@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.parsers.plain import tokenize
 from rncrf.progress import Progress, silent
 from rncrf.sentences import Sentence
+from rncrf.tokenising import tokenize
 
 SPACY_PREFIX: Final = "spacy:"
 WORDS_FILE: Final = "words.txt"

@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from rncrf.errors import RncrfError
-from rncrf.parsers.plain import tokenize
+from rncrf.tokenising import tokenize
 from rncrf.wdemb.embeddings import Embeddings
 from rncrf.wdemb.paths import Floats, Path
 

@@ -4,11 +4,11 @@ import random
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.parsers.plain import tokenize
 from rncrf.scoring import Score, score
 from rncrf.sentences import Token
 from rncrf.spans import ASPECT, BOTH, LABELS, OPINION, Labels, Link, Span, check_labels
 from rncrf.tags import TAGS, allowed_tags, spans_to_tags, tags_to_spans
+from rncrf.tokenising import tokenize
 from tests.making import marked
 
 

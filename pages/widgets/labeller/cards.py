@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import Any
 
 from annotation.labelling.tasks import Task
-from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import (
     BOTH,
@@ -22,6 +21,7 @@ from rncrf.spans import (
     end_identities,
     in_text_order,
 )
+from rncrf.tokenising import tokenize
 
 Json = dict[str, Any]
 Reason = tuple[str, str]

@@ -8,10 +8,10 @@ from typing import Final
 from rncrf.formats.base.report import Report
 from rncrf.formats.base.tag_schemes import PAPER_TAGS
 from rncrf.languages import ENGLISH
-from rncrf.parsers.plain import tokenize
 from rncrf.sentences import Sentence, Token
 from rncrf.spans import LABELS, Extent, Labels, Quad, Span
 from rncrf.tags import LABEL_OF_TAG, TAGS, spans_to_tags, tokens_under
+from rncrf.tokenising import tokenize
 
 WIDENED: Final = "Spans that start or end inside a token took the whole token"
 SHARED: Final = "Tokens that two spans share went to the aspect, or else to the earlier span"

@@ -6,8 +6,8 @@ import pytest
 
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.pairs import propose_links
-from rncrf.parsers.plain import tokenize
 from rncrf.streaming.tagging import NO_TREES
+from rncrf.tokenising import tokenize
 from tests.rncrf.streaming.conftest import SEED, TEST, run
 
 
