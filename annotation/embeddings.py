@@ -18,17 +18,17 @@ from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Job, Person
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.languages import ENGLISH
+from rncrf.papers.wdemb.embeddings import MODEL_FILE, Embeddings
+from rncrf.papers.wdemb.settings import MINIMUM_TOKENS, NO_TREES, EmbeddingSettings, shortage
 from rncrf.parsers.loading import parser_for_reparse
 from rncrf.parsers.names import kind_of
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Label
 from rncrf.streaming.runners import chunks_of
-from rncrf.wdemb.embeddings import MODEL_FILE, Embeddings
-from rncrf.wdemb.settings import MINIMUM_TOKENS, NO_TREES, EmbeddingSettings, shortage
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Label
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import Sentence, text_identity
 
 JOB_KIND: Final = "embed"
 _FOLDER: Final = "embeddings"
@@ -184,7 +184,7 @@ def _train(
     parser: str,
     progress: Progress,
 ) -> Embeddings:
-    from rncrf.wdemb.training import train_embeddings
+    from rncrf.papers.wdemb.training import train_embeddings
 
     trained = train_embeddings(text, settings, parser=parser, progress=progress)
     progress("Saving the embeddings", None)

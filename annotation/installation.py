@@ -12,16 +12,16 @@ from db.sqlite_support import usable_sqlite
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import UnavailableError
 from rncrf.formats.reading import read_sentences
-from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 from rncrf.model.encoders.source import cached_folder, locate
 from rncrf.model.settings import MINILM, preset_settings
+from rncrf.model.vectors import require_gensim
 from rncrf.parsers.loading import install_parser, local_parser_name, no_parser_notice
 from rncrf.parsers.plain import GivenTrees
-from rncrf.progress import Progress
-from rncrf.sentences import Sentence
-from rncrf.spans import PARTS
 from rncrf.starter.models import starter_folder
-from rncrf.vectors import require_gensim
+from rncrf.system.progress import Progress
+from rncrf.text.labels import PARTS
+from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
+from rncrf.text.sentences import Sentence
 
 _SCREEN_LIBRARIES: Final = ("streamlit.web.cli", "pandas", "altair")
 _NOT_YET: Final = "Run `rncrf setup`."
@@ -72,9 +72,9 @@ def _encoder(language: str) -> str:
 
 
 def _find_kernels() -> str:
-    from rncrf.jit import count_stored
+    from rncrf.system.jit import count_stored
 
-    import_module("rncrf.model.training")
+    import_module("rncrf.model.training.training")
     if not (count := count_stored()):
         raise UnavailableError(
             f"The model's loops are compiled anew, which delays the first retrain. {_NOT_YET} "
@@ -86,7 +86,7 @@ def _find_kernels() -> str:
 def _get_kernels(progress: Progress) -> str:
     """Go once through what a project does first, so that Python and numba keep their code."""
     from rncrf.model.tagger import Model
-    from rncrf.model.training import train
+    from rncrf.model.training.training import train
 
     progress("Compiling the model's loops", None)
     preset = "default" if cached_folder(MINILM) else "offline"

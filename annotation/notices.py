@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from annotation.project_state import fits_trees, has_sample_trees, is_disowned
 from db.records import ModelVersion, Project
-from rncrf.language_detection import detect_language
-from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.model.record import FINE_TUNING
 from rncrf.parsers.install_spacy import install_command
 from rncrf.parsers.loading import no_parser_notice
 from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
+from rncrf.text.language_detection import detect_language
+from rncrf.text.languages import ENGLISH, LANGUAGES
 
 STAND_IN_NOTICE = (
     "The encoder could not be downloaded, so this model uses the offline preset, which is "

@@ -10,8 +10,8 @@ from rncrf.active.retraining import labels_between_retrains
 from rncrf.errors import RncrfError
 from rncrf.model.settings import Settings, preset_settings
 from rncrf.parsers.plain import GivenTrees
-from rncrf.spans import Label
 from rncrf.starter.models import STARTER, starter_serves
+from rncrf.text.labels import Label
 
 LIVE_PRESETS = ("default", "offline")
 """The presets that are quick enough to retrain while people label."""

@@ -12,8 +12,8 @@ from platformdirs import user_data_path
 from db.backup import copy_database
 from db.database import DamagedError
 from db.migrations import open_database, workspace_uid
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
+from rncrf.system.atomic import written_whole
 
 WORKSPACE_VARIABLE = "RNCRF_WORKSPACE"
 DATABASE_NAME = "rncrf.sqlite3"

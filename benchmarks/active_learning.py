@@ -19,7 +19,7 @@ from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, Plan, Run, run_study
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
-from rncrf.reproduce.materials import Materials
+from rncrf.papers.reproduce.materials import Materials
 from rncrf.starter.models import starter_folder
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from rncrf.active.retraining import retrain
 from rncrf.active.simulation import evaluate, gold_corpus
 from rncrf.model.settings import PRESETS
-from rncrf.reproduce.materials import Materials
+from rncrf.papers.reproduce.materials import Materials
 
 
 def main() -> None:

@@ -20,8 +20,8 @@ from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
 from db import sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, OPINION, Labels, Span
+from rncrf.text.labels import BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 
 LABELS = Labels((Span(0, 4, OPINION),), BOTH)
 REVIEW_SENTENCES = 100

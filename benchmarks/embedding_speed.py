@@ -20,9 +20,9 @@ from pathlib import Path
 from gensim.models import Word2Vec
 
 from rncrf.formats.reading import read_sentences
-from rncrf.wdemb.corpus import Corpus, open_corpus
-from rncrf.wdemb.settings import EmbeddingSettings
-from rncrf.wdemb.training import Tally, Trainer
+from rncrf.papers.wdemb.corpus import Corpus, open_corpus
+from rncrf.papers.wdemb.settings import EmbeddingSettings
+from rncrf.papers.wdemb.training import Tally, Trainer
 
 SETTINGS = EmbeddingSettings(epochs=1)
 

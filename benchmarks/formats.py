@@ -16,11 +16,11 @@ from pathlib import Path
 from benchmarks.workloads import gold_sentences
 from rncrf.formats.reading import read_sentences
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
-from rncrf.pairs import propose_links
-from rncrf.scoring import Score
-from rncrf.segmentation import sentence_extents
-from rncrf.sentences import Sentence
-from rncrf.tokenising import tokenize
+from rncrf.metrics.scoring import Score
+from rncrf.text.pairs import propose_links
+from rncrf.text.segmentation import sentence_extents
+from rncrf.text.sentences import Sentence
+from rncrf.text.tokenising import tokenize
 
 
 def labelled_pool(data: Path) -> list[Sentence]:

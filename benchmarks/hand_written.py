@@ -23,21 +23,22 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks.model_speed import NEW_LABELS, PAPER_EPOCH, Recursive, seconds
-from rncrf.model import composers, fitting
 from rncrf.model.compiled import Halves
 from rncrf.model.devices import fastest_precision
-from rncrf.model.dropout import Dropout
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.packed_bert import PackedBert
 from rncrf.model.encoders.source import locate
 from rncrf.model.encoders.transformer import Transformer
-from rncrf.model.inputs import FeatureInputs
-from rncrf.model.optimisers import TorchOptimiser
+from rncrf.model.network import composers
+from rncrf.model.network.dropout import Dropout
+from rncrf.model.network.inputs import FeatureInputs
+from rncrf.model.network.tree import Flow, propagate_in_torch
 from rncrf.model.settings import MINILM, PRESETS
-from rncrf.model.training import train
-from rncrf.model.tree import Flow, propagate_in_torch
-from rncrf.reproduce.materials import Materials
-from rncrf.sentences import Sentence
+from rncrf.model.training import fitting
+from rncrf.model.training.optimisers import TorchOptimiser
+from rncrf.model.training.training import train
+from rncrf.papers.reproduce.materials import Materials
+from rncrf.text.sentences import Sentence
 
 Swap = Callable[[], AbstractContextManager[object]]
 DEFAULT, CPU = PRESETS["default"], torch.device("cpu")

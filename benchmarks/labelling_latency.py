@@ -27,8 +27,8 @@ from annotation.projects import catalogue
 from annotation.workspace import Workspace
 from benchmarks.workloads import gold_sentences, write_corpus
 from rncrf.formats.reading import read_sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT
+from rncrf.text.labels import ASPECT
+from rncrf.text.sentences import Sentence
 from tests.browser.labeller import Labeller
 from tests.browser.server import Server
 

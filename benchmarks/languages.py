@@ -12,14 +12,14 @@ from pathlib import Path
 from statistics import fmean
 
 from rncrf.formats.reading import read_sentences
+from rncrf.metrics.scoring import score_labels
 from rncrf.model.settings import preset_settings
 from rncrf.model.tagger import Model
-from rncrf.model.training import train
+from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
-from rncrf.scoring import score_labels
-from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Label, Labels
 from rncrf.starter.models import starter_folder
+from rncrf.text.labels import LABELS, Label, Labels
+from rncrf.text.sentences import Sentence
 
 SYSTEMS = {
     "english": ("en", "default", True),

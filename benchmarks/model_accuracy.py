@@ -13,12 +13,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import mean, stdev
 
+from rncrf.metrics.scoring import score
 from rncrf.model.settings import PRESETS, Settings, frozen_stage
-from rncrf.model.training import train
-from rncrf.reproduce.materials import Materials, Split, digest
-from rncrf.scoring import score
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT
+from rncrf.model.training.training import train
+from rncrf.papers.reproduce.materials import Materials, Split, digest
+from rncrf.text.labels import ASPECT
+from rncrf.text.sentences import Sentence, Token
 
 DEFAULT, OFFLINE = PRESETS["default"], PRESETS["offline"]
 

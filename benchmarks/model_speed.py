@@ -22,22 +22,22 @@ from torch import Tensor
 
 from rncrf.active.ranking import rank
 from rncrf.active.strategies import DEFAULT_STRATEGY
+from rncrf.metrics.scoring import score
 from rncrf.model.compiled import floats
-from rncrf.model.crf import Taggings, mask_of
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.source import locate
-from rncrf.model.examples import Examples, make_examples
+from rncrf.model.features.examples import Examples, make_examples
+from rncrf.model.features.tokens import pack_tokens
+from rncrf.model.network.crf import Taggings, mask_of
 from rncrf.model.settings import MINILM, PRESETS, Settings
 from rncrf.model.tagger import Model
-from rncrf.model.tokens import pack_tokens
-from rncrf.model.training import train
-from rncrf.reproduce import crfsuite, templates
-from rncrf.reproduce.materials import Materials
-from rncrf.scoring import score
-from rncrf.sentences import NO_HEAD, Sentence
-from rncrf.spans import BOTH, Labels
+from rncrf.model.training.training import train
+from rncrf.papers.reproduce import crfsuite, templates
+from rncrf.papers.reproduce.materials import Materials
 from rncrf.starter.models import starter_folder
-from rncrf.tags import TAGS, spans_to_tags
+from rncrf.text.labels import BOTH, Labels
+from rncrf.text.sentences import NO_HEAD, Sentence
+from rncrf.text.tags import TAGS, spans_to_tags
 
 DEFAULT = PRESETS["default"]
 PAPER_EPOCH = replace(

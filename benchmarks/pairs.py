@@ -9,14 +9,14 @@ from pathlib import Path
 import click
 
 from rncrf.formats.aste import SEPARATOR
-from rncrf.formats.base.rows import spaced
-from rncrf.pairs import propose_links
+from rncrf.formats.rows.raw import spaced
+from rncrf.metrics.scoring import Score
+from rncrf.metrics.significance import compare_scores
 from rncrf.parsers.loading import load_parser
-from rncrf.scoring import Score
-from rncrf.sentences import Sentence, Token
-from rncrf.significance import compare_scores
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Link, Span, in_text_order
-from rncrf.tags import tokens_under
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Link, Span, in_text_order
+from rncrf.text.pairs import propose_links
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tags import tokens_under
 
 CORPORA = ("14res", "14lap")
 

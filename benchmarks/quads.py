@@ -19,14 +19,14 @@ from statistics import mean, median, stdev
 import rncrf
 from rncrf.active.ranking import rank
 from rncrf.active.strategies import DEFAULT_STRATEGY
+from rncrf.metrics.scoring import Score
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
-from rncrf.model.training import train
+from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
-from rncrf.scoring import Score
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import BOTH, PARTS, Extent, Labels, Part, Quad
 from rncrf.starter.models import starter_folder
+from rncrf.text.labels import BOTH, PARTS, Extent, Labels, Part, Quad
+from rncrf.text.sentences import Sentence, Token
 
 SUFFIXES = {"aste/14res": "txt", "aste/14lap": "txt", "asqp/rest15": "txt", "acos/laptop": "tsv"}
 POLARITIES = {

@@ -22,7 +22,7 @@ from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
 from rncrf.datasets.semeval import read_corpus
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 LABELLED = 300
 TURNS = 3

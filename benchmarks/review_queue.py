@@ -13,10 +13,10 @@ from pathlib import Path
 
 from rncrf.active.disagreement import find_disagreements
 from rncrf.model.settings import PRESETS
-from rncrf.reproduce.materials import Materials
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, LABELS, OPINION, Span, in_text_order
-from rncrf.tags import tokens_under
+from rncrf.papers.reproduce.materials import Materials
+from rncrf.text.labels import ASPECT, LABELS, OPINION, Span, in_text_order
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import tokens_under
 
 CORRUPTED_SHARE = 0.05
 TOP_SHARE = 0.1

@@ -18,16 +18,16 @@ import rncrf
 from rncrf.active.ranking import EASED_IN
 from rncrf.active.simulation import gold_corpus, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY
+from rncrf.metrics.scoring import score
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
-from rncrf.model.training import train
-from rncrf.reproduce.materials import Materials
-from rncrf.scoring import score
-from rncrf.sentences import Sentence
-from rncrf.spans import LABELS
+from rncrf.model.training.training import train
+from rncrf.papers.reproduce.materials import Materials
 from rncrf.starter.build import both_views, train_starter
 from rncrf.starter.models import starter_folder
 from rncrf.starter.reading import read_corpus
+from rncrf.text.labels import LABELS
+from rncrf.text.sentences import Sentence
 
 KINDRED = {
     "res14": ("restaurants", "cafes", "takeaways", "groceries", "hotels", "holiday"),

@@ -27,7 +27,7 @@ from annotation.workspace import WORKSPACE_VARIABLE, Workspace
 from db import schema, summaries
 from db.records import Project
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 REPEATS = 3
 VIEWS = {

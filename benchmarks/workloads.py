@@ -16,8 +16,8 @@ import psutil
 
 from rncrf.datasets.semeval import read_corpus
 from rncrf.formats.writing import write_sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, Labels
+from rncrf.text.labels import ASPECT, Labels
+from rncrf.text.sentences import Sentence
 
 RNCRF = Path(sys.executable).with_name("rncrf")
 SAMPLED_EVERY = 0.02

@@ -22,7 +22,7 @@ from db.records import Annotation, Project
 from db.schema.accounts import people
 from db.schema.labels import annotations, exclusions, quads, spans, stale
 from db.schema.sentences import imports, sentences
-from rncrf.spans import Labels, Quad, Span, in_quad_order, in_text_order, links_of
+from rncrf.text.labels import Labels, Quad, Span, in_quad_order, in_text_order, links_of
 
 _PLAIN_FIELDS = (
     "kind",

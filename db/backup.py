@@ -13,7 +13,7 @@ from db.database import BUSY_SECONDS, Connection, DamagedError, StorageError, st
 from db.schema.accounts import sessions, setup_links
 from db.schema.jobs import jobs
 from db.schema.labels import leases
-from rncrf.atomic import written_whole
+from rncrf.system.atomic import written_whole
 
 _SPARE_BYTES = 2**24
 _SEQUENCES = "SELECT name, seq FROM sqlite_sequence"

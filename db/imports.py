@@ -15,7 +15,7 @@ from db.records import Project, Split
 from db.schema.labels import annotations, stale
 from db.schema.sentences import imports, removals, sentences, source_rows, tallies
 from db.sentences import copied_in, visible
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 OVERLAP_LOTS = 1000
 _COLUMNS = (

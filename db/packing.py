@@ -6,8 +6,8 @@ from typing import Any, Final
 
 import orjson
 
-from rncrf.sentences import Token, text_identity
-from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Label, Labels, Link, Part, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, PARTS, Label, Labels, Link, Part, Quad, Span
+from rncrf.text.sentences import Token, text_identity
 
 COVERS: Final[tuple[frozenset[Label], ...]] = (
     frozenset(),

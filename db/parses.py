@@ -9,7 +9,7 @@ from db.database import Connection
 from db.packing import pack_tokens, unpack_tokens
 from db.records import Project
 from db.schema.sentences import parses, sentences
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 
 def as_imported(

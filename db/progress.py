@@ -10,8 +10,8 @@ from db.packing import codes_covering
 from db.records import Project
 from db.schema.labels import annotations
 from db.schema.sentences import sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import Label
+from rncrf.text.labels import Label
+from rncrf.text.sentences import Sentence
 
 
 @dataclass(frozen=True, slots=True)

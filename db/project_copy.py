@@ -8,7 +8,7 @@ from db import people, projects, schema
 from db.database import Connection, Database
 from db.imports import index_text
 from db.records import Project
-from rncrf.progress import Progress
+from rncrf.system.progress import Progress
 
 COPIED_AT_ONCE = 1000
 _PROJECTS = schema.projects.projects

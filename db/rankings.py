@@ -14,7 +14,7 @@ from db.records import Project, QueueEntry, Ranking
 from db.schema.labels import leases
 from db.schema.learning import ranked, rankings
 from db.schema.sentences import sentences
-from rncrf.spans import BOTH, Quad, QuadConfidence
+from rncrf.text.labels import BOTH, Quad, QuadConfidence
 
 _ENTRY = ("sentence_id", "reason", "uncertainty", "hints")
 _ENTRIES = select(*(ranked.c[name] for name in _ENTRY)).where(

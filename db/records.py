@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, get_args
 
-from rncrf.languages import ENGLISH
-from rncrf.sentences import Sentence
-from rncrf.spans import Label, Labels, Part, Quad, Span, in_text_order
+from rncrf.text.labels import Label, Labels, Part, Quad, Span, in_text_order
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import Sentence
 
 Split = Literal["train", "test"]
 Role = Literal["annotator", "researcher"]

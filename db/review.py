@@ -12,7 +12,7 @@ from db.packing import quad_rows, quads_from, span_rows, spans_from
 from db.records import Project
 from db.schema.labels import annotations, suspects
 from db.schema.sentences import sentences
-from rncrf.spans import Quad, Span
+from rncrf.text.labels import Quad, Span
 
 REASON = "review"
 

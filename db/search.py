@@ -14,8 +14,8 @@ from db.database import Connection, with_sqlite_utils
 from db.records import Project, Split
 from db.schema.labels import annotations, flags
 from db.schema.sentences import sentences
-from rncrf.languages import ENGLISH
-from rncrf.stemming import text_matcher
+from rncrf.text.languages import ENGLISH
+from rncrf.text.stemming import text_matcher
 
 State = Literal["unlabelled", "partly labelled", "labelled", "disputed", "flagged"]
 _CODES: dict[State, tuple[int, ...]] = {

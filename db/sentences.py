@@ -14,8 +14,8 @@ from db.database import Connection
 from db.packing import COVERS, codes_covering, unpack_labels, unpack_tokens
 from db.records import Counts, Project, Split, StoredSentence
 from db.schema.sentences import imports, parses, sentences, source_rows, tallies
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, LABELS, Label
+from rncrf.text.labels import BOTH, LABELS, Label
+from rncrf.text.sentences import Sentence
 
 _STORED = select(
     sentences.c.id,

@@ -28,7 +28,7 @@ from db.schema.sentences import sentences
 from db.schema.suggestions import predictions, sources
 from db.schema.summaries import wanted
 from db.sentences import copied_in, visible
-from rncrf.spans import Labels
+from rncrf.text.labels import Labels
 
 SourceKind = Literal["base", "file", "llm"]
 

@@ -15,7 +15,7 @@ from db.records import Project
 from db.schema.sentences import sentences, source_rows
 from db.schema.summaries import grouped_terms, snapshots, tagged
 from db.sentences import parsed
-from rncrf.spans import Labels, Quad, Span
+from rncrf.text.labels import Labels, Quad, Span
 
 Weighed = tuple[Quad, float | None]
 """A quad and a model's confidence in it."""

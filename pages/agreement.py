@@ -21,9 +21,9 @@ from annotation.wording import counted
 from db.records import Project
 from pages.widgets import screens, session
 from pages.widgets.text import message, plain
-from rncrf.agreement import Agreement
-from rncrf.quad_agreement import QuadAgreement
-from rncrf.spans import Label
+from rncrf.metrics.agreement import Agreement
+from rncrf.metrics.quad_agreement import QuadAgreement
+from rncrf.text.labels import Label
 
 _MEANINGS = {
     "span_f1": "Spans with the same start and end, in percent, over all pairs of annotators.",

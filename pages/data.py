@@ -15,10 +15,10 @@ from pages.widgets.import_form import show_import_form
 from pages.widgets.job_status import show_job, show_outcome
 from pages.widgets.predictions_form import show_predictions_form
 from pages.widgets.text import message, plain
-from rncrf.languages import LANGUAGES
 from rncrf.parsers.loading import parser_choices
 from rncrf.parsers.names import kind_of
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
+from rncrf.text.languages import LANGUAGES
 
 _PARSERS = {"conllu": "the trees in the files", "none": "no parser, so there are no trees"}
 _FILE_JOBS = (*jobs.IMPORTING, "remove", "return")

@@ -13,12 +13,12 @@ from pages.widgets import screens, session
 from pages.widgets.job_status import show_job
 from pages.widgets.term_map import Dot, term_map
 from pages.widgets.text import plain
-from rncrf.vectors import WORDS_FILE
-from rncrf.wdemb import queries
-from rncrf.wdemb.embeddings import Embeddings
-from rncrf.wdemb.paths import Step, steps_of
-from rncrf.wdemb.queries import Match
-from rncrf.wdemb.settings import MAX_HOPS
+from rncrf.model.vectors import WORDS_FILE
+from rncrf.papers.wdemb import queries
+from rncrf.papers.wdemb.embeddings import Embeddings
+from rncrf.papers.wdemb.paths import Step, steps_of
+from rncrf.papers.wdemb.queries import Match
+from rncrf.papers.wdemb.settings import MAX_HOPS
 
 MOST_DOTS: Final = 200
 _LONGEST_QUERY: Final = 100

@@ -26,7 +26,7 @@ from db.records import Project
 from pages.widgets import screens, session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import message
-from rncrf.spans import LABELS
+from rncrf.text.labels import LABELS
 
 PREVIEWED = 5
 WRITTEN_IN_PAGE = 5000

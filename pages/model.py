@@ -26,8 +26,8 @@ from pages.widgets.text import message
 from pages.widgets.version_panel import show_comparison, show_final, show_versions
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.errors import RncrfError
-from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.spans import BOTH, LABELS
+from rncrf.formats.files.limits import SENTENCE_CHARACTERS
+from rncrf.text.labels import BOTH, LABELS
 
 PRESET_HINTS = {
     "default": "A frozen MiniLM encoder. It retrains in seconds.",

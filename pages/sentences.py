@@ -17,7 +17,7 @@ from pages.widgets.address import go
 from pages.widgets.column_filters import ask_filters
 from pages.widgets.history import show_history
 from pages.widgets.text import plain
-from rncrf.spans import BOTH
+from rncrf.text.labels import BOTH
 
 # The address holds the search, the page and the open sentence, for a reload and for Back.
 OPENED, TRAIL = "sentence", "after"

@@ -15,8 +15,8 @@ from db.records import Person, Project
 from pages.widgets import marked_text, screens, session
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
-from rncrf.sentences import text_identity
-from rncrf.spans import LABELS, POLARITIES, Label
+from rncrf.text.labels import LABELS, POLARITIES, Label
+from rncrf.text.sentences import text_identity
 
 PAGE: Final = 8
 READ_AT_FIRST: Final = 5000

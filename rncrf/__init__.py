@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Quad, Span
+from rncrf.text.labels import Labels, Quad, Span
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.api import evaluate, load, read, table, tag, train

@@ -8,21 +8,21 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rncrf import flat
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.languages import ENGLISH, language_named
+from rncrf.formats.tables import quad_table
+from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.model.settings import preset_settings
 from rncrf.parsers.loading import choose_parser, load_parser
 from rncrf.parsers.names import in_language
-from rncrf.progress import Progress, silent
-from rncrf.scoring import Measure, Score, score_labels
-from rncrf.segmentation import split_review
-from rncrf.sentences import Sentence
-from rncrf.spans import PARTS, Labels, Quad, Span, check_labels
 from rncrf.starter.models import STARTER, available_starter, starter_folder
 from rncrf.streaming.tagging import tag_parsed
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import PARTS, Labels, Quad, Span, check_labels
+from rncrf.text.languages import ENGLISH, language_named
+from rncrf.text.segmentation import split_review
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -56,7 +56,7 @@ def train(
 
     `start_from` is a base: "starter", a model, or a model's folder.
     """
-    from rncrf.model import training
+    from rncrf.model.training import training
 
     paths = {name: fspath(value) for name, value in changes.items() if isinstance(value, PathLike)}
     settings = preset_settings(preset, **changes | paths)
@@ -134,7 +134,9 @@ def table(sentences: Iterable[Sentence]) -> "DataFrame":
         parts: tuple[Span | Quad, ...] = (*labels.spans, *labels.quads)
         return any(one.confidence is not None for one in parts)
 
-    return flat.data_frame([flat.line(one, is_predicted(one.labels)) for one in sentences])
+    return quad_table.data_frame(
+        [quad_table.line(one, is_predicted(one.labels)) for one in sentences]
+    )
 
 
 @lru_cache

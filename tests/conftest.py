@@ -12,9 +12,9 @@ import pytest
 from annotation.accounts.roles import OPERATOR
 from annotation.projects.catalogue import create_project
 from annotation.workspace import Workspace
-from rncrf import downloads
 from rncrf.parsers.install_spacy import installed_pipelines
 from rncrf.parsers.loading import load_parser
+from rncrf.system import downloads
 
 TESTS = Path(__file__).parent
 SHARED = TESTS.parents[1] / "shared"

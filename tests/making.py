@@ -8,8 +8,8 @@ from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import queue, saving
 from db import projects, sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 
 
 def marked(markup, covers=BOTH, **fields):

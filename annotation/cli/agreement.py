@@ -16,7 +16,7 @@ from annotation.quality.agreement import (
     spelt_value,
 )
 from annotation.wording import counted
-from rncrf.agreement import Agreement, PairAgreement
+from rncrf.metrics.agreement import Agreement, PairAgreement
 
 WORDS_PRINTED = 8
 

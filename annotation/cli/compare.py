@@ -7,8 +7,8 @@ import click
 from annotation.cli.options import EXISTING_FILE, json_option, open_project, workspace_option
 from annotation.cli.terminal import print_json, progress_bar, warn
 from annotation.learning.comparing import Contest, Verdict, compare_on_file, compare_on_project
-from rncrf.formats.base.report import Report
-from rncrf.significance import SHUFFLES
+from rncrf.formats.files.report import Report
+from rncrf.metrics.significance import SHUFFLES
 
 
 @click.command("compare", context_settings={"show_default": True})

@@ -12,10 +12,10 @@ from annotation.cli.learning_text import POSITIVE, learning_options, take_readin
 from annotation.cli.options import open_project
 from annotation.cli.terminal import progress_bar, warn
 from rncrf.formats.reading import ReadOptions
+from rncrf.model.vectors import WORDS_FILE
+from rncrf.papers.wdemb.embeddings import Embeddings
+from rncrf.papers.wdemb.settings import EmbeddingSettings
 from rncrf.parsers.loading import PARSER_NAMES
-from rncrf.vectors import WORDS_FILE
-from rncrf.wdemb.embeddings import Embeddings
-from rncrf.wdemb.settings import EmbeddingSettings
 
 _USUAL = EmbeddingSettings()
 

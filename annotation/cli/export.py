@@ -17,8 +17,8 @@ from annotation.cli.options import (
 )
 from annotation.cli.terminal import progress_bar, warn
 from annotation.exporting.dataset import BUNDLE, EXPORT_FORMATS, ExportOptions, export
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
+from rncrf.system.atomic import written_whole
 
 
 @click.command("export")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rncrf.errors import RncrfError
-from rncrf.languages import language_named
+from rncrf.text.languages import language_named
 
 
 def language_option(help: str) -> Callable[[Any], Any]:

@@ -9,7 +9,7 @@ import click
 from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import Project
-from rncrf.spans import BOTH, LABELS, Label
+from rncrf.text.labels import BOTH, LABELS, Label
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SPLIT = click.Choice(["train", "test"])

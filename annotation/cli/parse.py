@@ -12,11 +12,11 @@ from annotation.cli.streams import open_stream, scheduler_option, stream_options
 from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.parsing import LARGEST_CHUNK, reparse
 from annotation.wording import counted
-from rncrf.languages import ENGLISH
 from rncrf.parsers.loading import PARSER_NAMES, Parser, parser_for_reparse
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.parsing import parse_file
 from rncrf.streaming.runners import CHUNK_SENTENCES, RunnerParser
+from rncrf.text.languages import ENGLISH
 
 _AT_ONCE_ON_A_CLUSTER = 32 * CHUNK_SENTENCES
 

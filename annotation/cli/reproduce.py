@@ -12,14 +12,14 @@ from annotation.workspace import workspace_folder
 from rncrf.errors import RncrfError
 
 if TYPE_CHECKING:
-    from rncrf.reproduce.runner import Failure
+    from rncrf.papers.reproduce.runner import Failure
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def _list_experiments(context: click.Context, option: click.Option, wanted: bool) -> None:
     if wanted:
-        from rncrf.reproduce.catalogue import EXPERIMENTS
+        from rncrf.papers.reproduce.catalogue import EXPERIMENTS
 
         for experiment in EXPERIMENTS:
             click.echo(f"{experiment.name}: {experiment.title}")
@@ -89,12 +89,12 @@ def command(
 
     Each run is stored as it ends, so the same command resumes after an interruption.
     """
-    from rncrf.reproduce.catalogue import EXPERIMENTS, select
-    from rncrf.reproduce.markdown import as_markdown
-    from rncrf.reproduce.materials import Materials
-    from rncrf.reproduce.report import write_report
-    from rncrf.reproduce.runner import carry_out, plan
-    from rncrf.reproduce.tables import gather
+    from rncrf.papers.reproduce.catalogue import EXPERIMENTS, select
+    from rncrf.papers.reproduce.markdown import as_markdown
+    from rncrf.papers.reproduce.materials import Materials
+    from rncrf.papers.reproduce.report import write_report
+    from rncrf.papers.reproduce.runner import carry_out, plan
+    from rncrf.papers.reproduce.tables import gather
 
     chosen = select(EXPERIMENTS, experiments, systems=systems, datasets=datasets, split=split)
     out = out or workspace_folder(folder) / "reproduction"

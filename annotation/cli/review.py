@@ -10,7 +10,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, project_option, workspace_option
 from annotation.cli.terminal import progress_bar
 from annotation.quality import suspects
-from rncrf.spans import Quad, Span
+from rncrf.text.labels import Quad, Span
 
 
 @click.command("review")

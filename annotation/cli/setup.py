@@ -8,7 +8,7 @@ from annotation.cli.language_option import language_option
 from annotation.cli.terminal import progress_bar
 from annotation.installation import Step, steps
 from rncrf.errors import RncrfError
-from rncrf.languages import ENGLISH
+from rncrf.text.languages import ENGLISH
 
 
 @click.command("setup")

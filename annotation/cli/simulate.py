@@ -21,11 +21,11 @@ from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.strategies import STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan, run_study
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
 from rncrf.model.settings import PRESETS
 from rncrf.parsers.loading import PARSER_NAMES, choose_parser, load_parser
-from rncrf.progress import Progress
+from rncrf.system.progress import Progress
 
 _USUAL = Plan()
 

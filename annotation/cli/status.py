@@ -10,7 +10,7 @@ from annotation.cli.terminal import print_json, warn
 from annotation.notices import final_notices, notices
 from annotation.projects.backups import backup_problem
 from annotation.projects.catalogue import status
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
 
 
 @click.command("status")

@@ -24,7 +24,7 @@ from annotation.suggestions.llm.orders import DEFAULT_REQUESTS, order_for
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Project
-from rncrf.formats.base.source import NamedFile
+from rncrf.formats.files.source import NamedFile
 from rncrf.formats.reading import ReadOptions
 
 

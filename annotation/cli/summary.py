@@ -16,8 +16,8 @@ from annotation.summary.predicting import update_summary
 from annotation.summary.selection import Selection, read_summary
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
+from rncrf.system.atomic import written_whole
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 

@@ -12,10 +12,10 @@ from annotation.cli.streams import open_stream, scheduler_option, stream_options
 from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import folder_of, version_in_use
 from annotation.notices import final_notices
-from rncrf.flat import TABLE_FORMATS
-from rncrf.languages import ENGLISH
+from rncrf.formats.tables.quad_table import TABLE_FORMATS
 from rncrf.starter.models import available_starter
 from rncrf.streaming.tagging import tag_file
+from rncrf.text.languages import ENGLISH
 
 
 @click.command("tag")

@@ -9,7 +9,7 @@ import click
 from tqdm import tqdm
 
 from annotation.wording import runnable
-from rncrf.progress import Progress
+from rncrf.system.progress import Progress
 
 
 @contextmanager

@@ -7,9 +7,9 @@ import click
 
 from annotation.cli.language_option import language_option
 from annotation.cli.options import parse_labels
-from rncrf.formats.base.markup import MARKUP_CHOICES
 from rncrf.formats.reading import READ_FORMATS, ReadOptions
 from rncrf.formats.records.roles import ROLES
+from rncrf.formats.rows.markup import MARKUP_CHOICES
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
 
 Command = TypeVar("Command", bound=Callable[..., None])

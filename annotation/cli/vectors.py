@@ -10,9 +10,9 @@ from annotation import embeddings
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
 from annotation.cli.options import open_project, path_or_name
 from annotation.cli.terminal import progress_bar, warn
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.vectors import load_vectors, save_vectors, train_on_sentences
+from rncrf.model.vectors import load_vectors, save_vectors, train_on_sentences
 
 _GENERAL_WORDS = 100_000
 

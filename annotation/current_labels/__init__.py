@@ -9,7 +9,7 @@ from annotation.workspace import Workspace
 from db import annotations, projects
 from db.database import Connection
 from db.records import Annotation, Project
-from rncrf.spans import Labels
+from rncrf.text.labels import Labels
 
 REFRESHED_AT_ONCE = 500
 

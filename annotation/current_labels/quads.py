@@ -6,7 +6,7 @@ from functools import partial
 
 from annotation.current_labels.votes import Value, Voice, standing_values
 from db.records import Annotation
-from rncrf.spans import (
+from rncrf.text.labels import (
     BOTH,
     Ends,
     Identity,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from annotation.current_labels.votes import Voice, standing_values
 from db.records import Annotation
-from rncrf.spans import OPINION, Label, Labels, Span, in_text_order
+from rncrf.text.labels import OPINION, Label, Labels, Span, in_text_order
 
 
 class _Marks:

@@ -20,13 +20,13 @@ from db import projects, sentences, team
 from db.database import Connection
 from db.records import Job, Person, Project, Split, StoredSentence
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
 from rncrf.formats.bundle.archive import write_bundle
 from rncrf.formats.bundle.partition import Splitter
+from rncrf.formats.files.report import Report
 from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, WriteOptions, write_sentences
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, LABELS, Label, Labels, end_identities, in_text_order
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import BOTH, LABELS, Label, Labels, end_identities, in_text_order
+from rncrf.text.sentences import Sentence
 
 BUNDLE = "bundle"
 EXPORT_FORMATS = {

@@ -13,7 +13,7 @@ from db import annotations, imports, models, suggestions
 from db.database import Connection
 from db.records import Project
 from rncrf.formats.bundle.archive import Provenance
-from rncrf.languages import LANGUAGES
+from rncrf.text.languages import LANGUAGES
 
 _CHOSEN = {
     "uncertain": "Because the model was unsure of them",

@@ -3,7 +3,7 @@
 from typing import Final
 
 from rncrf.errors import Remedy
-from rncrf.formats.base.source import listed
+from rncrf.formats.files.source import listed
 
 _ADVICE: Final = {
     "encoding": 'Choose its encoding under "Encoding", or save it as UTF-8',

@@ -22,11 +22,11 @@ from db import imports, projects
 from db.database import StorageError
 from db.records import Person, Project
 from rncrf.errors import RncrfError
-from rncrf.languages import LANGUAGES
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
 from rncrf.parsers.names import in_language, kind_of
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import LANGUAGES
+from rncrf.text.sentences import Sentence
 
 FILE_TREES = "conllu"
 READ_FOR_LANGUAGE = 5000

@@ -8,7 +8,7 @@ from db.database import Connection
 from db.imports import Known
 from db.packing import text_hash
 from db.records import Project, Split
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 MANY_COPIES = 8
 """A text with more copies than this is looked up once, and not again for every chunk."""

@@ -6,7 +6,7 @@ from db import imports, projects, removals
 from db.database import Connection
 from db.records import Project
 from db.removals import Removal
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
 
 MOVED_AT_ONCE = 500
 

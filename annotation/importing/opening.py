@@ -11,11 +11,11 @@ from annotation.workspace import Workspace
 from db import imports, projects, sentences
 from db.records import Split
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import NamedFile
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import NamedFile
 from rncrf.formats.reading import Reader, ReadOptions
-from rncrf.languages import language_named
-from rncrf.sentences import Sentence
+from rncrf.text.languages import language_named
+from rncrf.text.sentences import Sentence
 
 __all__ = ["ImportOptions", "Incoming", "NamedFile", "open_import"]
 

@@ -11,11 +11,11 @@ from annotation.workspace import Workspace
 from db import parses, projects
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.languages import language_named
 from rncrf.parsers.loading import Parser, choose_parser, load_parser, parser_for_reparse
 from rncrf.parsers.names import in_language, kind_of
-from rncrf.progress import Progress, silent
 from rncrf.starter.models import STARTER
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import language_named
 
 FIRST_CHUNK = 300
 LARGEST_CHUNK = 1024

@@ -14,9 +14,9 @@ from db import projects
 from db.records import Job, Person, Split
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION, SAMPLE_FILES
 from rncrf.datasets.semeval import CORPORA, fetch, read_corpus
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
 
 
 def request_sample(workspace: Workspace, actor: Person | None) -> Job:

@@ -22,7 +22,7 @@ from db.records import Job, Person
 from db.removals import Impact, Removal
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import load_parser
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
 
 _GONE = "That file is no longer in the project."
 

@@ -13,9 +13,9 @@ from db import annotations, imports, projects
 from db.database import Connection
 from db.packing import HASH_RANGE, stable_hash
 from db.records import Annotation, Person, Split
-from rncrf.progress import Progress
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Labels
+from rncrf.system.progress import Progress
+from rncrf.text.labels import Labels
+from rncrf.text.sentences import Sentence, text_identity
 
 ROWS_AT_ONCE = 1000
 

@@ -18,13 +18,13 @@ from annotation.workspace import Workspace
 from db.database import StorageError
 from db.records import Job, Person
 from rncrf.errors import RncrfError
-from rncrf.formats.base.limits import check_upload_size
+from rncrf.formats.files.limits import check_upload_size
 from rncrf.formats.lexicon import lexicon_entries
 from rncrf.formats.reading import ReadOptions
-from rncrf.language_detection import detect_language
-from rncrf.languages import Language
-from rncrf.progress import Progress
-from rncrf.sentences import Sentence
+from rncrf.system.progress import Progress
+from rncrf.text.language_detection import detect_language
+from rncrf.text.languages import Language
+from rncrf.text.sentences import Sentence
 
 PREVIEWED = 5000
 READ_FOR_LANGUAGE = 200

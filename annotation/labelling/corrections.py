@@ -10,7 +10,7 @@ from db import projects, team
 from db.records import Annotation, Person
 from db.team import Flag
 from rncrf.errors import RncrfError
-from rncrf.spans import BOTH, Labels, in_text_order
+from rncrf.text.labels import BOTH, Labels, in_text_order
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from annotation.workspace import Workspace
 from db import annotations, projects, queue, team
 from db.records import Annotation, Person, ProjectSettings
 from rncrf.errors import RncrfError
-from rncrf.spans import (
+from rncrf.text.labels import (
     BOTH,
     Labels,
     Link,

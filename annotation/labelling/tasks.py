@@ -9,9 +9,9 @@ from db import annotations, rankings, sentences, suggestions, wanted
 from db.database import Connection
 from db.queue import overlap_limit
 from db.records import Annotation, Project, ProjectSettings, QueueEntry, Ranking, StoredSentence
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, Labels, Quad, Span, end_identities, in_text_order
-from rncrf.tokenising import tokenize
+from rncrf.text.labels import BOTH, Labels, Quad, Span, end_identities, in_text_order
+from rncrf.text.sentences import Sentence
+from rncrf.text.tokenising import tokenize
 
 CONTEXT_SENTENCES = 2
 REASONS = ("uncertain", "random", "diverse", "test", "agreement", "edit", "review")

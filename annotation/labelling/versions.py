@@ -10,7 +10,7 @@ from db import annotations, sentences, team
 from db.database import Connection
 from db.records import Annotation, Person, Project, StoredSentence
 from rncrf.errors import RncrfError
-from rncrf.spans import Label, Labels, end_identities
+from rncrf.text.labels import Label, Labels, end_identities
 
 Outcome = Literal["counts", "disputed", "overruled", "excluded", "unchanged"]
 """What became of saved labels."""

@@ -21,17 +21,17 @@ from annotation.projects.catalogue import get_project, list_projects
 from annotation.workspace import Workspace
 from db import models, projects
 from db.records import ModelVersion, Person, Project
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.languages import ENGLISH, LANGUAGES
 from rncrf.model.bases import UnfitBaseError, settings_on
 from rncrf.model.encoders.source import cached_folder
 from rncrf.model.record import RECORD_FILE, WEIGHTS_FILE, read_manifest, verified_manifest
 from rncrf.model.settings import MINILM, Settings
 from rncrf.parsers.plain import PlainParser
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
 from rncrf.starter.models import STARTER, starter_folder, starter_serves
+from rncrf.system.atomic import written_whole
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import ENGLISH, LANGUAGES
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

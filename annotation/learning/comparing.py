@@ -13,14 +13,14 @@ from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Job, ModelVersion, Person
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.metrics.scoring import Score
+from rncrf.metrics.significance import SHUFFLES, Comparison, compare
 from rncrf.parsers.loading import load_parser
-from rncrf.progress import Progress, silent
-from rncrf.scoring import Score
-from rncrf.sentences import Sentence
-from rncrf.significance import SHUFFLES, Comparison, compare
-from rncrf.spans import Label, Span
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Label, Span
+from rncrf.text.sentences import Sentence
 
 _Predictions = Sequence[Sequence[Span]]
 

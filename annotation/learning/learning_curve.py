@@ -23,10 +23,10 @@ from rncrf.active.stopping import (
     snapshot_of,
     stability,
 )
-from rncrf.progress import Progress
-from rncrf.scoring import Measure, Score, sentence_scores
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, LABELS, Label, Labels
+from rncrf.metrics.scoring import Measure, Score, sentence_scores
+from rncrf.system.progress import Progress
+from rncrf.text.labels import BOTH, LABELS, Label, Labels
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

@@ -16,9 +16,9 @@ from db import models, projects
 from db.database import Connection
 from db.records import ModelVersion, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress, silent
-from rncrf.scoring import Measure, Score
-from rncrf.spans import BOTH
+from rncrf.metrics.scoring import Measure, Score
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import BOTH
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

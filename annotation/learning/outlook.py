@@ -13,7 +13,7 @@ from db.progress import examples_of
 from db.records import Project
 from db.suggestions import Source
 from rncrf.active.ranking import MINIMUM_EXAMPLES
-from rncrf.spans import BOTH
+from rncrf.text.labels import BOTH
 
 _LEARNING = ("retrain", "rank")
 _ASKING = ("llm", "predictions")

@@ -14,11 +14,11 @@ from db import projects, sentences
 from db.rankings import predicted_quad_rows, predicted_quads_from
 from db.records import Job, ModelVersion, Project
 from rncrf.errors import Remedy, RncrfError
+from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.parsers.loading import load_parser
-from rncrf.progress import Progress, silent
-from rncrf.scoring import Measure, Score, score_labels
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import Labels, Span
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Labels, Span
+from rncrf.text.sentences import Sentence, Token
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

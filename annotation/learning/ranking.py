@@ -18,9 +18,9 @@ from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
 from rncrf.active.strategies import DEFAULT_STRATEGY, token_doubt
 from rncrf.errors import UnavailableError
-from rncrf.languages import ENGLISH
-from rncrf.progress import Progress, silent
-from rncrf.spans import Label, Quad
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Label, Quad
+from rncrf.text.languages import ENGLISH
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

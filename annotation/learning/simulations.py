@@ -13,8 +13,8 @@ from db.records import Job, Person, ProjectSettings, ProjectTask
 from rncrf.active.simulation import gold_corpus
 from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
 from rncrf.model.settings import Settings
-from rncrf.progress import Progress, silent
-from rncrf.spans import Part
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Part
 
 JOB_KIND = "simulate"
 FOLDER = "simulations"

@@ -25,11 +25,11 @@ from db.records import Job, ModelVersion, Project, Ranking
 from rncrf.active.ranking import MAXIMUM_CANDIDATES, ready_labels
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError
+from rncrf.metrics.scoring import score_labels
 from rncrf.model.record import FINE_TUNING
-from rncrf.progress import Progress, silent
-from rncrf.scoring import score_labels
-from rncrf.sentences import Sentence
-from rncrf.spans import Label
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Label
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

@@ -14,9 +14,9 @@ from db.backup import copy_database, require_room
 from db.database import Connection, DamagedError, Database, StorageError
 from db.deletions import Deletion
 from db.records import Job, Person, Project
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress, silent
+from rncrf.system.atomic import written_whole
+from rncrf.system.progress import Progress, silent
 
 HOUR, DAY = 3600, 24 * 3600
 DAILY_KEPT = 7

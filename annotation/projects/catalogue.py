@@ -18,8 +18,8 @@ from db.imports import ImportedFile
 from db.records import TASKS, Counts, ModelVersion, Person, Project, ProjectSettings
 from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
-from rncrf.languages import LANGUAGES
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import LANGUAGES
 
 MOST_ANNOTATORS = 10
 LONGEST_GUIDELINES = 100_000

@@ -14,7 +14,7 @@ from db import deletions, imports, jobs, projects
 from db.database import StorageError
 from db.deletions import Deletion
 from db.records import Person, Project
-from rncrf.atomic import written_whole
+from rncrf.system.atomic import written_whole
 
 
 @dataclass(frozen=True, slots=True)

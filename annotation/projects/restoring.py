@@ -24,7 +24,7 @@ from db.migrations import stored_version
 from db.project_copy import copy_project
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
 
 
 def restore_workspace(folder: Path, backup: Path) -> Path | None:

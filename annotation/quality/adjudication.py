@@ -10,8 +10,8 @@ from annotation.labelling.saving import Outcome, Submission
 from annotation.workspace import Workspace
 from db import annotations, projects, sentences, team
 from db.records import Annotation, Person, StoredSentence
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Part
+from rncrf.text.labels import Labels, Part
+from rncrf.text.sentences import Sentence
 
 _ROUNDS = 3
 """Deciding spans can uncover a dispute over their links, and deciding those one over polarity."""

@@ -10,10 +10,10 @@ from annotation.workspace import Workspace
 from db import annotations, projects, sentences, team
 from db.database import Connection
 from db.records import Annotation, Person, Project
-from rncrf.agreement import Agreement, PairAgreement, Versions, measure_agreement
-from rncrf.quad_agreement import QuadAgreement, measure_quad_agreement
-from rncrf.spans import LABELS, Label, Labels
-from rncrf.tokenising import tokenize
+from rncrf.metrics.agreement import Agreement, PairAgreement, Versions, measure_agreement
+from rncrf.metrics.quad_agreement import QuadAgreement, measure_quad_agreement
+from rncrf.text.labels import LABELS, Label, Labels
+from rncrf.text.tokenising import tokenize
 
 DISPUTED_WORDS = 20
 FIGURES = {"span_f1": "Exact F1", "overlap_f1": "Overlap F1", "kappa": "Kappa", "alpha": "Alpha"}

@@ -13,9 +13,9 @@ from annotation.workspace import Workspace
 from db import projects, review, sentences
 from db.records import Annotation, Job, Person
 from rncrf.active.disagreement import find_disagreements
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Quad, Span
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Labels, Quad, Span
+from rncrf.text.sentences import Sentence
 
 JOB_KIND = "review"
 

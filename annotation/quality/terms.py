@@ -13,9 +13,9 @@ from annotation.workspace import Workspace
 from db import projects, sentences
 from db.records import Person, StoredSentence
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Label, Labels, Span, check_labels, end_identities, in_text_order
-from rncrf.stemming import term_identity
+from rncrf.text.labels import Label, Labels, Span, check_labels, end_identities, in_text_order
+from rncrf.text.sentences import Sentence, text_identity
+from rncrf.text.stemming import term_identity
 
 Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
 

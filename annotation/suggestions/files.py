@@ -20,11 +20,11 @@ from db.database import Connection
 from db.records import Job, Person, Project
 from db.suggestions import Prediction
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import NamedFile
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import NamedFile
 from rncrf.formats.reading import Reader, ReadOptions
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
+from rncrf.system.progress import Progress, silent
+from rncrf.text.sentences import Sentence
 
 PREVIEWED = 200
 

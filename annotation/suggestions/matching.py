@@ -12,12 +12,12 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import Final, NamedTuple
 
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import quoted
-from rncrf.languages import ENGLISH
-from rncrf.segmentation import sentence_extents
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS, Extent, Labels, Quad, Span, end_identities
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import quoted
+from rncrf.text.labels import BOTH, PARTS, Extent, Labels, Quad, Span, end_identities
+from rncrf.text.languages import ENGLISH
+from rncrf.text.segmentation import sentence_extents
+from rncrf.text.sentences import Sentence
 
 UNMATCHED: Final = "Predictions for texts that are not in the project were left out"
 UNPREDICTED: Final = "Rows with no prediction were skipped"

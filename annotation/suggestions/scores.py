@@ -14,7 +14,7 @@ from db import models, projects, suggestions
 from db.database import Connection
 from db.records import Person, Project, Split
 from db.suggestions import Reception, Source, Stock
-from rncrf.scoring import Measure, Score, score_labels
+from rncrf.metrics.scoring import Measure, Score, score_labels
 
 MOST_SCORED: Final = 2000
 """Of each group of sentences; more would hold up the page."""

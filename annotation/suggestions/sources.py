@@ -9,7 +9,7 @@ from db.database import Connection
 from db.records import Person, Project
 from db.suggestions import Source, Stock
 from rncrf.errors import RncrfError
-from rncrf.formats.base.source import listed, quoted
+from rncrf.formats.files.source import listed, quoted
 
 MODEL: Final = "model"
 """What the command line calls the project's own model."""

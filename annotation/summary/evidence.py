@@ -12,10 +12,10 @@ from annotation.summary.selection import Selection
 from annotation.workspace import Workspace
 from db import projects, sentences, summaries, wanted
 from db.records import Person
-from rncrf import flat
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import ASPECT, BOTH, Identity, Polarity, Span, combined, end_identities
+from rncrf.formats.tables import quad_table
+from rncrf.text.labels import ASPECT, BOTH, Identity, Polarity, Span, combined, end_identities
+from rncrf.text.sentences import Sentence, text_identity
 
 WANTED: Final = 20
 """How many sentences "Label more about this" asks for: as many as start a retrain."""
@@ -57,16 +57,19 @@ def examples(
 
 
 def write_table(
-    workspace: Workspace, selection: Selection, out: IO[bytes], format: flat.TableFormat = "csv"
+    workspace: Workspace,
+    selection: Selection,
+    out: IO[bytes],
+    format: quad_table.TableFormat = "csv",
 ) -> None:
     """Write a row for each mention that may be shown, with its group."""
 
     def line(example: Example) -> bytes:
         grouped = zip(example.mentions, example.groups, strict=True)
-        rows = [flat.row(example.sentence, *one) | {"group": group} for one, group in grouped]
-        return flat.line_of_rows(rows, example.sentence.columns)
+        rows = [quad_table.row(example.sentence, *one) | {"group": group} for one, group in grouped]
+        return quad_table.line_of_rows(rows, example.sentence.columns)
 
-    flat.write_table(map(line, _examples(workspace, selection, selection.shown)), out, format)
+    quad_table.write_table(map(line, _examples(workspace, selection, selection.shown)), out, format)
 
 
 def task_to_correct(workspace: Workspace, selection: Selection, person: Person, key: int) -> Task:

@@ -12,8 +12,8 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from rncrf.languages import ENGLISH
-from rncrf.stemming import term_stems
+from rncrf.text.languages import ENGLISH
+from rncrf.text.stemming import term_stems
 
 Vectors = NDArray[np.float32]
 

@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple
 import pandas as pd
 
 from db.summaries import Prediction, Tagged, Weighed
-from rncrf.spans import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
 
 SIGNS: Final = ("negative", "neutral", "positive")
 NO_END: Final = -1

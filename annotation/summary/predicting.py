@@ -23,14 +23,14 @@ from db import models, projects, sentences, suggestions, summaries
 from db.records import Job, ModelVersion, Project
 from db.summaries import Prediction, Tagged
 from rncrf.errors import RncrfError
-from rncrf.flat import confidence_of
-from rncrf.languages import ENGLISH
+from rncrf.formats.tables.quad_table import confidence_of
+from rncrf.metrics.scoring import score_labels
 from rncrf.parsers.plain import PlainParser
-from rncrf.progress import Progress, silent
-from rncrf.scoring import score_labels
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS, Labels, Quad, in_text_order
 from rncrf.starter.models import available_starter, starter_folder
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import BOTH, PARTS, Labels, Quad, in_text_order
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.encoders.frozen import FrozenEncoder

@@ -13,7 +13,7 @@ from annotation.summary.evidence import Example, examples
 from annotation.summary.grouping import NO_ASPECT
 from annotation.summary.selection import Selection
 from annotation.workspace import Workspace
-from rncrf.spans import in_text_order
+from rncrf.text.labels import in_text_order
 
 CHARTED: Final = 20
 QUOTED: Final = 6

@@ -13,7 +13,7 @@ import pandas as pd
 
 from db import summaries
 from db.database import Connection
-from rncrf.scoring import Score
+from rncrf.metrics.scoring import Score
 
 _KEPT_IN_MEMORY = 4
 _in_memory: dict[str, Tables] = {}

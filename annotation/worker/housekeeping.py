@@ -15,8 +15,8 @@ from annotation.projects.deletion import purge
 from annotation.workspace import Workspace
 from db import deletions, jobs, models, projects, queue, rankings
 from db.records import Project
-from rncrf.atomic import PARTIAL_PREFIX
 from rncrf.model.record import CHECKPOINTS_FOLDER
+from rncrf.system.atomic import PARTIAL_PREFIX
 
 ABANDONED_AFTER = 24 * 3600
 _LEFT_BY_A_KILL = (f"backups/{PARTIAL_PREFIX}*", f"{PARTIAL_PREFIX}*", ".restoring-*")

@@ -9,7 +9,7 @@ from annotation.workspace import Workspace
 from db.records import Annotation, Person
 from pages.widgets import marked_text, session
 from pages.widgets.text import plain
-from rncrf.spans import BOTH
+from rncrf.text.labels import BOTH
 
 _DEEDS = {"import": "Imported from", "person": "Labelled by", "adjudication": "Adjudicated by"}
 _STANDINGS = {

@@ -19,7 +19,7 @@ from pages.widgets.text import message
 from pages.widgets.upload_field import ask_for_file
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import READ_FORMATS, ReadOptions
-from rncrf.spans import LABELS
+from rncrf.text.labels import LABELS
 
 SHOWN = 6
 PROPOSED_TEST_PERCENT = 10

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from db.records import Project
-from rncrf.languages import ENGLISH, LANGUAGES, Language
+from rncrf.text.languages import ENGLISH, LANGUAGES, Language
 
 
 def ask_language(key: str, proposal: Language | None, project: Project | None) -> str:

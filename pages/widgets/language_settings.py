@@ -12,8 +12,8 @@ from pages.widgets import session
 from pages.widgets.job_status import show_job
 from pages.widgets.language_choice import select_language
 from pages.widgets.text import message
-from rncrf.languages import LANGUAGES
 from rncrf.model.settings import preset_settings
+from rncrf.text.languages import LANGUAGES
 
 
 def show_language_settings(project: Project) -> None:

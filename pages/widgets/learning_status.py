@@ -5,7 +5,7 @@ from annotation.project_state import awaits_trees, has_base, labels_until_retrai
 from annotation.suggestions.sources import title
 from annotation.wording import counted
 from rncrf.active.ranking import MINIMUM_EXAMPLES
-from rncrf.spans import BOTH
+from rncrf.text.labels import BOTH
 
 
 def status_line(outlook: Outlook) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from rncrf.spans import Extent, Labels, Quad, Span, in_text_order
+from rncrf.text.labels import Extent, Labels, Quad, Span, in_text_order
 
 _SIGNS = {"positive": "+", "negative": "−", "neutral": "0", "conflict": "±", None: ""}
 

@@ -8,11 +8,11 @@ import streamlit as st
 from annotation.importing.advice import on_screen
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
-from rncrf.formats.base.fields import as_text
 from rncrf.formats.outline import ROWS_SEARCHED, Outline
 from rncrf.formats.reading import READ_FORMATS, NamedFile, Reader, ReadOptions
 from rncrf.formats.records.roles import ROLES
-from rncrf.spans import LABELS, POLARITIES
+from rncrf.formats.rows.fields import as_text
+from rncrf.text.labels import LABELS, POLARITIES
 
 ENCODINGS = ("UTF-8", "cp1252", "latin-1", "UTF-16", "mac-roman", "cp1250", "cp1251", "shift-jis")
 FIELDS_SHOWN: Final = 24

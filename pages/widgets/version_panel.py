@@ -15,8 +15,8 @@ from db.records import Job, ModelVersion, Project
 from pages.widgets import session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import message
+from rncrf.metrics.scoring import Measure
 from rncrf.model.record import FINE_TUNING
-from rncrf.scoring import Measure
 
 
 def show_final(state: Status) -> None:

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from rncrf.scoring import Score
+from rncrf.metrics.scoring import Score
 
 RESAMPLES: Final = 1_000
 

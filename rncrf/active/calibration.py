@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from rncrf.confidence import soften
-from rncrf.scoring import score_sentence
-from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Label, Span
+from rncrf.metrics.confidence import soften
+from rncrf.metrics.scoring import score_sentence
+from rncrf.text.labels import LABELS, Label, Span
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

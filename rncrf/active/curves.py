@@ -11,7 +11,7 @@ import pandas as pd
 from rncrf.active.simulation import DECODING, Mode, Point
 from rncrf.active.strategies import RANDOM, STRATEGIES
 from rncrf.active.study import Run, Study
-from rncrf.scoring import Measure
+from rncrf.metrics.scoring import Measure
 
 NEARLY_FULL: Final = 0.99
 RANDOM_YARDSTICK: Final = 30

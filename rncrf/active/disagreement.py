@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from rncrf import partition
+from rncrf.active.quad_disagreement import contradiction
 from rncrf.active.ranking import MINIMUM_EXAMPLES, ready_labels
-from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress, silent
-from rncrf.quad_disagreement import contradiction
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import Label, Labels, Part, Quad, Span, end_identities, in_text_order
-from rncrf.tags import TAGS, allowed_tags, spans_to_tags
+from rncrf.model.assessment import Assessment
+from rncrf.system.progress import Progress, silent
+from rncrf.text import partition
+from rncrf.text.labels import Label, Labels, Part, Quad, Span, end_identities, in_text_order
+from rncrf.text.sentences import Sentence, text_identity
+from rncrf.text.tags import TAGS, allowed_tags, spans_to_tags
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -93,7 +93,7 @@ def _folds(
     progress: Progress,
     parts: Collection[Part] = (),
 ) -> Iterator[tuple[Model, list[int]]]:
-    from rncrf.model.training import train
+    from rncrf.model.training.training import train
 
     folds = np.array(partition.folds(labelled, FOLDS, seed))
     for fold in range(FOLDS):

@@ -12,11 +12,11 @@ import numpy as np
 
 from rncrf.active.selection import has_words, order_by_coverage, order_by_score
 from rncrf.active.strategies import mean_marginal, quad_doubt, strategy_named, token_doubt
-from rncrf.assessment import Assessment
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, Label, Part, end_identities
-from rncrf.tags import BEGIN, INSIDE, OUTSIDE
+from rncrf.model.assessment import Assessment
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import BOTH, Label, Part, end_identities
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import BEGIN, INSIDE, OUTSIDE
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

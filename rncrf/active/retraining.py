@@ -10,10 +10,10 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Final
 
 from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
-from rncrf.partition import hold_out, hold_out_to_watch
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import PARTS
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import PARTS
+from rncrf.text.partition import hold_out, hold_out_to_watch
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings
@@ -52,7 +52,7 @@ def retrain(
     its temperatures from a twin that is trained without some of them and judged on those. A warm
     retrain inherits them. Fine-tuning needs no twin, as it sets some aside anyway.
     """
-    from rncrf.model.training import train
+    from rncrf.model.training.training import train
 
     def calibrating(stage: str, share: float | None) -> None:
         progress("Calibrating confidence", share)

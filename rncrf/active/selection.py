@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 HEAD: Final = 300
 """How many sentences are chosen one by one. A retrain replaces the queue long before its end."""

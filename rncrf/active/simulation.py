@@ -14,11 +14,11 @@ from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_l
 from rncrf.active.retraining import labels_between_retrains, retrain
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
 from rncrf.errors import RncrfError
-from rncrf.partition import set_aside
-from rncrf.progress import Progress, silent
-from rncrf.scoring import Measure, Score, score, score_labels, tuple_kind
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import ASPECT, BOTH, Label, Part, Quad, Span
+from rncrf.metrics.scoring import Measure, Score, score, score_labels, tuple_kind
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import ASPECT, BOTH, Label, Part, Quad, Span
+from rncrf.text.partition import set_aside
+from rncrf.text.sentences import Sentence, text_identity
 
 if TYPE_CHECKING:
     from rncrf.model.settings import Settings

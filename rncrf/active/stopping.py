@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 
 from rncrf.active.calibration import USUAL_TEMPERATURE
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Label, Span
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import LABELS, Label, Span
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

@@ -7,8 +7,8 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
+from rncrf.model.assessment import Assessment
 
 
 @dataclass(frozen=True, slots=True)

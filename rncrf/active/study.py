@@ -15,11 +15,11 @@ from rncrf.active.retraining import retrain
 from rncrf.active.simulation import CHECKPOINTS, GIVEN, Corpus, Mode, Point, Stop, evaluate, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, strategy_named
 from rncrf.errors import RncrfError
+from rncrf.metrics.scoring import Measure
 from rncrf.model.settings import Settings
-from rncrf.progress import Progress, silent
-from rncrf.results import load_result, store_result
-from rncrf.scoring import Measure
-from rncrf.spans import BOTH
+from rncrf.system.progress import Progress, silent
+from rncrf.system.result_files import load_result, store_result
+from rncrf.text.labels import BOTH
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model

@@ -6,13 +6,13 @@ from pathlib import Path, PurePosixPath
 from typing import Final
 
 from rncrf.datasets.sources import SOURCES
-from rncrf.downloads import Checksum, DownloadError, download
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.opinion_lists import attach_opinions
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
+from rncrf.system.downloads import Checksum, DownloadError, download
+from rncrf.system.progress import Progress, silent
+from rncrf.text.sentences import Sentence
 
 LEXICON: Final = "lexicon"
 LEXICON_FILE: Final = "opinion-lexicon.txt"

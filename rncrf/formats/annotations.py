@@ -6,20 +6,20 @@ from functools import cached_property, lru_cache
 from typing import Final
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base.label_names import (
+from rncrf.formats.files.limits import REVIEW_CHARACTERS
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import InputFile, ReadOptions, listed
+from rncrf.formats.registry import ReadFormat
+from rncrf.formats.rows.label_names import (
     UnknownNamesError,
     is_unknown_label,
     is_unknown_polarity,
     meaning_of,
     named_label,
 )
-from rncrf.formats.base.limits import REVIEW_CHARACTERS
-from rncrf.formats.base.marks import to_labels
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import RawLabels, Row
-from rncrf.formats.base.source import InputFile, ReadOptions, listed
-from rncrf.formats.registry import ReadFormat
-from rncrf.spans import BOTH, Label, Labels
+from rncrf.formats.rows.marks import to_labels
+from rncrf.formats.rows.raw import RawLabels, Row
+from rncrf.text.labels import BOTH, Label, Labels
 
 PREDICTIONS: Final = "Sentences marked as a model's predictions were read without their spans"
 

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, Said, over_tokens, spaced
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.target import (
+from rncrf.formats.files.source import InputFile, quoted
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, Said, over_tokens, spaced
+from rncrf.formats.target import (
     Target,
     place_of,
     spaceless_tokens,
     token_ranges,
     warn_of_spans_in_no_quad,
 )
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, LABELS, OPINION, Quad
+from rncrf.text.labels import ASPECT, LABELS, OPINION, Quad
+from rncrf.text.sentences import Sentence, Token
 
 SEPARATOR: Final = "####"
 UNLINKED_SENTENCES: Final = "Sentences with no link between an opinion and an aspect were left out"

@@ -8,13 +8,13 @@ from operator import add
 from typing import Final, NamedTuple
 
 from rncrf.errors import Remedy
-from rncrf.formats.base.label_names import is_unknown_label, known_polarity, usual_meaning
-from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.formats.base.rows import ANYONE, RawLabels, Row, spaced, without_repeats
-from rncrf.formats.base.source import InputFile, ReadOptions, quoted
-from rncrf.formats.base.tag_schemes import UNTYPED, parse_tag, tagged_marks
-from rncrf.formats.base.target import Target, spaceless_tokens
-from rncrf.sentences import Sentence
+from rncrf.formats.files.limits import SENTENCE_CHARACTERS
+from rncrf.formats.files.source import InputFile, ReadOptions, quoted
+from rncrf.formats.rows.label_names import is_unknown_label, known_polarity, usual_meaning
+from rncrf.formats.rows.raw import ANYONE, RawLabels, Row, spaced, without_repeats
+from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag, tagged_marks
+from rncrf.formats.target import Target, spaceless_tokens
+from rncrf.text.sentences import Sentence
 
 PREDICTED: Final = "PREDICTED"
 """Stands between token and tag, where other CoNLL readers pass over it."""

@@ -7,11 +7,11 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats import aste, bio, line_formats, quads
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record, json_records, starts_as_json
-from rncrf.formats.base.label_names import known_polarity, usual_meaning
-from rncrf.formats.base.source import InputFile
-from rncrf.formats.base.tag_schemes import parse_tag
+from rncrf.formats.files.source import InputFile
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record, json_records, starts_as_json
+from rncrf.formats.rows.label_names import known_polarity, usual_meaning
+from rncrf.formats.rows.tag_schemes import parse_tag
 from rncrf.formats.tools import brat, doccano, label_studio, prodigy, webanno
 
 _BY_SUFFIX: Final = {

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from json.encoder import encode_basestring
 from typing import Any, Final
 
-from rncrf.formats.base.json_records import json_records
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile
-from rncrf.formats.base.target import Target, covered, says_more_than_spans
+from rncrf.formats.files.source import InputFile
 from rncrf.formats.records.reading import record_rows
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS, Labels, Link, Quad, Span
+from rncrf.formats.rows.json_records import json_records
+from rncrf.formats.rows.raw import Row
+from rncrf.formats.target import Target, covered, says_more_than_spans
+from rncrf.text.labels import BOTH, PARTS, Labels, Link, Quad, Span
+from rncrf.text.sentences import Sentence
 
 _ENCODER: Final = json.JSONEncoder(ensure_ascii=False)
 # Legal in JSON, but str.splitlines and some editors break lines at them.

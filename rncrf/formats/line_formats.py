@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Final
 
 from rncrf.formats.aste import SEPARATOR
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, Said, without_repeats
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import record_rows
-from rncrf.spans import ASPECT
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, Said, without_repeats
+from rncrf.text.labels import ASPECT
 
 PLACEHOLDER: Final = "$T$"
 HU_LIU_LINE: Final = re.compile(r"(?:[^#]*\[[+-]\d?\][^#]*)?##(?!#)")

@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
-from rncrf.formats.base.marks import OVERLAPPING
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row
-from rncrf.formats.base.source import UTF_8, InputFile, NamedFile, ReadOptions
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Extent, Polarity, Span, in_text_order
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import UTF_8, InputFile, NamedFile, ReadOptions
+from rncrf.formats.rows.marks import OVERLAPPING
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row
+from rncrf.text.labels import ASPECT, OPINION, Extent, Polarity, Span, in_text_order
+from rncrf.text.sentences import Sentence
 
 Term = tuple[str, Polarity | None]
 

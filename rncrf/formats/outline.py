@@ -10,10 +10,10 @@ from typing import Final
 from rncrf.errors import RncrfError
 from rncrf.formats import parquet
 from rncrf.formats.annotations import Names
-from rncrf.formats.base.json_records import Record, json_records, starts_as_json
-from rncrf.formats.base.rows import ANYONE
-from rncrf.formats.base.source import InputFile
+from rncrf.formats.files.source import InputFile
 from rncrf.formats.reading import Reader
+from rncrf.formats.rows.json_records import Record, json_records, starts_as_json
+from rncrf.formats.rows.raw import ANYONE
 from rncrf.formats.tables import excel
 from rncrf.formats.tables import reading as tables
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, BinaryIO, Final
 
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.limits import RECORD_CHARACTERS, WORKBOOK_MEGABYTES, check_upload_size
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile
+from rncrf.formats.files.limits import RECORD_CHARACTERS, WORKBOOK_MEGABYTES, check_upload_size
+from rncrf.formats.files.source import InputFile
 from rncrf.formats.records.reading import record_rows
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.raw import Row
 from rncrf.formats.token_lists import TAGS_FIELD
 
 _ROWS_AT_ONCE: Final = 1_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile
+from rncrf.formats.files.source import InputFile
+from rncrf.formats.rows.raw import Row
 
 
 def read(source: InputFile) -> Iterator[Row]:

@@ -6,14 +6,14 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats.aste import PREDICTED, SEPARATOR, word_ranges
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, Said, between_spaces, over_tokens
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.target import Target, place_of, warn_of_spans_in_no_quad
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import record_rows
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, LABELS, OPINION, PARTS, Extent, Quad
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, Said, between_spaces, over_tokens
+from rncrf.formats.target import Target, place_of, warn_of_spans_in_no_quad
+from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Quad
+from rncrf.text.sentences import Sentence, Token
 
 ACOS_QUAD: Final = re.compile(
     r"(-?\d{1,9}),(-?\d{1,9}) +(\S+) +(\S+) +(-?\d{1,9}),(-?\d{1,9})( predicted)?"

@@ -9,12 +9,10 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats.annotations import FileLabels
-from rncrf.formats.base.label_names import named_label
-from rncrf.formats.base.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
-from rncrf.formats.base.markup import MARKUP_CHOICES, mind_markup, refuse_markup
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import (
+from rncrf.formats.detection import detect
+from rncrf.formats.files.limits import REVIEW_CHARACTERS, SENTENCE_CHARACTERS
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import (
     InputFile,
     NamedFile,
     ReadOptions,
@@ -23,16 +21,18 @@ from rncrf.formats.base.source import (
     peek,
     quoted,
 )
-from rncrf.formats.base.unread import UnreadColumns
-from rncrf.formats.detection import detect
 from rncrf.formats.opinion_lists import attach_opinions
 from rncrf.formats.records.roles import ROLES
 from rncrf.formats.registry import READ_FORMATS
+from rncrf.formats.rows.label_names import named_label
+from rncrf.formats.rows.markup import MARKUP_CHOICES, mind_markup, refuse_markup
+from rncrf.formats.rows.raw import Row
+from rncrf.formats.rows.unread import UnreadColumns
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
-from rncrf.languages import ENGLISH, language_named
-from rncrf.segmentation import split_review
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels
+from rncrf.text.labels import Labels
+from rncrf.text.languages import ENGLISH, language_named
+from rncrf.text.segmentation import split_review
+from rncrf.text.sentences import Sentence
 
 __all__ = ["READ_FORMATS", "NamedFile", "ReadOptions", "Reader", "read_sentences"]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Final
 
 from rncrf.formats import aste, bio, jsonl, line_formats, opinion_lists, parquet, plain_text, quads
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile
 from rncrf.formats.conllu import reading as conllu
+from rncrf.formats.files.source import InputFile
+from rncrf.formats.rows.raw import Row
 from rncrf.formats.semeval import reading as semeval
 from rncrf.formats.tables import reading as tables
 from rncrf.formats.tools import brat, doccano, label_studio, prodigy, webanno
-from rncrf.spans import ASPECT, BOTH, Label
+from rncrf.text.labels import ASPECT, BOTH, Label
 
 
 @dataclass(frozen=True, slots=True)

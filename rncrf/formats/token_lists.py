@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from rncrf.formats.base.rows import id_or_stand_in
-from rncrf.formats.base.target import Target, spaceless_tokens
 from rncrf.formats.jsonl import json_line
-from rncrf.sentences import Sentence
+from rncrf.formats.rows.raw import id_or_stand_in
+from rncrf.formats.target import Target, spaceless_tokens
+from rncrf.text.sentences import Sentence
 
 TAGS_FIELD: Final = "ner_tags"
 

@@ -6,17 +6,16 @@ from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO, Final
 
-from rncrf import flat
 from rncrf.errors import RncrfError
 from rncrf.formats import aste, bio, jsonl, parquet, quads, token_lists
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.source import quoted
-from rncrf.formats.base.target import Target, WriteOptions, place_of, says_more_than_links
 from rncrf.formats.conllu import writing as conllu_writing
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import quoted
 from rncrf.formats.semeval import writing as semeval
-from rncrf.formats.tables import span_rows
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS
+from rncrf.formats.tables import quad_table, span_rows
+from rncrf.formats.target import Target, WriteOptions, place_of, says_more_than_links
+from rncrf.text.labels import BOTH, PARTS
+from rncrf.text.sentences import Sentence
 
 __all__ = ["WRITE_FORMATS", "WriteFormat", "WriteOptions", "write_sentences"]
 
@@ -56,11 +55,13 @@ def _pack_parquet(written: Written, out: BinaryIO, target: Target) -> None:
 
 
 def _table_line(sentence: Sentence, _number: int, target: Target) -> str:
-    return flat.line(sentence, target.options.predicted).decode()
+    return quad_table.line(sentence, target.options.predicted).decode()
 
 
-def _pack_table(format: flat.TableFormat, written: Written, out: BinaryIO, _target: Target) -> None:
-    flat.write_table((text.encode() for _, text in written), out, format)
+def _pack_table(
+    format: quad_table.TableFormat, written: Written, out: BinaryIO, _target: Target
+) -> None:
+    quad_table.write_table((text.encode() for _, text in written), out, format)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from rncrf.jit import Function, jit
+from rncrf.system.jit import Function, jit
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]

@@ -10,14 +10,14 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from rncrf.atomic import written_whole
 from rncrf.errors import RncrfError
 from rncrf.model.devices import device_if_present
 from rncrf.model.encoders.frozen import FrozenEncoder, frozen_encoder
 from rncrf.model.encoders.source import EncoderFiles, locate
 from rncrf.model.encoders.transformer import TunedEncoder
-from rncrf.model.examples import Vocabularies
-from rncrf.model.network import Network
+from rncrf.model.features.examples import Vocabularies
+from rncrf.model.features.vocabulary import Vocabulary
+from rncrf.model.network.network import Network
 from rncrf.model.quads.head import Head
 from rncrf.model.record import (
     ENCODER_FOLDER,
@@ -30,9 +30,9 @@ from rncrf.model.record import (
     damaged,
     verified_manifest,
 )
-from rncrf.model.vocabulary import Vocabulary
-from rncrf.progress import Progress
-from rncrf.spans import Part
+from rncrf.system.atomic import written_whole
+from rncrf.system.progress import Progress
+from rncrf.text.labels import Part
 
 Encoder = FrozenEncoder | TunedEncoder | None
 

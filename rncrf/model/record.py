@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from rncrf.errors import RncrfError
 from rncrf.model.settings import Settings
-from rncrf.spans import LABELS, Label, Part
+from rncrf.text.labels import LABELS, Label, Part
 
 RECORD_FILE: Final = "model.json"
 WEIGHTS_FILE: Final = "weights.safetensors"

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Final, Literal, get_args, get_origin
 
 from rncrf.errors import RncrfError
-from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM, language_named
-from rncrf.spans import LABELS, Label
+from rncrf.text.labels import LABELS, Label
+from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM, language_named
 
 MINILM: Final = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA: Final = "FacebookAI/roberta-base"

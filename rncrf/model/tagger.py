@@ -11,29 +11,29 @@ from typing import Any, Final
 import numpy as np
 import torch
 
-from rncrf.assessment import Assessment
-from rncrf.confidence import soften
 from rncrf.errors import RncrfError
+from rncrf.metrics.confidence import soften
+from rncrf.model.assessment import Assessment
 from rncrf.model.compiled import Floats, Halves, Indices, Masks, floats
-from rncrf.model.crf import Taggings, mask_of
 from rncrf.model.devices import one_thread
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.transformer import TunedEncoder
-from rncrf.model.examples import Vocabularies, allowed_masks, make_examples, text_keys
+from rncrf.model.features.examples import Vocabularies, allowed_masks, make_examples, text_keys
+from rncrf.model.features.tokens import PackedTokens, pack_tokens
 from rncrf.model.folder import Encoder, read_folder, write_folder
-from rncrf.model.network import Network
+from rncrf.model.network.crf import Taggings, mask_of
+from rncrf.model.network.network import Network
 from rncrf.model.quads.head import Head
 from rncrf.model.quads.predicting import predict_quads, worth_stating
 from rncrf.model.record import ModelRecord
-from rncrf.model.schedule import example_keys
-from rncrf.model.tokens import PackedTokens, pack_tokens
+from rncrf.model.training.schedule import example_keys
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.names import in_language
 from rncrf.parsers.plain import GivenTrees
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Label, Labels, Part, Span
-from rncrf.tags import BEGIN, TAGS
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import ASPECT, OPINION, Label, Labels, Part, Span
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import BEGIN, TAGS
 
 _TOKENS_A_CHUNK: Final = 4096
 _STOCK_PHRASE_TOKENS: Final = 7

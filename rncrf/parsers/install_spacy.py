@@ -16,11 +16,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rncrf.atomic import put_in_place
-from rncrf.downloads import DownloadError, download
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.languages import ENGLISH, LANGUAGES, language_named
-from rncrf.progress import Progress, silent
+from rncrf.system.atomic import put_in_place
+from rncrf.system.downloads import DownloadError, download
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import ENGLISH, LANGUAGES, language_named
 
 PIPELINE = LANGUAGES[ENGLISH].spacy[0]
 _SPACY = "spacy>=3.8,<3.9"

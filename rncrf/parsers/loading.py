@@ -12,9 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-from rncrf.downloads import DownloadError
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.languages import ENGLISH, LANGUAGES, find_language
 from rncrf.parsers.install_spacy import install, install_command, installed_pipelines
 from rncrf.parsers.names import PARSER_NAMES, ParserName, in_language, kind_of
 from rncrf.parsers.plain import GivenTrees, PlainParser
@@ -25,8 +23,10 @@ from rncrf.parsers.stanza_models import (
     download_models,
     find_models,
 )
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
+from rncrf.system.downloads import DownloadError
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import ENGLISH, LANGUAGES, find_language
+from rncrf.text.sentences import Sentence
 
 __all__ = [
     "PARSER_NAMES",

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from rncrf.languages import ENGLISH, language_named
+from rncrf.text.languages import ENGLISH, language_named
 
 PARSER_NAMES = "stanza, stanza:FOLDER, spacy:NAME_OR_FOLDER, conllu or none"
 

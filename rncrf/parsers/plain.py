@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rncrf.languages import ENGLISH
 from rncrf.parsers.names import in_language
 from rncrf.parsers.repair import repair_tree, token_extents
-from rncrf.sentences import Sentence, Token
-from rncrf.tokenising import tokenize
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tokenising import tokenize
 
 
 class PlainParser:

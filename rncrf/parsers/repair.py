@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from rncrf.sentences import NO_HEAD, Token
-from rncrf.spans import Extent
+from rncrf.text.labels import Extent
+from rncrf.text.sentences import NO_HEAD, Token
 
 ROOT = "root"
 _UNSPECIFIED = "dep"

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 
 from rncrf.errors import UnavailableError
 from rncrf.parsers.repair import ROOT, token_extents, without_cycles, word_extents
-from rncrf.sentences import NO_HEAD, Sentence, Token
-from rncrf.spans import Extent
+from rncrf.text.labels import Extent
+from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
 _UNUSED_COMPONENTS = ("ner", "lemmatizer", "senter", "sentencizer", "textcat")
 _BATCH_SENTENCES = 64

@@ -15,11 +15,11 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from rncrf.atomic import written_whole
-from rncrf.downloads import Checksum, DownloadError, download
 from rncrf.errors import UnavailableError
-from rncrf.languages import ENGLISH, LANGUAGES
-from rncrf.progress import Progress
+from rncrf.system.atomic import written_whole
+from rncrf.system.downloads import Checksum, DownloadError, download
+from rncrf.system.progress import Progress
+from rncrf.text.languages import ENGLISH, LANGUAGES
 
 PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
 _SMALL_PACKAGE = "default_fast"

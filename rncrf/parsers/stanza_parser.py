@@ -12,11 +12,11 @@ from typing import Any
 import stanza
 
 from rncrf.errors import UnavailableError
-from rncrf.languages import ENGLISH
 from rncrf.parsers.repair import token_extents, without_cycles, word_extents
 from rncrf.parsers.stanza_models import StanzaModels
-from rncrf.sentences import NO_HEAD, Sentence, Token
-from rncrf.spans import Extent
+from rncrf.text.labels import Extent
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
 MAX_TREE_WORDS = 300
 """The parser's memory grows with the square of the length, so longer texts get several trees."""

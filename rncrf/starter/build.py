@@ -10,16 +10,16 @@ import click
 from rncrf.active.calibration import USUAL_TEMPERATURE
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences
-from rncrf.languages import MULTILINGUAL_MINILM
 from rncrf.model.settings import PRESETS, Settings, preset_settings
 from rncrf.model.tagger import Model
-from rncrf.model.training import train
+from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.plain import PlainParser
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import PARTS
 from rncrf.starter import models
 from rncrf.starter.reading import read_corpus
+from rncrf.text.labels import PARTS
+from rncrf.text.languages import MULTILINGUAL_MINILM
+from rncrf.text.sentences import Sentence, Token
 
 POS_TAGGER: Final = "spacy:en_core_web_md"
 EPOCHS: Final = 5

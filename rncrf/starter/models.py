@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Final
 
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 from rncrf.model.encoders.source import locate
 from rncrf.model.settings import MINILM, Settings, preset_settings
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 
 STARTER: Final = "starter"
 PRESETS: Final = ("default", "offline")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Extent, Labels, Polarity, Quad, Span, check_labels
+from rncrf.text.labels import ASPECT, OPINION, Extent, Labels, Polarity, Quad, Span, check_labels
+from rncrf.text.sentences import Sentence
 
 CORPUS: Final = Path(__file__).with_name("corpus")
 _TERM: Final = re.compile(

@@ -15,8 +15,8 @@ from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress
 from rncrf.streaming.runners import Item, Result
+from rncrf.system.progress import Progress
 
 CONNECT_SECONDS = 10.0
 _POLL_SECONDS = 2.0

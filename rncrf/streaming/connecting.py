@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from rncrf.errors import UnavailableError
-from rncrf.progress import Progress, silent
 from rncrf.streaming.runners import Runner, ThisProcess
+from rncrf.system.progress import Progress, silent
 
 
 @contextmanager

@@ -17,8 +17,8 @@ from typing import IO, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from rncrf.atomic import put_in_place, written_whole
 from rncrf.errors import RncrfError
+from rncrf.system.atomic import put_in_place, written_whole
 
 _FORMAT_VERSION = 1
 _RESULTS, _CHECKPOINT, _NEXT_CHECKPOINT, _LOCK = _OWN_FILES = (

@@ -4,15 +4,15 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import id_or_stand_in
+from rncrf.formats.files.report import Report
+from rncrf.formats.rows.raw import id_or_stand_in
 from rncrf.formats.writing import WriteOptions, write_sentences
-from rncrf.languages import ENGLISH
-from rncrf.progress import Progress, silent
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
 from rncrf.streaming.runners import parse_with
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
+from rncrf.system.progress import Progress, silent
+from rncrf.text.languages import ENGLISH
 
 
 def parse_file(

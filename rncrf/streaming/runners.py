@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from rncrf.parsers.loading import load_parser
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 CHUNK_SENTENCES = 256
 """The same everywhere, since the last digits of a result can depend on its batch."""

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.progress import Progress
-from rncrf.sentences import Sentence
 from rncrf.streaming.outputs import Pack, Piece, open_output
 from rncrf.streaming.runners import CHUNK_SENTENCES, Runner, chunks_of
+from rncrf.system.progress import Progress
+from rncrf.text.sentences import Sentence
 
 _COUNTED_BETWEEN_REPORTS = 10_000
 

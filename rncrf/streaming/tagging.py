@@ -11,20 +11,20 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from rncrf import flat
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
+from rncrf.formats.tables import quad_table
 from rncrf.formats.writing import WriteOptions, write_sentences
 from rncrf.model.record import read_manifest
-from rncrf.pairs import propose_links
 from rncrf.parsers.loading import Parser, load_parser
 from rncrf.parsers.names import in_language, kind_of
 from rncrf.parsers.plain import GivenTrees
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
+from rncrf.system.progress import Progress, silent
+from rncrf.text.pairs import propose_links
+from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
     from rncrf.model.tagger import Model
@@ -47,7 +47,7 @@ def tag_file(
     model: Path,
     *,
     pairs: bool = False,
-    table: flat.TableFormat | None = None,
+    table: quad_table.TableFormat | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Outcome:
@@ -67,7 +67,7 @@ def tag_file(
             "the choice of --pairs": str(pairs),
             "the choice of --to": "table" if table else "",
         }
-        pack = partial(flat.write_table, format=table) if table else None
+        pack = partial(quad_table.write_table, format=table) if table else None
         return run_stream(stream, work, made_with, runner, progress, pack)
 
 
@@ -98,7 +98,7 @@ class _Tagger:
         if isinstance(parser, GivenTrees):
             report.warn(NO_TREES, count=sum(not sentence.has_tree for sentence in tagged))
         if self.is_table:
-            content.writelines(flat.line(sentence, predicted=True) for sentence in tagged)
+            content.writelines(quad_table.line(sentence, predicted=True) for sentence in tagged)
         else:
             write_sentences(tagged, content, "jsonl", WriteOptions(predicted=True), report)
         return Piece(len(tagged), content.getvalue(), report.counts)

@@ -8,8 +8,8 @@ from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import saving
 from db import projects, sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 
 PASSWORD = "correct horse battery"
 _MARK = re.compile(r"([\[{])(.*?)([+-]?)[\]}]")

@@ -6,7 +6,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import change_settings
-from rncrf.spans import Labels
+from rncrf.text.labels import Labels
 from tests.rncrf.active.made_up import reviews
 
 GOLD = reviews(220)

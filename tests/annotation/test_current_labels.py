@@ -3,7 +3,18 @@ from dataclasses import replace
 
 from annotation.current_labels import own_labels, resolve
 from db.records import Annotation
-from rncrf.spans import ASPECT, BOTH, LABELS, OPINION, PARTS, Labels, Link, Quad, Span, check_labels
+from rncrf.text.labels import (
+    ASPECT,
+    BOTH,
+    LABELS,
+    OPINION,
+    PARTS,
+    Labels,
+    Link,
+    Quad,
+    Span,
+    check_labels,
+)
 from tests.making import marked
 
 

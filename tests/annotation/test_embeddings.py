@@ -15,12 +15,12 @@ from annotation.learning.bases import live_settings
 from annotation.projects.catalogue import change_settings
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences
-from rncrf.progress import silent
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
-from rncrf.vectors import load_vectors
-from rncrf.wdemb.embeddings import Embeddings
-from rncrf.wdemb.settings import EmbeddingSettings
-from tests.rncrf.wdemb.reviews import reviews, tree
+from rncrf.model.vectors import load_vectors
+from rncrf.papers.wdemb.embeddings import Embeddings
+from rncrf.papers.wdemb.settings import EmbeddingSettings
+from rncrf.system.progress import silent
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from tests.rncrf.papers.wdemb.reviews import reviews, tree
 
 QUICK = ("--dimension", "8", "--epochs", "1")
 

@@ -19,10 +19,10 @@ from annotation.summary.grouping import find_leaders
 from db import projects, search
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.writing import write_sentences
-from rncrf.languages import MULTILINGUAL_MINILM
 from rncrf.model.encoders import source
 from rncrf.model.settings import MINILM, PRESETS, preset_settings
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
+from rncrf.text.languages import MULTILINGUAL_MINILM
 from tests.making import add, marked, stored
 
 FRENCH = [

@@ -6,7 +6,7 @@ from annotation import project_state as state
 from annotation.project_state import Learning
 from db.records import ModelVersion, Ranking
 from rncrf.errors import RncrfError
-from rncrf.spans import BOTH, OPINION
+from rncrf.text.labels import BOTH, OPINION
 
 MODEL = ModelVersion("folder", "default", False, 40, 0, 40, 600, BOTH, False, 1.0, {}, 0.0)
 RANKING = Ranking(1, None, 0, 100, None)

@@ -8,8 +8,8 @@ from db.records import Project, ProjectSettings
 from pages.widgets import labeller
 from pages.widgets.labeller.component import joined_source
 from pages.widgets.labeller.submissions import read_submission
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, OPINION, Labels, Span
+from rncrf.text.labels import ASPECT, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence, Token
 from tests.browser.labeller import Labeller
 
 # Playwright answers for this address itself, so nothing is ever sent to it.

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR
 from annotation.projects import catalogue
-from rncrf.spans import Quad
+from rncrf.text.labels import Quad
 from tests.annotation.crew import Crew
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press, settle

@@ -9,7 +9,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from tests.browser.navigation import press, settle
-from tests.rncrf.wdemb.reviews import DISHES, PEOPLE, reviews
+from tests.rncrf.papers.wdemb.reviews import DISHES, PEOPLE, reviews
 
 
 def test_embeddings_are_trained_asked_and_mapped(workspace, project, serve, open_page):

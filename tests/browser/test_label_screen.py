@@ -12,8 +12,8 @@ from annotation.importing.staging import ImportOrigin
 from annotation.labelling import flags
 from annotation.projects import catalogue
 from db import annotations
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 from tests.browser.labeller import Labeller
 
 NUMBERS = count(1)

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.widgets import labeller
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
-from rncrf.tokenising import tokenize
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tokenising import tokenize
 from tests.browser.bench import (
     KINDLY,
     NOT_WARM,

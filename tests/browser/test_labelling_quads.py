@@ -14,8 +14,8 @@ from db.records import Category
 from pages.widgets import labeller
 from pages.widgets.labeller.delivery import owner_name
 from pages.widgets.labeller.submissions import read_submission
-from rncrf.pairs import propose_links
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence, check_labels
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence, check_labels
+from rncrf.text.pairs import propose_links
 from tests.browser.bench import KINDLY, NOT_WARM, ONION_SOUP, SOUP, STAFF, WARM, queue, task
 from tests.browser.labeller import Labeller
 from tests.making import add, stored, unlabelled

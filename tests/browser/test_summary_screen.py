@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR
 from annotation.projects.catalogue import change_settings, create_project
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press, settle
 from tests.making import add, stored

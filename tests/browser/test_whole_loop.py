@@ -12,7 +12,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.labelling import queue
 from annotation.projects import catalogue
 from rncrf.active.ranking import MINIMUM_EXAMPLES
-from rncrf.spans import OPINION
+from rncrf.text.labels import OPINION
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to
 

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from rncrf.parsers.plain import PlainParser
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT
+from rncrf.text.labels import ASPECT
+from rncrf.text.sentences import Sentence
 from tests.browser.bench import parsed, queue, span_of, task
 
 HEBREW = parsed(

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from annotation.accounts.roles import person_named
-from rncrf.spans import OPINION, Span
+from rncrf.text.labels import OPINION, Span
 from tests.making import add, label_next, stored, unlabelled
 
 SPAN = 'INSERT INTO spans (annotation_id, start, "end", label, polarity) VALUES '

@@ -15,7 +15,7 @@ from annotation.quality import authorship
 from annotation.workspace import Workspace
 from db import annotations, sentences
 from db.packing import covers_code
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Link, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Link, Span
 from tests import released
 
 HOT, SOUP, TEA = Span(0, 1, OPINION), Span(2, 3, ASPECT), Span(4, 5, ASPECT)

@@ -7,7 +7,7 @@ from annotation.labelling.browsing import browse
 from annotation.projects.catalogue import create_project
 from db import search
 from db.search import Search
-from rncrf.spans import ASPECT, BOTH
+from rncrf.text.labels import ASPECT, BOTH
 from tests.making import add, marked, stored
 
 

@@ -9,7 +9,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.ready_made import request_semeval
 from annotation.projects.catalogue import list_projects, status
 from annotation.worker import running
-from rncrf import downloads
+from rncrf.system import downloads
 from tests.rncrf.datasets.test_semeval import addresses, host
 
 __all__ = ["addresses", "host"]

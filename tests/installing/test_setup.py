@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from annotation import installation
 from annotation.cli.setup import command
 from db import sqlite_support
-from rncrf import vectors
 from rncrf.errors import UnavailableError
+from rncrf.model import vectors
 from rncrf.model.encoders import source
 from rncrf.parsers import loading
 

@@ -24,8 +24,8 @@ from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db.migrations import current_version
-from rncrf.scoring import score
-from rncrf.spans import LABELS
+from rncrf.metrics.scoring import score
+from rncrf.text.labels import LABELS
 from tests.annotation.crew import PASSWORD
 from tests.making import stored
 

@@ -22,8 +22,8 @@ from db.database import Connection
 from db.records import Job, Person, Project
 from db.suggestions import Prediction
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress, silent
-from rncrf.spans import Labels
+from rncrf.system.progress import Progress, silent
+from rncrf.text.labels import Labels
 
 EXAMPLES_SEARCHED: Final = 10_000
 FAILURES_IN_A_ROW: Final = 5

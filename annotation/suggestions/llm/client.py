@@ -12,7 +12,7 @@ import orjson
 
 from annotation.suggestions.llm.endpoint import KEY, MODEL, TIMEOUT, URL, Endpoint
 from rncrf.errors import RncrfError
-from rncrf.progress import Progress
+from rncrf.system.progress import Progress
 
 ATTEMPTS: Final = 3
 FIRST_PAUSE = 2.0

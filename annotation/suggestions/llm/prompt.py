@@ -12,10 +12,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from annotation.labelling.guidelines import guidelines_of
 from annotation.suggestions.llm.client import NoAnswerError
 from db.records import ProjectSettings
-from rncrf.formats.base.label_names import known_polarity
-from rncrf.formats.base.terms import Said, place_terms
-from rncrf.sentences import Sentence, text_identity
-from rncrf.spans import ASPECT, BOTH, OPINION, POLARITIES, Extent, Label, Labels
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.terms import Said, place_terms
+from rncrf.text.labels import ASPECT, BOTH, OPINION, POLARITIES, Extent, Label, Labels
+from rncrf.text.sentences import Sentence, text_identity
 
 EXAMPLES: Final = 8
 MOST_TERMS: Final = 30

@@ -10,8 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from annotation.labelling.tasks import Task
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import (
+from rncrf.text.labels import (
     BOTH,
     Ends,
     Labels,
@@ -21,7 +20,8 @@ from rncrf.spans import (
     end_identities,
     in_text_order,
 )
-from rncrf.tokenising import tokenize
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tokenising import tokenize
 
 Json = dict[str, Any]
 Reason = tuple[str, str]

@@ -14,8 +14,8 @@ from pages.widgets import session
 from pages.widgets.labeller import cards
 from pages.widgets.labeller.cards import Comparison, Json, Reason
 from pages.widgets.labeller.component import is_stocked, last_message, mount, mount_display
-from rncrf.sentences import Sentence
-from rncrf.spans import Part, Quad, Span
+from rncrf.text.labels import Part, Quad, Span
+from rncrf.text.sentences import Sentence
 
 QUEUE_KEY: Final = "labelling-queue"
 NOTHING_TO_REVIEW: Final = (

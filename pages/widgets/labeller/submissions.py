@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from annotation.labelling.saving import Submission
-from rncrf.spans import BOTH, PARTS, Extent, Labels, Link, Quad, Span, in_text_order
+from rncrf.text.labels import BOTH, PARTS, Extent, Labels, Link, Quad, Span, in_text_order
 
 Item = Mapping[str, Any]
 

@@ -7,15 +7,15 @@ from itertools import product
 from typing import IO, BinaryIO, Final, cast
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.target import Target, WriteOptions, covered, spaceless_tokens
 from rncrf.formats.bundle.card import FILES, Provenance, SplitCounts, render_card
 from rncrf.formats.bundle.partition import SPLITS, Sentences, Splitter
+from rncrf.formats.files.report import Report
 from rncrf.formats.jsonl import json_line, quad_fields
+from rncrf.formats.target import Target, WriteOptions, covered, spaceless_tokens
 from rncrf.formats.writing import DISPUTED, NO_CATEGORIES, NO_DETAILS, write_sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import PARTS
-from rncrf.tags import TAGS
+from rncrf.text.labels import PARTS
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import TAGS
 
 __all__ = ["Provenance", "write_bundle"]
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from rncrf.formats.base.target import WriteOptions
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, Part
-from rncrf.tags import TAGS
+from rncrf.formats.target import WriteOptions
+from rncrf.text.labels import ASPECT, Part
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import TAGS
 
 COUNTED: Final = ("Sentences", "Tokens", "Aspects", "Opinions", "Links")
 FILES: Final = {

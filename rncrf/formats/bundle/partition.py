@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.target import WriteOptions
-from rncrf.partition import Groups
-from rncrf.sentences import Sentence
+from rncrf.formats.target import WriteOptions
+from rncrf.text.partition import Groups
+from rncrf.text.sentences import Sentence
 
 SPLITS: Final = ("train", "dev", "test")
 

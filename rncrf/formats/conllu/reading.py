@@ -10,14 +10,14 @@ from itertools import groupby, islice
 from typing import Final, NamedTuple
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.label_names import is_unknown_label, known_polarity
-from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, own_id
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.tag_schemes import parse_tag, tagged_runs
-from rncrf.sentences import NO_HEAD, Token
-from rncrf.spans import ASPECT, Extent
+from rncrf.formats.files.limits import SENTENCE_CHARACTERS
+from rncrf.formats.files.source import InputFile, quoted
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.label_names import is_unknown_label, known_polarity
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, own_id
+from rncrf.formats.rows.tag_schemes import parse_tag, tagged_runs
+from rncrf.text.labels import ASPECT, Extent
+from rncrf.text.sentences import NO_HEAD, Token
 
 TEXT_REBUILT: Final = (
     'Sentences whose words do not spell their "# text" were given the words as text'

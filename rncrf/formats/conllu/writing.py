@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
-from rncrf.formats.base.rows import id_or_stand_in
-from rncrf.formats.base.tag_schemes import PAPER_TAGS
-from rncrf.formats.base.target import Target, covered, place_of, token_ranges, tokens_of
 from rncrf.formats.jsonl import columns_json, json_line, one_line
-from rncrf.languages import ENGLISH
-from rncrf.sentences import Sentence, Token
-from rncrf.tags import TAGS
+from rncrf.formats.rows.raw import id_or_stand_in
+from rncrf.formats.rows.tag_schemes import PAPER_TAGS
+from rncrf.formats.target import Target, covered, place_of, token_ranges, tokens_of
+from rncrf.text.languages import ENGLISH
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tags import TAGS
 
 RESPACED: Final = "Ids had their line breaks and outer spaces removed"
 

@@ -6,10 +6,12 @@ from itertools import product
 from typing import Any, Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.label_names import IGNORE, known_polarity
-from rncrf.formats.base.placing import occurrences
-from rncrf.formats.base.rows import (
+from rncrf.formats.files.source import InputFile, quoted
+from rncrf.formats.records.roles import IMPLICIT, is_tagged_words, item_roles, terms_in
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.label_names import IGNORE, known_polarity
+from rncrf.formats.rows.placing import occurrences
+from rncrf.formats.rows.raw import (
     UNPLACED,
     Mark,
     Row,
@@ -18,11 +20,9 @@ from rncrf.formats.base.rows import (
     joined_pieces,
     over_tokens,
 )
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.tag_schemes import UNTYPED, parse_tag, tagged_marks
-from rncrf.formats.records.roles import IMPLICIT, is_tagged_words, item_roles, terms_in
-from rncrf.sentences import Token
-from rncrf.spans import ASPECT, OPINION, Part, QuadConfidence
+from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag, tagged_marks
+from rncrf.text.labels import ASPECT, OPINION, Part, QuadConfidence
+from rncrf.text.sentences import Token
 
 End = Mark | str | None
 _LABEL_OF_ROLE: Final = {"aspect": ASPECT, "opinion": OPINION}

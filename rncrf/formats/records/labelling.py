@@ -7,16 +7,16 @@ from functools import lru_cache
 from typing import Any, Final
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
-from rncrf.formats.base.source import InputFile, listed, quoted
-from rncrf.formats.base.tag_schemes import UNTYPED, parse_tag
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import InputFile, listed, quoted
 from rncrf.formats.records.items import Items, label_of_role, tuple_roles
 from rncrf.formats.records.roles import Layout, as_list, as_sequence, usual_role
-from rncrf.sentences import Token
-from rncrf.spans import Part
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
+from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag
+from rncrf.text.labels import Part
+from rncrf.text.sentences import Token
 
 TOKENS_AS_TEXT: Final = "Texts that their tokens do not spell were replaced by the tokens"
 

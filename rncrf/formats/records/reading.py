@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.rows import ANYONE, RawLabels, RawLink, Row, own_id
-from rncrf.formats.base.source import InputFile, ReadOptions, listed, peek, quoted
+from rncrf.formats.files.source import InputFile, ReadOptions, listed, peek, quoted
 from rncrf.formats.records.labelling import Labeller
-from rncrf.spans import LABELS, PARTS, Extent, Part
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, Row, own_id
+from rncrf.text.labels import LABELS, PARTS, Extent, Part
 
 NOT_TEXT: Final = "Records whose text is a list or an object were skipped"
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Final
 
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.label_names import IGNORE, known_polarity, usual_meaning
-from rncrf.formats.base.placing import occurrences
-from rncrf.formats.base.source import ReadOptions
-from rncrf.formats.base.tag_schemes import parse_tag
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.label_names import IGNORE, known_polarity, usual_meaning
+from rncrf.formats.rows.placing import occurrences
+from rncrf.formats.rows.tag_schemes import parse_tag
 
 ROLES: Final = {
     "aspect": "Aspect terms or tags",

@@ -10,9 +10,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.anchoring import spells
-from rncrf.formats.base.rows import (
+from rncrf.formats.files.source import ENCODING, UTF_8, InputFile, quoted
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.anchoring import spells
+from rncrf.formats.rows.raw import (
     ANYONE,
     CATEGORIES,
     UNPLACED,
@@ -23,8 +24,7 @@ from rncrf.formats.base.rows import (
     Said,
     own_id,
 )
-from rncrf.formats.base.source import ENCODING, UTF_8, InputFile, quoted
-from rncrf.spans import ASPECT, LABELS, OPINION, PARTS, Extent, Label, Part
+from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Label, Part
 
 NULL: Final = "NULL"
 REVIEW_LEVEL: Final = "Categories given to a whole review, and to no sentence, were left out"

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Final
 
-from rncrf.formats.base.rows import CATEGORIES, id_or_stand_in
-from rncrf.formats.base.target import Target, covered, place_of, says_more_than_links
 from rncrf.formats.jsonl import columns_json
+from rncrf.formats.rows.raw import CATEGORIES, id_or_stand_in
 from rncrf.formats.semeval.reading import NULL
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, PARTS, Label, Labels, Link, Quad, Span, combined
+from rncrf.formats.target import Target, covered, place_of, says_more_than_links
+from rncrf.text.labels import ASPECT, OPINION, PARTS, Label, Labels, Link, Quad, Span, combined
+from rncrf.text.sentences import Sentence
 
 DECLARATION: Final = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 HEADER: Final = f"{DECLARATION}<sentences>\n"

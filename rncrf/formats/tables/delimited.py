@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Final, NamedTuple
 
 from rncrf.errors import Remedy
-from rncrf.formats.base import fields
-from rncrf.formats.base.limits import RECORD_CHARACTERS
-from rncrf.formats.base.source import InputFile, ReadOptions
+from rncrf.formats.files.limits import RECORD_CHARACTERS
+from rncrf.formats.files.source import InputFile, ReadOptions
+from rncrf.formats.rows import fields
 
 Line = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""

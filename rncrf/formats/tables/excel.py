@@ -12,8 +12,8 @@ from typing import Any, Final
 from xml.etree.ElementTree import ParseError
 
 from rncrf.errors import Remedy
-from rncrf.formats.base.limits import WORKBOOK_MEGABYTES
-from rncrf.formats.base.source import InputFile, listed, quoted
+from rncrf.formats.files.limits import WORKBOOK_MEGABYTES
+from rncrf.formats.files.source import InputFile, listed, quoted
 from rncrf.formats.tables.delimited import SAMPLE_ROWS, Line, named_header
 
 _ANOTHER: Final = Remedy("sheet", "choose one with --sheet")

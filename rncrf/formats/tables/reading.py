@@ -5,11 +5,11 @@ from itertools import chain, islice
 from typing import Final
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.rows import Row
-from rncrf.formats.base.source import InputFile, peek, quoted
+from rncrf.formats.files.source import InputFile, peek, quoted
 from rncrf.formats.records.labelling import Labeller
 from rncrf.formats.records.reading import record_rows
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.raw import Row
 from rncrf.formats.tables import span_rows, token_rows
 from rncrf.formats.tables.delimited import (
     SAMPLE_ROWS,

@@ -6,13 +6,13 @@ from itertools import groupby
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
-from rncrf.formats.base.source import InputFile, quoted
-from rncrf.formats.base.target import Target, covered
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.jsonl import columns_json
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, Span
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
+from rncrf.formats.target import Target, covered
+from rncrf.text.labels import ASPECT, Span
+from rncrf.text.sentences import Sentence
 
 # The byte-order mark is how Excel knows that a CSV file is UTF-8.
 HEADER: Final = (

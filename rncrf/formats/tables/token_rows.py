@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record
-from rncrf.formats.base.limits import SENTENCE_CHARACTERS
-from rncrf.formats.base.tag_schemes import parse_tag
+from rncrf.formats.files.limits import SENTENCE_CHARACTERS
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
+from rncrf.formats.rows.tag_schemes import parse_tag
 from rncrf.formats.tables.delimited import Line
 
 WORD_NAMES: Final = ("word", "token", "words", "tokens")

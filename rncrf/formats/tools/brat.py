@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Final
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base.label_names import known_polarity
-from rncrf.formats.base.limits import RECORD_CHARACTERS
-from rncrf.formats.base.rows import Mark, RawLink, Row, joined_pieces
-from rncrf.formats.base.source import InputFile, NamedFile, quoted
+from rncrf.formats.files.limits import RECORD_CHARACTERS
+from rncrf.formats.files.source import InputFile, NamedFile, quoted
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.raw import Mark, RawLink, Row, joined_pieces
 from rncrf.formats.tools.documents import document_rows, with_detail
 
 LINE: Final = re.compile(r"[TRAMEN#*]\d*\t\S+ \S")

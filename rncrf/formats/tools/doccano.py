@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, Final
 
 from rncrf.errors import Remedy, RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record, json_rows
-from rncrf.formats.base.label_names import known_polarity
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import text_row
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record, json_rows
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
 
 SPAN_FIELDS: Final = ("entities", "label", "labels", "annotations")
 """Where the spans are, depending on the version and the kind of project."""

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from rncrf.errors import Remedy
-from rncrf.formats.base.fields import plain_name
-from rncrf.formats.base.label_names import IGNORE, known_polarity
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.roles import usual_role
-from rncrf.spans import Extent
+from rncrf.formats.rows.fields import plain_name
+from rncrf.formats.rows.label_names import IGNORE, known_polarity
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.text.labels import Extent
 
 
 def document_rows(text: str, marks: Sequence[Mark], ties: Sequence[RawLink]) -> Iterator[Row]:

@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import Any, Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record, json_rows, starts_as_json
-from rncrf.formats.base.label_names import known_polarity
-from rncrf.formats.base.markup import ADDRESS
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import text_row
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record, json_rows, starts_as_json
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.markup import ADDRESS
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
 from rncrf.formats.tables import reading as tables
 
 SKIPPED: Final = "Annotations that were skipped in Label Studio were left out"

@@ -7,14 +7,14 @@ from functools import partial
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base import fields
-from rncrf.formats.base.json_records import Record, json_rows
-from rncrf.formats.base.label_names import known_polarity
-from rncrf.formats.base.report import Report
-from rncrf.formats.base.rows import Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile, listed, quoted
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import InputFile, listed, quoted
 from rncrf.formats.records.reading import text_row
-from rncrf.spans import Extent
+from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record, json_rows
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.raw import Mark, RawLabels, RawLink, Row
+from rncrf.text.labels import Extent
 
 ANSWERS: Final = ("accept", "reject", "ignore")
 NOT_ACCEPTED: Final = "Answers that were rejected or ignored in Prodigy gave no labels"

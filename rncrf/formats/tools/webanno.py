@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.label_names import known_polarity, usual_meaning
-from rncrf.formats.base.rows import ANYONE, Mark, RawLabels, RawLink, Row
-from rncrf.formats.base.source import InputFile, quoted
+from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.roles import usual_role
+from rncrf.formats.rows.label_names import known_polarity, usual_meaning
+from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
 from rncrf.formats.tools.documents import with_detail
 
 HEADER: Final = "#FORMAT=WebAnno TSV"

@@ -15,9 +15,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from rncrf.atomic import written_whole
 from rncrf.model.compiled import Halves
-from rncrf.model.tokens import offsets_of
+from rncrf.model.features.tokens import offsets_of
+from rncrf.system.atomic import written_whole
 
 KEY_BYTES: Final = 16
 MEMORY_BYTES: Final = 256 << 20

@@ -17,9 +17,9 @@ from rncrf.model.encoders.packed_bert import PackedBert, is_plain_bert
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.encoders.transformer import Transformer, layer_numbers
-from rncrf.model.tokens import PackedTokens, offsets_of
-from rncrf.progress import Progress, silent
-from rncrf.sentences import Sentence
+from rncrf.model.features.tokens import PackedTokens, offsets_of
+from rncrf.system.progress import Progress, silent
+from rncrf.text.sentences import Sentence
 
 _SENTENCES_A_FILE: Final = 256
 # Fewer are encoded again faster than a crowd of tiny files is indexed.

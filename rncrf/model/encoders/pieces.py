@@ -12,8 +12,8 @@ from torch import Tensor
 
 from rncrf.model.compiled import Indices
 from rncrf.model.encoders.source import EncoderFiles
-from rncrf.model.tokens import offsets_of
-from rncrf.sentences import Sentence
+from rncrf.model.features.tokens import offsets_of
+from rncrf.text.sentences import Sentence
 
 _LONGEST_WINDOW: Final = 256
 # Beside the special pieces, RoBERTa keeps two of its positions for padding.

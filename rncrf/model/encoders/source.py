@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.progress import Progress, silent
+from rncrf.system.progress import Progress, silent
 
 _HUB_SECONDS: Final = 5.0
 _TOKENIZERS: Final = ("tokenizer.json", "vocab.*", "*.model")

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from rncrf.errors import RncrfError
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import EncoderFiles
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 
 
 def layer_numbers(source: EncoderFiles, layers: Sequence[int]) -> tuple[int, ...]:

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 
 from rncrf.model.compiled import Indices
-from rncrf.model.tokens import PackedTokens
-from rncrf.sentences import Sentence
-from rncrf.spans import LABELS, Ends, Extent, Label, Span
-from rncrf.tags import tokens_under
+from rncrf.model.features.tokens import PackedTokens
+from rncrf.text.labels import LABELS, Ends, Extent, Label, Span
+from rncrf.text.sentences import Sentence
+from rncrf.text.tags import tokens_under
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from typing import Final
 import numpy as np
 
 from rncrf.model.compiled import Indices, Keys
+from rncrf.model.features.templates import combined_keys
+from rncrf.model.features.tokens import PackedTokens
 from rncrf.model.quads.candidates import Candidates
-from rncrf.model.templates import combined_keys
-from rncrf.model.tokens import PackedTokens
-from rncrf.pairs import ARC_COST
+from rncrf.text.pairs import ARC_COST
 
 ABSENT: Final = 0
 """The key in a slot that has no feature."""

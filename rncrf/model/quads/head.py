@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from rncrf.model.compiled import Floats, Halves, Indices, Keys, Rows, floats, kernel
-from rncrf.model.dropout import Dropout
-from rncrf.model.embedding_sum import sum_rows
+from rncrf.model.features.tokens import PackedTokens
+from rncrf.model.features.vocabulary import Vocabulary, as_keys, digest
+from rncrf.model.network.dropout import Dropout
+from rncrf.model.network.embedding_sum import sum_rows
 from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import ABSENT, link_features, word_features
-from rncrf.model.tokens import PackedTokens
-from rncrf.model.vocabulary import Vocabulary, as_keys, digest
-from rncrf.spans import Part
+from rncrf.text.labels import Part
 
 _REACH: Final = 3
 _REGIONS: Final = 4

@@ -10,20 +10,20 @@ import torch
 
 from rncrf.model.compiled import Halves, Indices, Keys
 from rncrf.model.devices import one_thread
-from rncrf.model.dropout import Dropout
-from rncrf.model.inputs import standardisation
-from rncrf.model.network import inherit
-from rncrf.model.optimisers import Rule, make_optimiser
+from rncrf.model.features.tokens import PackedTokens, pack_tokens
+from rncrf.model.features.vocabulary import Vocabulary, as_keys, digest
+from rncrf.model.network.dropout import Dropout
+from rncrf.model.network.inputs import standardisation
+from rncrf.model.network.network import inherit
 from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import ABSENT
 from rncrf.model.quads.head import Evidence, Head
 from rncrf.model.quads.predicting import LINK_CLASSES
-from rncrf.model.schedule import Epoch, rise_and_fall
-from rncrf.model.tokens import PackedTokens, pack_tokens
-from rncrf.model.vocabulary import Vocabulary, as_keys, digest
-from rncrf.progress import Progress
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, PARTS, POLARITIES, Ends, Labels, Part, Quad
+from rncrf.model.training.optimisers import Rule, make_optimiser
+from rncrf.model.training.schedule import Epoch, rise_and_fall
+from rncrf.system.progress import Progress
+from rncrf.text.labels import BOTH, PARTS, POLARITIES, Ends, Labels, Part, Quad
+from rncrf.text.sentences import Sentence
 
 _EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 8, "categories": 12}
 _BATCH: Final[dict[Part, int]] = {"links": 128, "polarities": 48, "categories": 48}

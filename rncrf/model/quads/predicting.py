@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from rncrf.model.compiled import Floats, Halves
+from rncrf.model.features.tokens import PackedTokens
 from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.head import Evidence, Head
-from rncrf.model.tokens import PackedTokens
-from rncrf.sentences import Sentence
-from rncrf.spans import Part, Quad, QuadConfidence, Span
+from rncrf.text.labels import Part, Quad, QuadConfidence, Span
+from rncrf.text.sentences import Sentence
 
 LINK_CLASSES: Final = ("no", "yes")
 _LIKELY: Final = 0.6

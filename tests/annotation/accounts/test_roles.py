@@ -12,7 +12,7 @@ from annotation.learning import model_versions
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.projects import backups, catalogue, deletion
 from annotation.quality import adjudication, agreement, authorship, terms
-from rncrf.spans import ASPECT, Span
+from rncrf.text.labels import ASPECT, Span
 from tests.annotation.crew import PASSWORD
 
 ON_THE_WORKSPACE = [

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from annotation.cli.main import cli
-from rncrf.vectors import load_vectors
+from rncrf.model.vectors import load_vectors
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from annotation.labelling.flags import flag, resolve_flags
 from annotation.projects.catalogue import change_settings
 from annotation.worker import running
 from rncrf.formats.writing import WRITE_FORMATS
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Labels, Quad, Span
+from rncrf.text.labels import ASPECT, OPINION, Labels, Quad, Span
+from rncrf.text.sentences import Sentence
 from tests.making import add, label_next, marked, stored, unlabelled
 
 

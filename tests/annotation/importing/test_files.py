@@ -12,8 +12,8 @@ from annotation.projects.catalogue import get_project, status
 from db import annotations
 from rncrf.errors import RncrfError
 from rncrf.parsers.plain import PlainParser
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, OPINION, Span
+from rncrf.text.labels import ASPECT, OPINION, Span
+from rncrf.text.sentences import Sentence, Token
 from tests.making import add, label_next, marked, stored, unlabelled
 
 

@@ -17,7 +17,7 @@ from annotation.importing.removal import remove_file, return_file
 from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
 from db import queue, sentences
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 from tests import released
 from tests.db.test_scaling import steps_of
 from tests.making import add, marked, stored

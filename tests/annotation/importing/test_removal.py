@@ -27,8 +27,8 @@ from db.records import ModelVersion
 from db.search import Search
 from rncrf.errors import RncrfError
 from rncrf.parsers.plain import PlainParser
-from rncrf.sentences import Sentence
-from rncrf.spans import BOTH, OPINION, Span
+from rncrf.text.labels import BOTH, OPINION, Span
+from rncrf.text.sentences import Sentence
 from tests.annotation.importing.test_files import WholeTextParser
 from tests.making import add, label_next, marked, stored, unlabelled
 

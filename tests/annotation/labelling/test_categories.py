@@ -6,8 +6,8 @@ from annotation.labelling.semeval_categories import SEMEVAL_LISTS
 from annotation.projects.catalogue import change_settings, get_project
 from db.records import Category
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Quad
+from rncrf.text.labels import Labels, Quad
+from rncrf.text.sentences import Sentence
 from tests.making import add
 
 

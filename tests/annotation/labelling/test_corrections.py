@@ -3,7 +3,7 @@ import pytest
 from annotation.accounts.roles import NotAllowedError
 from annotation.labelling import corrections, flags
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, Link
+from rncrf.text.labels import ASPECT, Link
 
 TEXT = "Very hot soup."
 

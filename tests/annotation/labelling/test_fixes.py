@@ -8,7 +8,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.labelling import corrections, flags, saving
 from annotation.quality import adjudication, authorship
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT
+from rncrf.text.labels import ASPECT
 from tests.annotation.crew import to_markup
 
 TEXT = "Very hot soup, fine tea."

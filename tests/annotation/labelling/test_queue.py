@@ -12,7 +12,7 @@ from annotation.labelling.saving import adjudicate, open_for_editing, save, save
 from annotation.projects.catalogue import change_settings, create_project, get_project, status
 from db import annotations
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, BOTH, OPINION, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Span
 from tests.making import add, label_next, marked, stored, submission, unlabelled
 
 WARM = Span(12, 16, OPINION)

@@ -19,7 +19,7 @@ from annotation.worker.scheduler import Scheduler
 from pages.widgets.learning_status import is_waiting, status_line
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model import folder
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 from tests.annotation.made_up_project import GOLD, fill, unlabelled
 from tests.making import add, label_next
 

@@ -18,8 +18,8 @@ from annotation.projects.catalogue import get_project, status
 from annotation.summary.freshness import tagger_of
 from rncrf.errors import RncrfError
 from rncrf.model.settings import PRESETS
-from rncrf.progress import silent
-from rncrf.spans import OPINION
+from rncrf.system.progress import silent
+from rncrf.text.labels import OPINION
 from tests.making import add, marked, unlabelled
 
 OFFLINE = TrainOptions("offline")

@@ -9,7 +9,7 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from rncrf.active import stopping
 from rncrf.model.settings import PRESETS
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
 from tests.annotation.made_up_project import GOLD, fill, unlabelled, without_first_span
 from tests.rncrf.active.made_up import QUICK
 

@@ -19,7 +19,7 @@ from annotation.worker.scheduler import Scheduler
 from annotation.workspace import Workspace
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.parsers.plain import PlainParser
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
 from tests.making import add, label_next, marked, stored, unlabelled
 
 OFFLINE, WARM = TrainOptions("offline"), TrainOptions("offline", warm=True)

@@ -41,7 +41,7 @@ from db.backup import faults
 from db.database import DamagedError, StorageError
 from db.search import Search
 from rncrf.errors import RncrfError
-from rncrf.spans import OPINION, Span
+from rncrf.text.labels import OPINION, Span
 from tests import released
 from tests.making import add, label_next, marked, stored, submission, unlabelled
 

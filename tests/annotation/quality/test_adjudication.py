@@ -5,7 +5,7 @@ from annotation.labelling import flags
 from annotation.quality import adjudication
 from annotation.quality.agreement import agreement_report
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, OPINION, Link
+from rncrf.text.labels import ASPECT, OPINION, Link
 from tests.annotation.crew import from_markup, to_markup
 
 

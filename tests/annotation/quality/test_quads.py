@@ -10,8 +10,8 @@ from annotation.projects.catalogue import change_settings, status
 from annotation.quality import adjudication, terms
 from annotation.quality.agreement import agreement_report, report_to_json
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Labels, Link, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, PARTS, Labels, Link, Quad, Span
+from rncrf.text.sentences import Sentence
 from tests.annotation.crew import from_markup
 from tests.making import add
 

@@ -13,7 +13,7 @@ from annotation.learning.simulations import studies
 from annotation.quality import suspects
 from db import sentences
 from rncrf.model.settings import PRESETS
-from rncrf.spans import ASPECT, Labels, Quad
+from rncrf.text.labels import ASPECT, Labels, Quad
 from tests.annotation.made_up_project import GOLD, fill, without_first_span
 from tests.rncrf.active.made_up import QUICK
 

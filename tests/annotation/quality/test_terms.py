@@ -5,7 +5,7 @@ from annotation.labelling import queue
 from annotation.quality import terms
 from annotation.quality.terms import Term
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, BOTH, OPINION, Link, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Link, Span
 
 
 def concordance(crew, label, words):

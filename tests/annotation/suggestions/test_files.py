@@ -19,9 +19,9 @@ from db.records import Category, QueueEntry
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import ReadOptions
 from rncrf.formats.writing import WriteOptions, write_sentences
-from rncrf.segmentation import split_review
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, Labels, Quad, Span
+from rncrf.text.labels import ASPECT, OPINION, Labels, Quad, Span
+from rncrf.text.segmentation import split_review
+from rncrf.text.sentences import Sentence
 from tests.annotation.suggestions.conftest import rank, terms
 from tests.making import add, marked, stored, submission
 

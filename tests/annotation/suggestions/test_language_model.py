@@ -18,8 +18,8 @@ from annotation.worker import long_lane, running
 from db import wanted
 from db.records import Category, QueueEntry
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, Quad
+from rncrf.text.labels import ASPECT, Quad
+from rncrf.text.sentences import Sentence
 from tests.annotation.suggestions.chat_server import (
     GOOD,
     HANG,

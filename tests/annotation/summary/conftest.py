@@ -7,8 +7,8 @@ from annotation.projects.catalogue import change_settings
 from annotation.summary import figures
 from annotation.summary.predicting import update_summary
 from annotation.summary.selection import read_summary
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels, Quad
+from rncrf.text.labels import Labels, Quad
+from rncrf.text.sentences import Sentence
 from tests.making import add
 
 PARTS = ("links", "polarities")

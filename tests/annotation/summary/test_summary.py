@@ -21,8 +21,8 @@ from db import projects, sentences
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences
-from rncrf.sentences import Sentence
-from rncrf.spans import Labels
+from rncrf.text.labels import Labels
+from rncrf.text.sentences import Sentence
 from tests.annotation.summary.conftest import PARTS, counts, quad, said
 from tests.making import stored
 from tests.rncrf.streaming.conftest import at_share, interrupt, run

@@ -18,7 +18,7 @@ from annotation.worker.main import is_stuck
 from annotation.worker.scheduler import Scheduler
 from annotation.worker.supervisor import Supervisor
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
+from rncrf.text.sentences import Sentence
 from tests.crashes.kills import wait_for
 from tests.making import add, label_next, stored, unlabelled
 

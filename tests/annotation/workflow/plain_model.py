@@ -7,7 +7,7 @@ there is also a quad with no words.
 
 from dataclasses import dataclass, field
 
-from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Labels, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, PARTS, Labels, Quad, Span
 
 SOUP, GOOD = Span(0, 4, ASPECT), Span(5, 9, OPINION)
 WORDS = {"tea": Span(10, 13, ASPECT), "hot": Span(14, 17, OPINION), "thin": Span(18, 22, OPINION)}

@@ -21,8 +21,8 @@ from annotation.projects.catalogue import change_settings, status
 from annotation.quality import adjudication, authorship, terms
 from annotation.quality.agreement import agreement_report
 from db.search import Search
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, OPINION, PARTS, Labels
+from rncrf.text.labels import ASPECT, OPINION, PARTS, Labels
+from rncrf.text.sentences import Sentence
 from tests.annotation.crew import PASSWORD
 from tests.annotation.workflow.plain_model import (
     CHOICES,

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rncrf.assessment import Assessment
+from rncrf.model.assessment import Assessment
 from rncrf.model.settings import PRESETS
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence, Token
 
 QUICK = replace(PRESETS["offline"], composer="none", dimension=8, epochs=6, minimum_steps=24)
 

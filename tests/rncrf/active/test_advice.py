@@ -18,8 +18,8 @@ from rncrf.active.stopping import (
     stability,
     take_snapshot,
 )
-from rncrf.scoring import sentence_scores
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.metrics.scoring import sentence_scores
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from tests.rncrf.active.made_up import reviews, sentence
 
 SAMPLE = reviews(100)

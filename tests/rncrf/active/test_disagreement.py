@@ -4,9 +4,9 @@ import pytest
 
 from rncrf.active.disagreement import find_disagreements
 from rncrf.errors import RncrfError
-from rncrf.model import training
 from rncrf.model.tagger import Model
-from rncrf.spans import ASPECT, OPINION
+from rncrf.model.training import training
+from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.active.made_up import QUICK, reviews
 
 GOLD = reviews(150)

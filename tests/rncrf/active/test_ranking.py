@@ -8,10 +8,10 @@ import pytest
 from rncrf.active import ranking
 from rncrf.active.ranking import MINIMUM_EXAMPLES, RANDOM_EVERY, rank, ready_labels
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
-from rncrf.assessment import Assessment
 from rncrf.errors import RncrfError
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, Span
+from rncrf.model.assessment import Assessment
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Span
+from rncrf.text.sentences import Sentence
 from tests.rncrf.active.made_up import DoubtingModel, reviews, sentence
 
 SCORING = [name for name in STRATEGIES if name != RANDOM]

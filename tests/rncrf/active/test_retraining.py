@@ -7,11 +7,11 @@ from scipy.special import expit, softmax
 from rncrf.active import retraining
 from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
 from rncrf.active.retraining import retrain
-from rncrf.confidence import RIVALS, soften
-from rncrf.model import training
+from rncrf.metrics.confidence import RIVALS, soften
 from rncrf.model.tagger import Model
-from rncrf.partition import hold_out
-from rncrf.spans import ASPECT, Span
+from rncrf.model.training import training
+from rncrf.text.labels import ASPECT, Span
+from rncrf.text.partition import hold_out
 from tests.rncrf.active.made_up import QUICK, reviews, sentence
 
 LABELLED = reviews(200)

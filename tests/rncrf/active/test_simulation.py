@@ -10,7 +10,7 @@ from rncrf.active.stopping import Stability
 from rncrf.active.strategies import DEFAULT_STRATEGY
 from rncrf.active.study import Plan, read_study, run_study
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, BOTH, OPINION
+from rncrf.text.labels import ASPECT, BOTH, OPINION
 from tests.rncrf.active.made_up import QUICK, reviews
 
 GOLD = reviews(260)

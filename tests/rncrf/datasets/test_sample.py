@@ -7,10 +7,10 @@ import pytest
 
 from rncrf.active.ranking import ready_labels
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION, SAMPLE_FILES
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
-from rncrf.sentences import text_identity
-from rncrf.spans import BOTH
+from rncrf.text.labels import BOTH
+from rncrf.text.sentences import text_identity
 from tests.rncrf.parsers.guarantees import assert_sound, roots
 
 

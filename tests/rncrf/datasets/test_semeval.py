@@ -9,8 +9,8 @@ from annotation.cli.main import cli
 from annotation.projects.catalogue import project_named, status
 from rncrf.datasets.semeval import CORPORA, LEXICON, fetch, read_corpus
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.formats.base.report import Report
-from rncrf.spans import ASPECT, LABELS
+from rncrf.formats.files.report import Report
+from rncrf.text.labels import ASPECT, LABELS
 from tests.rncrf.loopback import dead_address, serving
 
 

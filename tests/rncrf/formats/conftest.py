@@ -1,6 +1,6 @@
 import pytest
 
-from rncrf.formats.base.report import Report
+from rncrf.formats.files.report import Report
 from rncrf.formats.outline import Outline
 from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
 

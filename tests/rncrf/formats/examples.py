@@ -6,8 +6,19 @@ import random
 from dataclasses import replace
 
 from rncrf.formats.writing import WriteOptions, write_sentences
-from rncrf.sentences import NO_HEAD, Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, POLARITIES, Labels, Link, Quad, Span, lone_end
+from rncrf.text.labels import (
+    ASPECT,
+    BOTH,
+    OPINION,
+    PARTS,
+    POLARITIES,
+    Labels,
+    Link,
+    Quad,
+    Span,
+    lone_end,
+)
+from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
 WORDS = [
     *["soup", "Great", "n't", "cafe\u0301", "😀", "👨‍👩‍👧", "寿司", "NA", "007", "#", "_", "O"],

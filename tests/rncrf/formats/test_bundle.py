@@ -11,7 +11,7 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.formats.bundle.archive import LEAKS, Provenance, write_bundle
 from rncrf.formats.writing import WriteOptions
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.formats.examples import labelled, random_sentences, with_quads
 
 CARD = Provenance(

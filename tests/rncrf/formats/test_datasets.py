@@ -12,12 +12,12 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.formats import parquet
-from rncrf.formats.base import limits
-from rncrf.formats.base.placing import NOT_IN_TEXT, SEVERAL_PLACES
-from rncrf.formats.base.rows import DISCONTINUOUS
-from rncrf.formats.base.terms import Said, place_terms
+from rncrf.formats.files import limits
 from rncrf.formats.reading import NamedFile, Reader, ReadOptions
-from rncrf.spans import ASPECT, BOTH, OPINION, Quad, check_labels
+from rncrf.formats.rows.placing import NOT_IN_TEXT, SEVERAL_PLACES
+from rncrf.formats.rows.raw import DISCONTINUOUS
+from rncrf.formats.rows.terms import Said, place_terms
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Quad, check_labels
 from tests.rncrf.formats.examples import jsonl, quads, terms
 
 TEXT = "Our mint tea was weak ."

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.markup import HAS_HTML
 from rncrf.formats.reading import EMPTY_TEXTS, ODD_ROWS
+from rncrf.formats.rows.markup import HAS_HTML
 from rncrf.formats.semeval.reading import REVIEW_LEVEL
-from rncrf.spans import ASPECT, OPINION
+from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.formats.examples import jsonl, quads, terms
 from tests.rncrf.formats.test_other_tools import region, task
 from tests.rncrf.formats.test_tables import saved, workbook

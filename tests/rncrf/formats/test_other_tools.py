@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.spans import ASPECT, BOTH, OPINION, Link, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Link, Span
 from tests.rncrf.formats.examples import jsonl, terms
 
 TEXT = "😀 Great pizza"

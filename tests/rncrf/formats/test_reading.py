@@ -7,12 +7,12 @@ from dataclasses import asdict
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.anchoring import INSIDE_A_WORD
-from rncrf.formats.base.limits import check_upload_size
-from rncrf.formats.base.marks import OVERLAPPING
+from rncrf.formats.files.limits import check_upload_size
 from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
+from rncrf.formats.rows.anchoring import INSIDE_A_WORD
+from rncrf.formats.rows.marks import OVERLAPPING
 from rncrf.formats.writing import WRITE_FORMATS
-from rncrf.spans import ASPECT, BOTH, OPINION
+from rncrf.text.labels import ASPECT, BOTH, OPINION
 from tests.rncrf.formats.examples import jsonl, labelled, terms, written
 
 

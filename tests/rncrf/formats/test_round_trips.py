@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.anchoring import INSIDE_A_WORD
-from rncrf.formats.base.markup import HAS_HTML
+from rncrf.formats.rows.anchoring import INSIDE_A_WORD
+from rncrf.formats.rows.markup import HAS_HTML
 from rncrf.formats.writing import WRITE_FORMATS
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, Labels, Quad, QuadConfidence, check_labels
+from rncrf.text.labels import ASPECT, Labels, Quad, QuadConfidence, check_labels
+from rncrf.text.sentences import Sentence
 from tests.rncrf.formats.examples import labelled, random_sentences, with_quads, written
 
 

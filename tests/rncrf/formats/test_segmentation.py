@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from rncrf.segmentation import sentence_extents, split_review
-from rncrf.spans import ASPECT, OPINION, check_labels
+from rncrf.text.labels import ASPECT, OPINION, check_labels
+from rncrf.text.segmentation import sentence_extents, split_review
 from tests.rncrf.formats.examples import labelled, random_sentences, terms
 
 

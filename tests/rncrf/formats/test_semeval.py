@@ -3,11 +3,11 @@
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.base.anchoring import RE_ANCHORED
-from rncrf.formats.base.marks import OVERLAPPING
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.formats.rows.anchoring import RE_ANCHORED
+from rncrf.formats.rows.marks import OVERLAPPING
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 from tests.rncrf.formats.examples import labelled, terms, written
 
 ADJECTIVES = ["hot", "cold", "sweet", "sour", "weak", "strong", "stale", "fresh", "dear", "cheap"]

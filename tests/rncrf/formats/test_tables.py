@@ -7,7 +7,7 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.formats.tables import excel
-from rncrf.spans import ASPECT
+from rncrf.text.labels import ASPECT
 from tests.rncrf.formats.examples import terms
 
 CLEAN = 'id,text,stars\n007,"Hot, ""fresh"" and\ncheap",5\nNA,null,\n'

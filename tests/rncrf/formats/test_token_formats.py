@@ -4,8 +4,8 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.formats.conllu.reading import TEXT_REBUILT, WORDS_MERGED
-from rncrf.sentences import Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Link
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Link
+from rncrf.text.sentences import Token
 from tests.rncrf.formats.examples import terms
 
 WORDS = ["#", "very", "hot", "pizza", "pasta"]

@@ -11,13 +11,12 @@ import conllu
 import pytest
 from seqscore.conll import LineSpec, ingest_conll_file
 
-from rncrf.formats import aste, writing
-from rncrf.formats.base import target
+from rncrf.formats import aste, target, writing
 from rncrf.formats.quads import INCOMPLETE
 from rncrf.formats.semeval import writing as semeval
 from rncrf.formats.writing import WRITE_FORMATS, write_sentences
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Quad, Span, check_labels
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Quad, Span, check_labels
+from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.formats.examples import labelled, quads, random_sentences, terms, written
 
 REVIEW = labelled(

@@ -9,11 +9,11 @@ import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from rncrf.metrics.scoring import score
 from rncrf.model.settings import PRESETS
-from rncrf.model.training import train
-from rncrf.scoring import score
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.model.training.training import train
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence, Token
 
 ASPECTS = ["soup", "waiter", "terrace", "wine list", "noodles", "lamb curry", "bread"]
 OPINIONS = ["lovely", "bland", "rude", "well done", "cramped", "superb"]

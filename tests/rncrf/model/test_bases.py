@@ -5,10 +5,10 @@ import pytest
 from rncrf.model.bases import UnfitBaseError
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
-from rncrf.model.training import train
+from rncrf.model.training.training import train
 from rncrf.parsers.plain import PlainParser
-from rncrf.spans import ASPECT, BOTH
 from rncrf.starter.models import starter_folder
+from rncrf.text.labels import ASPECT, BOTH
 from tests.making import marked
 
 OFFLINE = PRESETS["offline"]

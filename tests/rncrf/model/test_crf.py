@@ -5,10 +5,10 @@ import pytest
 import torch
 from torchcrf import CRF
 
-from rncrf.model.crf import Taggings, crf_loss, invalid_transitions, mask_of
-from rncrf.sentences import Token
-from rncrf.spans import ASPECT, LABELS
-from rncrf.tags import BEGIN, TAGS, tags_to_spans
+from rncrf.model.network.crf import Taggings, crf_loss, invalid_transitions, mask_of
+from rncrf.text.labels import ASPECT, LABELS
+from rncrf.text.sentences import Token
+from rncrf.text.tags import BEGIN, TAGS, tags_to_spans
 
 LENGTHS = [1, 4, 0, 2, 3]
 OFFSETS = np.cumsum([0, *LENGTHS])

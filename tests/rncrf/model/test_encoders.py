@@ -11,18 +11,18 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from rncrf.errors import RncrfError, UnavailableError
-from rncrf.model import inputs
-from rncrf.model.dropout import Dropout
 from rncrf.model.encoders.cache import DiskCache, MemoryCache
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.packed_bert import PackedBert
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import locate
 from rncrf.model.encoders.transformer import Transformer
-from rncrf.model.examples import make_examples
+from rncrf.model.features.examples import make_examples
+from rncrf.model.features.tokens import pack_tokens
+from rncrf.model.network import inputs
+from rncrf.model.network.dropout import Dropout
 from rncrf.model.tagger import Model
-from rncrf.model.tokens import pack_tokens
-from rncrf.sentences import Sentence, Token
+from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.loopback import dead_address
 from tests.rncrf.model.reviews import f1, fit, plain, reviews, write_tiny_bert
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from rncrf.errors import RncrfError
+from rncrf.model.features.templates import feature_keys
+from rncrf.model.features.tokens import pack_tokens
+from rncrf.model.features.vocabulary import Vocabulary
+from rncrf.model.features.word_lists import learn_name_lists, listed, read_lexicon
 from rncrf.model.settings import PRESETS, Settings, preset_settings
-from rncrf.model.templates import feature_keys
-from rncrf.model.tokens import pack_tokens
-from rncrf.model.vocabulary import Vocabulary
-from rncrf.model.word_lists import learn_name_lists, listed, read_lexicon
-from rncrf.sentences import Sentence, Token
+from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.model.reviews import plain, review
 
 

@@ -7,12 +7,13 @@ from safetensors.torch import load_file
 
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError
-from rncrf.model import checkpoint, schedule, tagger
-from rncrf.model.fitting import Descent
+from rncrf.model import tagger
 from rncrf.model.record import CHECKPOINTS_FOLDER, FINE_TUNING
 from rncrf.model.settings import frozen_stage
 from rncrf.model.tagger import Model
-from rncrf.spans import ASPECT, OPINION
+from rncrf.model.training import checkpoint, schedule
+from rncrf.model.training.fitting import Descent
+from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.model.reviews import ASPECTS, OPINIONS, f1, fit, review, reviews
 from tests.rncrf.model.test_quads import reviews as reviews_with_quads
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from rncrf.model.dropout import Dropout
-from rncrf.model.embedding_sum import sum_rows
-from rncrf.model.examples import Vocabularies, make_examples
-from rncrf.model.network import Network
-from rncrf.model.optimisers import CompiledOptimiser, Rule, TorchOptimiser
+from rncrf.model.features.examples import Vocabularies, make_examples
+from rncrf.model.features.tokens import pack_tokens
+from rncrf.model.network.dropout import Dropout
+from rncrf.model.network.embedding_sum import sum_rows
+from rncrf.model.network.network import Network
 from rncrf.model.settings import PRESETS
-from rncrf.model.tokens import pack_tokens
+from rncrf.model.training.optimisers import CompiledOptimiser, Rule, TorchOptimiser
 from tests.rncrf.model.reviews import reviews
 
 PAPER = replace(PRESETS["paper"], dimension=8)

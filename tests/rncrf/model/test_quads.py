@@ -6,20 +6,20 @@ import pytest
 import torch
 
 from rncrf.active.ranking import rank
+from rncrf.metrics.scoring import Score, score_labels
+from rncrf.model.features.tokens import pack_tokens
 from rncrf.model.quads import head
 from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import _paths, link_features, word_features
 from rncrf.model.quads.predicting import worth_stating
 from rncrf.model.settings import PRESETS
 from rncrf.model.tagger import Model
-from rncrf.model.tokens import pack_tokens
-from rncrf.model.training import train
-from rncrf.pairs import dependency_path
+from rncrf.model.training.training import train
 from rncrf.parsers.plain import PlainParser
-from rncrf.scoring import Score, score_labels
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import ASPECT, BOTH, OPINION, PARTS, Labels, Quad, QuadConfidence, Span
 from rncrf.starter.reading import read_line
+from rncrf.text.labels import ASPECT, BOTH, OPINION, PARTS, Labels, Quad, QuadConfidence, Span
+from rncrf.text.pairs import dependency_path
+from rncrf.text.sentences import Sentence, Token
 
 OFFLINE = PRESETS["offline"]
 CATEGORIES = {"soup": "FOOD", "bread": "FOOD", "waiter": "SERVICE", "host": "SERVICE"}

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from rncrf.errors import RncrfError
-from rncrf.model import schedule
 from rncrf.model.settings import PRESETS
-from rncrf.sentences import Sentence
-from rncrf.spans import ASPECT, BOTH, LABELS, OPINION, Labels, Span
+from rncrf.model.training import schedule
+from rncrf.text.labels import ASPECT, BOTH, LABELS, OPINION, Labels, Span
+from rncrf.text.sentences import Sentence
 from tests.rncrf.model.reviews import OFFLINE, f1, fit, plain, review, reviews, terms
 
 PERFECT = {ASPECT: 100, OPINION: 100}

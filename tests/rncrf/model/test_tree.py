@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from rncrf.model.tree import Forest, measure_trees, propagate, propagate_in_torch
+from rncrf.model.network.tree import Forest, measure_trees, propagate, propagate_in_torch
 
 RELATIONS = 5
 

@@ -7,13 +7,13 @@ from itertools import repeat
 
 import pytest
 
-from rncrf import downloads
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.parsers import loading, stanza_models
 from rncrf.parsers.loading import choose_parser, load_parser, local_parser_name
 from rncrf.parsers.stanza_models import PROCESSORS, download_models, find_models
-from rncrf.progress import silent
-from rncrf.sentences import Sentence
+from rncrf.system import downloads
+from rncrf.system.progress import silent
+from rncrf.text.sentences import Sentence
 from tests.rncrf.loopback import dead_address, serving
 
 INDEX = "resources_9.9.json"

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from rncrf.errors import UnavailableError
-from rncrf.languages import LANGUAGES
 from rncrf.parsers import loading
 from rncrf.parsers.loading import choose_parser, install_parser, load_parser, local_parser_name
 from rncrf.parsers.stanza_models import PROCESSORS
-from rncrf.sentences import Sentence, Token
+from rncrf.text.languages import LANGUAGES
+from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.parsers.guarantees import assert_sound, roots
 from tests.rncrf.parsers.test_loading import INDEX, folder, host
 

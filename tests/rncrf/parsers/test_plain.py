@@ -3,8 +3,8 @@ import random
 import pytest
 
 from rncrf.parsers.loading import load_parser
-from rncrf.sentences import Sentence, Token
-from rncrf.tokenising import tokenize
+from rncrf.text.sentences import Sentence, Token
+from rncrf.text.tokenising import tokenize
 from tests.rncrf.parsers.guarantees import assert_sound, awkward_texts
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from rncrf.sentences import Sentence, Token
-from rncrf.spans import BOTH, Labels, Span
+from rncrf.text.labels import BOTH, Labels, Span
+from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.parsers.guarantees import assert_sound, awkward_texts, roots
 
 CLEAN = ["I can't fault the warm bread.", "Our waiter didn't know what the soup was!"]

@@ -9,11 +9,11 @@ from rncrf.errors import RncrfError
 from rncrf.model.quads.learning import quad_keys
 from rncrf.model.tagger import Model
 from rncrf.parsers.plain import PlainParser
-from rncrf.sentences import text_identity
-from rncrf.spans import ASPECT, OPINION, Quad
 from rncrf.starter.build import MODELS
 from rncrf.starter.models import PRESETS, starter_folder
 from rncrf.starter.reading import read_corpus, read_line
+from rncrf.text.labels import ASPECT, OPINION, Quad
+from rncrf.text.sentences import text_identity
 
 LONG_RUN = 8
 

@@ -11,7 +11,7 @@ SEED, UNLABELLED, TEST = (path for path, _ in SAMPLE_FILES)
 
 @pytest.fixture(scope="session")
 def model():
-    from rncrf.model.training import train
+    from rncrf.model.training.training import train
 
     sentences = load_parser("none").parse(list(read_sentences(SEED)))
     return train(sentences, preset_settings("offline"), parser="none")

@@ -5,9 +5,9 @@ import conllu
 import pytest
 
 from rncrf.formats.reading import ReadOptions, read_sentences
-from rncrf.pairs import propose_links
 from rncrf.streaming.tagging import NO_TREES
-from rncrf.tokenising import tokenize
+from rncrf.text.pairs import propose_links
+from rncrf.text.tokenising import tokenize
 from tests.rncrf.streaming.conftest import SEED, TEST, run
 
 

@@ -1,4 +1,4 @@
-// Link proposals, as in rncrf/pairs.py. `heads[i]` is token i's head, or -1 for a root.
+// Link proposals, as in rncrf/text/pairs.py. `heads[i]` is token i's head, or -1 for a root.
 // A range is { first, last }: the indices of a span's tokens, both included.
 
 const ARC_COST = 2;

@@ -7,7 +7,7 @@ from annotation.labelling.saving import OUTCOMES
 from db.database import StorageError
 from pages.widgets.labeller.delivery import deliver, owner_name
 from rncrf.errors import RncrfError
-from rncrf.spans import Link
+from rncrf.text.labels import Link
 from tests.annotation.crew import PASSWORD
 from tests.making import add, stored, unlabelled
 

@@ -1,0 +1,1 @@
+"""Opening a file to read it, and reporting on what it held."""

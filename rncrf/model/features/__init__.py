@@ -1,0 +1,1 @@
+"""From sentences to the arrays that a network reads."""

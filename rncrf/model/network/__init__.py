@@ -1,0 +1,1 @@
+"""The layers: inputs, the tree and the CRF."""

@@ -1,0 +1,1 @@
+"""Files, downloads, compiling and progress: what any long program needs."""

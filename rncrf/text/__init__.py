@@ -1,0 +1,1 @@
+"""Sentences and their labels, as every layer shares them."""
