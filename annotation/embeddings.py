@@ -15,8 +15,9 @@ from annotation.current_labels import refresh_stale
 from annotation.importing.files import FILE_TREES
 from annotation.projects.catalogue import change_settings, get_project
 from annotation.workspace import Workspace
-from db import projects, sentences
+from db import projects
 from db.records import Job, Person
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Final
 
-from db.sqlite_support import usable_sqlite
+from db.engine.sqlite_support import usable_sqlite
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import UnavailableError
 from rncrf.formats.reading import read_sentences

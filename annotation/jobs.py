@@ -9,7 +9,7 @@ from annotation.accounts.roles import require_researcher
 from annotation.job_kinds import JOB_KINDS
 from annotation.workspace import Workspace
 from db import deletions, jobs, projects
-from db.database import Connection
+from db.engine.database import Connection
 from db.jobs import NO_PROJECT
 from db.records import Job, JobState, Person
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from db.backup import copy_database
-from db.database import DamagedError
-from db.migrations import open_database, workspace_uid
+from db.backups.backup import copy_database
+from db.engine.database import DamagedError
+from db.migrations.steps import open_database, workspace_uid
 from rncrf.errors import RncrfError
 from rncrf.system.atomic import written_whole
 

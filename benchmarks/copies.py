@@ -19,7 +19,7 @@ from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
-from db import sentences
+from db.texts import sentences
 from rncrf.text.labels import BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence
 

@@ -25,7 +25,7 @@ from annotation.projects.backups import back_up_daily
 from annotation.workspace import Workspace
 from benchmarks.workloads import run, write_corpus
 from db.records import Person
-from db.search import Search
+from db.texts.search import Search
 from pages.widgets.screens import SCREENS
 from tests.browser.server import Server
 from tests.headless import visit

@@ -24,7 +24,8 @@ from annotation.projects.catalogue import create_project, find_project, get_proj
 from annotation.summary.predicting import update_summary
 from annotation.summary.selection import Selection, read_summary
 from annotation.workspace import WORKSPACE_VARIABLE, Workspace
-from db import schema, summaries
+from db import schema
+from db.predictions import summaries
 from db.records import Project
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.text.sentences import Sentence

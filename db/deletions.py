@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import delete, insert, select
 
 from db import projects
-from db.database import Connection
+from db.engine.database import Connection
 from db.schema.jobs import deletions
 from db.schema.sentences import removals
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
-from db.database import Connection
+from db.engine.database import Connection
 from db.records import Job, JobState
 from db.schema.jobs import jobs
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
-from db import rankings
-from db.bulk import delete_some
-from db.database import Connection
+from db.engine.bulk import delete_some
+from db.engine.database import Connection
+from db.learning import rankings
 from db.records import Project, ProjectSettings
 from db.schema.projects import projects
 from db.schema.sentences import sentences

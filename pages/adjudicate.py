@@ -8,8 +8,8 @@ import streamlit as st
 from annotation.labelling import flags
 from annotation.quality import adjudication
 from annotation.quality.adjudication import Case
+from db.labels.team import Flag
 from db.records import Project
-from db.team import Flag
 from pages.widgets import labeller, session
 from pages.widgets.text import plain
 

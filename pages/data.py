@@ -8,8 +8,8 @@ from annotation.notices import parser_notice
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
-from db.imports import ImportedFile
-from db.removals import Removal
+from db.texts.imports import ImportedFile
+from db.texts.removals import Removal
 from pages.widgets import screens, session
 from pages.widgets.import_form import show_import_form
 from pages.widgets.job_status import show_job, show_outcome

@@ -11,7 +11,7 @@ from annotation.labelling.browsing import browse
 from annotation.labelling.saving import open_for_editing
 from annotation.summary.columns import columns_of
 from db.records import Project, StoredSentence
-from db.search import Search, State
+from db.texts.search import Search, State
 from pages.widgets import labeller, marked_text, screens, session
 from pages.widgets.address import go
 from pages.widgets.column_filters import ask_filters

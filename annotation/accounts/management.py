@@ -8,8 +8,9 @@ from annotation.accounts.roles import NotAllowedError, require_researcher
 from annotation.accounts.sessions import new_token, token_hash
 from annotation.names import clean_name
 from annotation.workspace import Workspace
-from db import accounts, people, team
-from db.database import Connection
+from db.access import accounts, people
+from db.engine.database import Connection
+from db.labels import team
 from db.records import Person, Role
 from rncrf.errors import RncrfError
 

@@ -8,8 +8,8 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from annotation.workspace import Workspace
-from db import accounts, people
-from db.database import Connection
+from db.access import accounts, people
+from db.engine.database import Connection
 from db.records import Person
 from rncrf.errors import RncrfError
 

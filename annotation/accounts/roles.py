@@ -4,7 +4,7 @@ from typing import Final
 
 from annotation.names import clean_name
 from annotation.workspace import Workspace
-from db import people
+from db.access import people
 from db.records import Person
 from rncrf.errors import RncrfError
 

@@ -7,7 +7,7 @@ from typing import Final
 from annotation.accounts.passwords import WrongPasswordError, authenticate, hash_password
 from annotation.accounts.roles import NotAllowedError
 from annotation.workspace import Workspace
-from db import accounts
+from db.access import accounts
 from db.records import Person
 from rncrf.errors import RncrfError
 

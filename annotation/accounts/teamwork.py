@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from annotation.workspace import Workspace
-from db import people, team
+from db.access import people
+from db.labels import team
+from db.labels.teamwork import has_several_authors
 from db.records import Project
-from db.teamwork import has_several_authors
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.removal import describe_removal, remove_file, removed_files, return_file
 from annotation.projects.catalogue import status
 from annotation.wording import counted
-from db.imports import ImportedFile
+from db.texts.imports import ImportedFile
 from rncrf.errors import RncrfError
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from annotation.current_labels.quads import resolve_quads
 from annotation.current_labels.spans import resolve_spans
 from annotation.workspace import Workspace
-from db import annotations, projects
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import annotations
 from db.records import Annotation, Project
 from rncrf.text.labels import Labels
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from db import categories, projects
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import categories
 from db.records import Category
 
 

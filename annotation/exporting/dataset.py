@@ -16,9 +16,11 @@ from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import projects, sentences, team
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import team
 from db.records import Job, Person, Project, Split, StoredSentence
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.bundle.archive import write_bundle
 from rncrf.formats.bundle.partition import Splitter

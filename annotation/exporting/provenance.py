@@ -9,9 +9,12 @@ from annotation.quality.agreement import FIGURES, QUAD_FIGURES, agreement_report
 from annotation.suggestions.sources import title as source_title
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import annotations, imports, models, suggestions
-from db.database import Connection
+from db.engine.database import Connection
+from db.labels import annotations
+from db.learning import models
+from db.predictions import suggestions
 from db.records import Project
+from db.texts import imports
 from rncrf.formats.bundle.archive import Provenance
 from rncrf.text.languages import LANGUAGES
 

@@ -18,9 +18,10 @@ from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import imports, projects
-from db.database import StorageError
+from db import projects
+from db.engine.database import StorageError
 from db.records import Person, Project
+from db.texts import imports
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
 from rncrf.parsers.names import in_language, kind_of

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
-from db import imports
-from db.database import Connection
-from db.imports import Known
+from db.engine.database import Connection
 from db.packing import text_hash
 from db.records import Project, Split
+from db.texts import imports
+from db.texts.imports import Known
 from rncrf.text.sentences import Sentence
 
 MANY_COPIES = 8

@@ -2,10 +2,11 @@
 
 from annotation.current_labels import refresh
 from annotation.workspace import Workspace
-from db import imports, projects, removals
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
 from db.records import Project
-from db.removals import Removal
+from db.texts import imports, removals
+from db.texts.removals import Removal
 from rncrf.system.progress import Progress, silent
 
 MOVED_AT_ONCE = 500

@@ -8,8 +8,9 @@ from annotation.accounts.roles import person_named
 from annotation.importing.staging import ImportOrigin
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
-from db import imports, projects, sentences
+from db import projects
 from db.records import Split
+from db.texts import imports, sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import NamedFile

@@ -8,8 +8,9 @@ from annotation.learning.ranking import rank_without_model
 from annotation.project_state import NOTHING
 from annotation.projects.catalogue import change_settings, get_project, sole_writer
 from annotation.workspace import Workspace
-from db import parses, projects
+from db import projects
 from db.records import Job, Person, Project
+from db.texts import parses
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, choose_parser, load_parser, parser_for_reparse
 from rncrf.parsers.names import in_language, kind_of

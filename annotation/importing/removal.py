@@ -16,10 +16,11 @@ from annotation.projects.catalogue import get_project, list_projects, sole_write
 from annotation.projects.deletion import purge
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import imports, parses, projects, removals
-from db.imports import ImportedFile
+from db import projects
 from db.records import Job, Person
-from db.removals import Impact, Removal
+from db.texts import imports, parses, removals
+from db.texts.imports import ImportedFile
+from db.texts.removals import Impact, Removal
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import load_parser
 from rncrf.system.progress import Progress, silent

@@ -9,10 +9,12 @@ from annotation.current_labels.categories import gather_imported
 from annotation.importing.matching import Matcher
 from annotation.importing.moving import disown_leaky_models, finish_moves
 from annotation.workspace import Workspace
-from db import annotations, imports, projects
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import annotations
 from db.packing import HASH_RANGE, stable_hash
 from db.records import Annotation, Person, Split
+from db.texts import imports
 from rncrf.system.progress import Progress
 from rncrf.text.labels import Labels
 from rncrf.text.sentences import Sentence, text_identity

@@ -15,7 +15,7 @@ from annotation.importing.opening import ImportOptions, Incoming, NamedFile, ope
 from annotation.notices import language_warnings
 from annotation.projects.catalogue import change_settings, get_project
 from annotation.workspace import Workspace
-from db.database import StorageError
+from db.engine.database import StorageError
 from db.records import Job, Person
 from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import check_upload_size

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from annotation.accounts.roles import is_researcher, require_annotator
 from annotation.current_labels import own_labels
 from annotation.workspace import Workspace
-from db import annotations, projects, search, sentences
+from db import projects
+from db.labels import annotations
 from db.records import Person, StoredSentence
-from db.search import Search
+from db.texts import search, sentences
+from db.texts.search import Search
 
 PAGE_SIZE = 20
 

@@ -9,7 +9,8 @@ from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.names import clean_name
 from annotation.workspace import Workspace
-from db import categories, projects
+from db import projects
+from db.labels import categories
 from db.records import Category, Person
 from rncrf.errors import RncrfError
 

@@ -6,9 +6,10 @@ from annotation.accounts.roles import NotAllowedError, is_researcher, require_an
 from annotation.current_labels import own_labels, resolve
 from annotation.labelling.versions import Outcome, Past, append, past_of
 from annotation.workspace import Workspace
-from db import projects, team
+from db import projects
+from db.labels import team
+from db.labels.team import Flag
 from db.records import Annotation, Person
-from db.team import Flag
 from rncrf.errors import RncrfError
 from rncrf.text.labels import BOTH, Labels, in_text_order
 

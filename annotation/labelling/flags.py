@@ -5,9 +5,10 @@ from typing import Final
 from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.versions import stored_sentence
 from annotation.workspace import Workspace
-from db import projects, team
+from db import projects
+from db.labels import team
+from db.labels.team import Flag
 from db.records import Person
-from db.team import Flag
 from rncrf.errors import RncrfError
 
 LONGEST_COMMENT: Final = 2000

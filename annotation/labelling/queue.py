@@ -8,8 +8,11 @@ from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.tasks import Task, queued_tasks
 from annotation.learning.outlook import Outlook, read_outlook
 from annotation.workspace import Workspace
-from db import annotations, projects, queue, rankings, sentences, team, wanted
+from db import projects
+from db.labels import annotations, queue, team, wanted
+from db.learning import rankings
 from db.records import Counts, Person, QueueEntry, StoredSentence
+from db.texts import sentences
 
 LEASE_SECONDS = 600
 # A browser may already be showing a prefetched sentence that a new ranking has dropped.

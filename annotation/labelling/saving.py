@@ -9,7 +9,8 @@ from annotation.labelling import versions
 from annotation.labelling.tasks import REASONS, Task, edit_tasks
 from annotation.labelling.versions import OUTCOMES, Outcome, Past
 from annotation.workspace import Workspace
-from db import annotations, projects, queue, team
+from db import projects
+from db.labels import annotations, queue, team
 from db.records import Annotation, Person, ProjectSettings
 from rncrf.errors import RncrfError
 from rncrf.text.labels import (

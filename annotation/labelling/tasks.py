@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
 from annotation.project_state import fits_trees
-from db import annotations, rankings, sentences, suggestions, wanted
-from db.database import Connection
-from db.queue import overlap_limit
+from db.engine.database import Connection
+from db.labels import annotations, wanted
+from db.labels.queue import overlap_limit
+from db.learning import rankings
+from db.predictions import suggestions
 from db.records import Annotation, Project, ProjectSettings, QueueEntry, Ranking, StoredSentence
+from db.texts import sentences
 from rncrf.text.labels import BOTH, Labels, Quad, Span, end_identities, in_text_order
 from rncrf.text.sentences import Sentence
 from rncrf.text.tokenising import tokenize
@@ -37,7 +40,7 @@ class Task:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     source_id: int | None = None
-    """The base, file or language model whose suggestions are shown. See `db.suggestions`."""
+    """The base, file or language model whose suggestions are shown. See `db.predictions.suggestions`."""
     suggested_quads: tuple[Quad, ...] = ()
 
 

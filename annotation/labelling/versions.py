@@ -6,9 +6,10 @@ from typing import Final, Literal
 
 from annotation.current_labels import own_labels, refresh, resolve
 from annotation.current_labels.categories import gather
-from db import annotations, sentences, team
-from db.database import Connection
+from db.engine.database import Connection
+from db.labels import annotations, team
 from db.records import Annotation, Person, Project, StoredSentence
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.text.labels import Label, Labels, end_identities
 

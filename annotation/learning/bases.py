@@ -19,7 +19,8 @@ from annotation.learning.training_options import TrainOptions, settings_for
 from annotation.project_state import LIVE_PRESETS, NOTHING, has_base, starter_is_off
 from annotation.projects.catalogue import get_project, list_projects
 from annotation.workspace import Workspace
-from db import models, projects
+from db import projects
+from db.learning import models
 from db.records import ModelVersion, Person, Project
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model.bases import UnfitBaseError, settings_on

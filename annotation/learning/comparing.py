@@ -10,8 +10,9 @@ from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.predicting import no_test_sentences, with_its_trees
 from annotation.workspace import Workspace
-from db import projects, sentences
+from db import projects
 from db.records import Job, ModelVersion, Person
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences

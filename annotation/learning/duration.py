@@ -10,7 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import models, projects, sentences
+from db import projects
+from db.learning import models
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.model.encoders.source import EncoderFiles, cached_folder
 from rncrf.model.settings import ROBERTA, XLM_ROBERTA, Settings

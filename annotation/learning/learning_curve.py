@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, Final
 
 from annotation.accounts.roles import require_researcher
 from annotation.workspace import Workspace
-from db import models, projects, sentences
-from db.progress import Pace, fixed_sample, pace
+from db import projects
+from db.labels.progress import Pace, fixed_sample, pace
+from db.learning import models
 from db.records import Counts, ModelVersion, Person
+from db.texts import sentences
 from rncrf.active.bootstrap import f1_interval
 from rncrf.active.calibration import Bin, outcomes, reliability
 from rncrf.active.ranking import MAXIMUM_CANDIDATES

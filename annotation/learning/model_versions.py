@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from annotation.accounts.roles import require_researcher
 from annotation.workspace import Workspace
-from db import models, projects
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.learning import models
 from db.records import ModelVersion, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure, Score

@@ -7,11 +7,14 @@ from annotation.project_state import (
     fits_trees,
     has_base,
 )
-from db import jobs, models, rankings, sentences, suggestions
-from db.database import Connection
-from db.progress import examples_of
+from db import jobs
+from db.engine.database import Connection
+from db.labels.progress import examples_of
+from db.learning import models, rankings
+from db.predictions import suggestions
+from db.predictions.suggestions import Source
 from db.records import Project
-from db.suggestions import Source
+from db.texts import sentences
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.text.labels import BOTH
 

@@ -10,9 +10,10 @@ from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.project_state import fits_trees
 from annotation.workspace import Workspace
-from db import projects, sentences
-from db.rankings import predicted_quad_rows, predicted_quads_from
+from db import projects
+from db.learning.rankings import predicted_quad_rows, predicted_quads_from
 from db.records import Job, ModelVersion, Project
+from db.texts import sentences
 from rncrf.errors import Remedy, RncrfError
 from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.parsers.loading import load_parser

@@ -11,10 +11,14 @@ from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of
 from annotation.project_state import fits_trees, has_base, ranking_is_behind
 from annotation.workspace import Workspace
-from db import models, projects, queue, rankings, sentences, suggestions
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import queue
+from db.learning import models, rankings
 from db.packing import stable_hash
+from db.predictions import suggestions
 from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
+from db.texts import sentences
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
 from rncrf.active.strategies import DEFAULT_STRATEGY, token_doubt
 from rncrf.errors import UnavailableError

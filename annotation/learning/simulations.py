@@ -8,8 +8,9 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.learning.bases import base_of, find_base, live_settings
 from annotation.workspace import Workspace
-from db import projects, sentences
+from db import projects
 from db.records import Job, Person, ProjectSettings, ProjectTask
+from db.texts import sentences
 from rncrf.active.simulation import gold_corpus
 from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
 from rncrf.model.settings import Settings

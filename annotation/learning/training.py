@@ -20,8 +20,11 @@ from annotation.notices import STAND_IN_NOTICE, parser_notice
 from annotation.project_state import LIVE_PRESETS, may_become_active, may_start_warm
 from annotation.projects.catalogue import status
 from annotation.workspace import Workspace
-from db import annotations, models, projects, rankings, sentences
+from db import projects
+from db.labels import annotations
+from db.learning import models, rankings
 from db.records import Job, ModelVersion, Project, Ranking
+from db.texts import sentences
 from rncrf.active.ranking import MAXIMUM_CANDIDATES, ready_labels
 from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError

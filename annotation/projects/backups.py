@@ -10,9 +10,9 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.projects.catalogue import list_projects
 from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace
 from db import deletions, projects
-from db.backup import copy_database, require_room
-from db.database import Connection, DamagedError, Database, StorageError
+from db.backups.backup import copy_database, require_room
 from db.deletions import Deletion
+from db.engine.database import Connection, DamagedError, Database, StorageError
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.system.atomic import written_whole

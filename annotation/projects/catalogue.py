@@ -12,10 +12,12 @@ from annotation.current_labels import refresh_stale
 from annotation.names import clean_name
 from annotation.project_state import LIVE_PRESETS, first_base
 from annotation.workspace import Workspace
-from db import imports, models, projects, sentences
-from db.database import Connection
-from db.imports import ImportedFile
+from db import projects
+from db.engine.database import Connection
+from db.learning import models
 from db.records import TASKS, Counts, ModelVersion, Person, Project, ProjectSettings
+from db.texts import imports, sentences
+from db.texts.imports import ImportedFile
 from rncrf.active.strategies import STRATEGIES
 from rncrf.errors import RncrfError
 from rncrf.system.progress import Progress, silent

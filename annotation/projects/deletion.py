@@ -10,10 +10,11 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.projects.backups import back_up
 from annotation.projects.catalogue import find_or_create_project, list_projects, sole_writer
 from annotation.workspace import Workspace
-from db import deletions, imports, jobs, projects
-from db.database import StorageError
+from db import deletions, jobs, projects
 from db.deletions import Deletion
+from db.engine.database import StorageError
 from db.records import Person, Project
+from db.texts import imports
 from rncrf.system.atomic import written_whole
 
 

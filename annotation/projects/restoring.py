@@ -17,11 +17,11 @@ from annotation.projects.catalogue import get_project, list_projects, sole_write
 from annotation.projects.deletion import Deleted, deleted_projects, purge
 from annotation.workspace import DATABASE_NAME, PROJECTS_FOLDER, Workspace
 from db import deletions, projects
-from db.backup import faults, last_ids, overwrite_database, prepare_to_go_live
-from db.database import DamagedError
+from db.backups.backup import faults, last_ids, overwrite_database, prepare_to_go_live
+from db.backups.project_copy import copy_project
+from db.engine.database import DamagedError
 from db.jobs import NO_PROJECT
-from db.migrations import stored_version
-from db.project_copy import copy_project
+from db.migrations.steps import stored_version
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.system.progress import Progress, silent

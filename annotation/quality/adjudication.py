@@ -8,8 +8,10 @@ from annotation.current_labels import by_person, refresh_stale, resolve
 from annotation.labelling import saving
 from annotation.labelling.saving import Outcome, Submission
 from annotation.workspace import Workspace
-from db import annotations, projects, sentences, team
+from db import projects
+from db.labels import annotations, team
 from db.records import Annotation, Person, StoredSentence
+from db.texts import sentences
 from rncrf.text.labels import Labels, Part
 from rncrf.text.sentences import Sentence
 

@@ -7,9 +7,11 @@ from typing import Any
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import by_person, refresh_stale, resolve
 from annotation.workspace import Workspace
-from db import annotations, projects, sentences, team
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.labels import annotations, team
 from db.records import Annotation, Person, Project
+from db.texts import sentences
 from rncrf.metrics.agreement import Agreement, PairAgreement, Versions, measure_agreement
 from rncrf.metrics.quad_agreement import QuadAgreement, measure_quad_agreement
 from rncrf.text.labels import LABELS, Label, Labels

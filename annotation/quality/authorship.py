@@ -7,8 +7,10 @@ from annotation.accounts.management import account_named, known_person
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.workspace import Workspace
-from db import annotations, people, projects, team
-from db.database import Connection
+from db import projects
+from db.access import people
+from db.engine.database import Connection
+from db.labels import annotations, team
 from db.records import Person, Project
 from rncrf.errors import RncrfError
 

@@ -10,8 +10,10 @@ from annotation.labelling import saving
 from annotation.labelling.saving import Outcome, Submission
 from annotation.learning.bases import live_settings
 from annotation.workspace import Workspace
-from db import projects, review, sentences
+from db import projects
+from db.labels import review
 from db.records import Annotation, Job, Person
+from db.texts import sentences
 from rncrf.active.disagreement import find_disagreements
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Labels, Quad, Span

@@ -10,8 +10,9 @@ from annotation.current_labels import resolve
 from annotation.labelling.versions import Outcome, append, past_of
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
-from db import projects, sentences
+from db import projects
 from db.records import Person, StoredSentence
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.text.labels import Label, Labels, Span, check_labels, end_identities, in_text_order
 from rncrf.text.sentences import Sentence, text_identity

@@ -15,10 +15,11 @@ from annotation.suggestions.matching import UNMATCHED, Matches
 from annotation.suggestions.sources import MODEL, choose
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import projects, suggestions
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.predictions import suggestions
+from db.predictions.suggestions import Prediction
 from db.records import Job, Person, Project
-from db.suggestions import Prediction
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import NamedFile

@@ -10,10 +10,12 @@ from annotation.learning.model_versions import scores_of
 from annotation.suggestions.sources import title
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import models, projects, suggestions
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.learning import models
+from db.predictions import suggestions
+from db.predictions.suggestions import Reception, Source, Stock
 from db.records import Person, Project, Split
-from db.suggestions import Reception, Source, Stock
 from rncrf.metrics.scoring import Measure, Score, score_labels
 
 MOST_SCORED: Final = 2000

@@ -4,10 +4,11 @@ from typing import Final
 
 from annotation.accounts.roles import require_researcher
 from annotation.workspace import Workspace
-from db import projects, suggestions
-from db.database import Connection
+from db import projects
+from db.engine.database import Connection
+from db.predictions import suggestions
+from db.predictions.suggestions import Source, Stock
 from db.records import Person, Project
-from db.suggestions import Source, Stock
 from rncrf.errors import RncrfError
 from rncrf.formats.files.source import listed, quoted
 

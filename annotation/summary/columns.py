@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from annotation.accounts.roles import require_researcher
 from annotation.summary.dates import Dates, Order, read_dates
 from annotation.workspace import Workspace
-from db import imports, projects, summaries
-from db.imports import ImportedFile
+from db import projects
+from db.predictions import summaries
 from db.records import Person
+from db.texts import imports
+from db.texts.imports import ImportedFile
 from rncrf.errors import RncrfError
 
 Indices = NDArray[np.int64]

@@ -6,7 +6,7 @@ from annotation.accounts.roles import require_researcher
 from annotation.names import clean_name
 from annotation.summary.selection import Selection
 from annotation.workspace import Workspace
-from db import summaries
+from db.predictions import summaries
 from db.records import Person
 from rncrf.errors import RncrfError
 

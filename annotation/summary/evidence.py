@@ -10,8 +10,11 @@ from annotation.labelling.tasks import Task
 from annotation.summary.mentions import Mention, mention_in, mentions_of, spans_of
 from annotation.summary.selection import Selection
 from annotation.workspace import Workspace
-from db import projects, sentences, summaries, wanted
+from db import projects
+from db.labels import wanted
+from db.predictions import summaries
 from db.records import Person
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.tables import quad_table
 from rncrf.text.labels import ASPECT, BOTH, Identity, Polarity, Span, combined, end_identities

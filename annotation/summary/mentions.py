@@ -7,7 +7,7 @@ from typing import Any, Final, NamedTuple
 
 import pandas as pd
 
-from db.summaries import Prediction, Tagged, Weighed
+from db.predictions.summaries import Prediction, Tagged, Weighed
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
 
 SIGNS: Final = ("negative", "neutral", "positive")

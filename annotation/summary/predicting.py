@@ -19,9 +19,12 @@ from annotation.summary.grouping import Vectors, find_leaders
 from annotation.summary.mentions import is_complete, spans_of, tables_of
 from annotation.summary.snapshot import Facts, Tables
 from annotation.workspace import Workspace
-from db import models, projects, sentences, suggestions, summaries
+from db import projects
+from db.learning import models
+from db.predictions import suggestions, summaries
+from db.predictions.summaries import Prediction, Tagged
 from db.records import Job, ModelVersion, Project
-from db.summaries import Prediction, Tagged
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.tables.quad_table import confidence_of
 from rncrf.metrics.scoring import score_labels

@@ -15,8 +15,10 @@ from annotation.summary.grouping import group_name
 from annotation.summary.mentions import SIGNS, tables_of
 from annotation.summary.snapshot import Facts
 from annotation.workspace import Workspace
-from db import imports, projects, summaries
+from db import projects
+from db.predictions import summaries
 from db.records import Person, Project
+from db.texts import imports
 
 RELABELLED_AT_ONCE: Final = 500
 """Labels that are newer than the snapshot are read on every visit, up to so many sentences'."""

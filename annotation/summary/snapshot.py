@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import orjson
 import pandas as pd
 
-from db import summaries
-from db.database import Connection
+from db.engine.database import Connection
+from db.predictions import summaries
 from rncrf.metrics.scoring import Score
 
 _KEPT_IN_MEMORY = 4

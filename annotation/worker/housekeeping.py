@@ -13,7 +13,9 @@ from annotation.projects.backups import failed_lately
 from annotation.projects.catalogue import bulk_lock, list_projects
 from annotation.projects.deletion import purge
 from annotation.workspace import Workspace
-from db import deletions, jobs, models, projects, queue, rankings
+from db import deletions, jobs, projects
+from db.labels import queue
+from db.learning import models, rankings
 from db.records import Project
 from rncrf.model.record import CHECKPOINTS_FOLDER
 from rncrf.system.atomic import PARTIAL_PREFIX

@@ -15,7 +15,7 @@ from annotation.job_kinds import JOB_KINDS
 from annotation.jobs import IMPORTING, end
 from annotation.workspace import Workspace
 from db import jobs
-from db.database import StorageError
+from db.engine.database import StorageError
 from db.records import Job, JobState
 from rncrf.errors import RncrfError
 

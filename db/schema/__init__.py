@@ -1,4 +1,4 @@
-"""The tables. A change here needs a step in `db.migrations`."""
+"""The tables. A change here needs a step in `db.migrations.steps`."""
 
 from db.schema import accounts, jobs, labels, learning, projects, sentences, suggestions, summaries
 from db.schema.columns import metadata

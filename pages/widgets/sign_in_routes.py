@@ -21,7 +21,7 @@ from annotation.accounts.passwords import (
 from annotation.accounts.roles import NotAllowedError
 from annotation.names import LONGEST_NAME
 from annotation.workspace import Workspace
-from db.database import StorageError
+from db.engine.database import StorageError
 from pages.widgets.screens import SCREENS
 from rncrf.errors import RncrfError
 

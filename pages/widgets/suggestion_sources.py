@@ -9,8 +9,8 @@ from annotation.suggestions import scores, sources
 from annotation.suggestions.llm.endpoint import HOW_TO_TURN_ON, Endpoint, configured_endpoint
 from annotation.suggestions.llm.orders import order_for, request_asking
 from annotation.suggestions.scores import Record
+from db.predictions.suggestions import Stock
 from db.records import Job, Project
-from db.suggestions import Stock
 from pages.widgets import session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import message, plain

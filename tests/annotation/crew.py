@@ -7,7 +7,8 @@ from annotation.accounts.roles import OPERATOR, person_named
 from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import saving
-from db import projects, sentences
+from db import projects
+from db.texts import sentences
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence
 

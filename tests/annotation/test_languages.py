@@ -16,7 +16,8 @@ from annotation.project_state import has_base
 from annotation.projects.catalogue import change_settings, project_named
 from annotation.quality import terms
 from annotation.summary.grouping import find_leaders
-from db import projects, search
+from db import projects
+from db.texts import search
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.writing import write_sentences
 from rncrf.model.encoders import source

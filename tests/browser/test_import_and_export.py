@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR
-from db import accounts
+from db.access import accounts
 from tests.browser.navigation import choose, go_to, press
 from tests.making import add, marked
 from tests.rncrf.formats.test_tables import saved, workbook

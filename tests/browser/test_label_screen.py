@@ -11,7 +11,7 @@ from annotation.importing.files import import_sentences
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import flags
 from annotation.projects import catalogue
-from db import annotations
+from db.labels import annotations
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence
 from tests.browser.labeller import Labeller

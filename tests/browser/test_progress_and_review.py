@@ -8,7 +8,8 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import create_project
 from annotation.quality import suspects
-from db import projects, sentences
+from db import projects
+from db.texts import sentences
 from tests.annotation.made_up_project import GOLD, fill, unlabelled, without_first_span
 from tests.browser.labeller import Labeller
 

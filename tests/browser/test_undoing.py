@@ -10,7 +10,7 @@ from annotation.accounts.roles import OPERATOR, person_named
 from annotation.importing.uploads import PREVIEWED
 from annotation.projects import backups, catalogue
 from db import projects
-from db.database import DamagedError
+from db.engine.database import DamagedError
 from pages.widgets.sign_in_routes import cookie_name
 from tests.annotation.crew import PASSWORD
 from tests.browser.navigation import go_to, press

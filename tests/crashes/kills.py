@@ -28,9 +28,10 @@ from annotation.learning import model_versions
 from annotation.projects.catalogue import change_settings, create_project, get_project, status
 from annotation.worker.supervisor import Supervisor
 from annotation.workspace import Workspace
-from db import annotations, imports
-from db.backup import faults
+from db.backups.backup import faults
+from db.labels import annotations
 from db.records import Job
+from db.texts import imports
 from rncrf.model.record import read_manifest
 from tests.browser.server import RNCRF, Server
 from tests.headless import Json, Visitor, visit

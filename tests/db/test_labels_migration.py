@@ -13,8 +13,9 @@ from annotation.current_labels import refresh_stale
 from annotation.projects.catalogue import get_project
 from annotation.quality import authorship
 from annotation.workspace import Workspace
-from db import annotations, sentences
+from db.labels import annotations
 from db.packing import covers_code
+from db.texts import sentences
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Link, Span
 from tests import released
 

@@ -10,7 +10,7 @@ from annotation.labelling import queue, saving
 from annotation.labelling.browsing import browse
 from annotation.projects.catalogue import change_settings, create_project, status
 from annotation.workspace import Workspace
-from db.search import Search
+from db.texts.search import Search
 from tests.making import add, submission, unlabelled
 
 

@@ -5,8 +5,8 @@ import pytest
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.labelling.browsing import browse
 from annotation.projects.catalogue import create_project
-from db import search
-from db.search import Search
+from db.texts import search
+from db.texts.search import Search
 from rncrf.text.labels import ASPECT, BOTH
 from tests.making import add, marked, stored
 

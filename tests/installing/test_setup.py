@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from annotation import installation
 from annotation.cli.setup import command
-from db import sqlite_support
+from db.engine import sqlite_support
 from rncrf.errors import UnavailableError
 from rncrf.model import vectors
 from rncrf.model.encoders import source

@@ -17,10 +17,12 @@ from annotation.suggestions.llm.prompt import Prompter
 from annotation.suggestions.sources import choose
 from annotation.wording import counted
 from annotation.workspace import Workspace
-from db import jobs, projects, sentences, suggestions
-from db.database import Connection
+from db import jobs, projects
+from db.engine.database import Connection
+from db.predictions import suggestions
+from db.predictions.suggestions import Prediction
 from db.records import Job, Person, Project
-from db.suggestions import Prediction
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Labels

@@ -11,7 +11,7 @@ from annotation.labelling.flags import flag
 from annotation.labelling.saving import OUTCOMES, Outcome, Submission
 from annotation.quality import adjudication, suspects
 from annotation.workspace import Workspace
-from db.database import StorageError
+from db.engine.database import StorageError
 from db.records import Person
 from pages.widgets.labeller.cards import Json
 from pages.widgets.labeller.submissions import Item, read_submission

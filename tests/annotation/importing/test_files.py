@@ -9,7 +9,7 @@ from annotation.importing.opening import ImportOptions, NamedFile, open_import
 from annotation.importing.parsing import reparse
 from annotation.labelling.queue import next_tasks
 from annotation.projects.catalogue import get_project, status
-from db import annotations
+from db.labels import annotations
 from rncrf.errors import RncrfError
 from rncrf.parsers.plain import PlainParser
 from rncrf.text.labels import ASPECT, OPINION, Span

@@ -16,7 +16,8 @@ from annotation.importing import staging
 from annotation.importing.removal import remove_file, return_file
 from annotation.projects.catalogue import create_project, get_project
 from annotation.workspace import Workspace
-from db import queue, sentences
+from db.labels import queue
+from db.texts import sentences
 from rncrf.text.sentences import Sentence
 from tests import released
 from tests.db.test_scaling import steps_of

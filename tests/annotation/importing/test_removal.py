@@ -21,10 +21,11 @@ from annotation.project_state import awaits_trees, may_start_warm, retrain_is_du
 from annotation.projects.catalogue import get_project, list_projects, status
 from annotation.worker import running
 from annotation.worker.housekeeping import tidy
-from db import models, projects
-from db.backup import faults
+from db import projects
+from db.backups.backup import faults
+from db.learning import models
 from db.records import ModelVersion
-from db.search import Search
+from db.texts.search import Search
 from rncrf.errors import RncrfError
 from rncrf.parsers.plain import PlainParser
 from rncrf.text.labels import BOTH, OPINION, Span

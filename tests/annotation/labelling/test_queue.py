@@ -10,7 +10,7 @@ from annotation.labelling import queue
 from annotation.labelling.queue import LEASE_SECONDS, next_tasks
 from annotation.labelling.saving import adjudicate, open_for_editing, save, save_edit
 from annotation.projects.catalogue import change_settings, create_project, get_project, status
-from db import annotations
+from db.labels import annotations
 from rncrf.errors import RncrfError
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Span
 from tests.making import add, label_next, marked, stored, submission, unlabelled

@@ -37,9 +37,9 @@ from annotation.projects.restoring import restore_project, restore_workspace, un
 from annotation.worker.housekeeping import tidy
 from annotation.workspace import Workspace
 from db import schema
-from db.backup import faults
-from db.database import DamagedError, StorageError
-from db.search import Search
+from db.backups.backup import faults
+from db.engine.database import DamagedError, StorageError
+from db.texts.search import Search
 from rncrf.errors import RncrfError
 from rncrf.text.labels import OPINION, Span
 from tests import released

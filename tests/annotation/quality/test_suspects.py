@@ -11,7 +11,7 @@ from annotation.labelling.saving import Submission, save_edit
 from annotation.learning.learning_curve import standing
 from annotation.learning.simulations import studies
 from annotation.quality import suspects
-from db import sentences
+from db.texts import sentences
 from rncrf.model.settings import PRESETS
 from rncrf.text.labels import ASPECT, Labels, Quad
 from tests.annotation.made_up_project import GOLD, fill, without_first_span

@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from annotation.accounts.roles import person_named
 from annotation.cli.main import cli
 from annotation.labelling import queue
-from db import projects, rankings, schema
+from db import projects, schema
+from db.learning import rankings
 from tests.annotation.suggestions.chat_server import ChatServer
 
 

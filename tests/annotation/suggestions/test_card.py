@@ -1,7 +1,7 @@
 from annotation.exporting.provenance import provenance
 from annotation.labelling import saving
 from annotation.projects.catalogue import get_project
-from db import suggestions
+from db.predictions import suggestions
 from tests.making import add, submission, unlabelled
 
 

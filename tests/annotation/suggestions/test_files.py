@@ -14,7 +14,7 @@ from annotation.projects.deletion import delete_project, purge
 from annotation.projects.restoring import restore_project
 from annotation.suggestions import files, sources
 from annotation.worker import running
-from db import suggestions
+from db.predictions import suggestions
 from db.records import Category, QueueEntry
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import ReadOptions

@@ -15,7 +15,7 @@ from annotation.suggestions.llm.asking import ask
 from annotation.suggestions.llm.endpoint import configured_endpoint
 from annotation.suggestions.llm.orders import order_for, request_asking
 from annotation.worker import long_lane, running
-from db import wanted
+from db.labels import wanted
 from db.records import Category, QueueEntry
 from rncrf.errors import RncrfError
 from rncrf.text.labels import ASPECT, Quad

@@ -6,7 +6,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.labelling.browsing import browse
 from annotation.summary.columns import Columns, Filters, columns_of
 from annotation.summary.dates import read_dates
-from db.search import Search
+from db.texts.search import Search
 from rncrf.errors import RncrfError
 from tests.annotation.summary.conftest import said
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from annotation.summary.grouping import NO_ASPECT, find_leaders, group_name
 from annotation.summary.mentions import mentions_of
-from db.summaries import Prediction
+from db.predictions.summaries import Prediction
 from rncrf.text.labels import ASPECT, BOTH, Labels, Span
 from tests.annotation.summary.conftest import PARTS, quad
 

@@ -17,7 +17,8 @@ from annotation.projects.catalogue import change_settings
 from annotation.summary import editing, evidence, figures, predicting, selection
 from annotation.summary.freshness import what_is_behind
 from annotation.summary.selection import read_summary
-from db import projects, sentences
+from db import projects
+from db.texts import sentences
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences

@@ -20,7 +20,7 @@ from annotation.labelling.browsing import browse
 from annotation.projects.catalogue import change_settings, status
 from annotation.quality import adjudication, authorship, terms
 from annotation.quality.agreement import agreement_report
-from db.search import Search
+from db.texts.search import Search
 from rncrf.text.labels import ASPECT, OPINION, PARTS, Labels
 from rncrf.text.sentences import Sentence
 from tests.annotation.crew import PASSWORD

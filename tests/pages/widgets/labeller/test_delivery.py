@@ -4,7 +4,7 @@ from annotation.accounts.management import add_account
 from annotation.accounts.roles import OPERATOR, NotAllowedError, person_named
 from annotation.labelling.queue import standing
 from annotation.labelling.saving import OUTCOMES
-from db.database import StorageError
+from db.engine.database import StorageError
 from pages.widgets.labeller.delivery import deliver, owner_name
 from rncrf.errors import RncrfError
 from rncrf.text.labels import Link

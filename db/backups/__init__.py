@@ -1,0 +1,1 @@
+"""Copying a database, or one project out of it."""

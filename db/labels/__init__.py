@@ -1,0 +1,1 @@
+"""Annotations, and who is to label what."""

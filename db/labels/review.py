@@ -1,0 +1,87 @@
+"""The labelled sentences that are waiting for a second look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import orjson
+from sqlalchemy import ColumnElement, delete, exists, func, select
+
+from db.engine.bulk import insert_rows
+from db.engine.database import Connection
+from db.packing import quad_rows, quads_from, span_rows, spans_from
+from db.records import Project
+from db.schema.labels import annotations, suspects
+from db.schema.sentences import sentences
+from rncrf.text.labels import Quad, Span
+
+REASON = "review"
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """What the models made of a sentence whose labels were at `revision`."""
+
+    key: int
+    revision: int
+    score: float
+    predicted: tuple[Span, ...]
+    quads: tuple[Quad, ...] | None = None
+
+
+def replace_all(connection: Connection, project: Project, found: Sequence[Suspect]) -> None:
+    connection.execute(delete(suspects).where(suspects.c.project_id == project.id))
+    insert_rows(
+        connection,
+        suspects,
+        ("sentence_id", "project_id", "revision", "score", "predicted"),
+        [(one.key, project.id, one.revision, one.score, _packed(one)) for one in found],
+    )
+
+
+def worst(connection: Connection, project: Project, limit: int) -> list[Suspect]:
+    query = (
+        select(suspects)
+        .join(sentences)
+        .where(*_waiting(project))
+        .order_by(suspects.c.score.desc(), suspects.c.sentence_id)
+        .limit(limit)
+    )
+    return [
+        Suspect(row.sentence_id, row.revision, row.score, *_unpacked(row.predicted))
+        for row in connection.execute(query)
+    ]
+
+
+def count_waiting(connection: Connection, project: Project) -> int:
+    query = select(func.count()).select_from(suspects.join(sentences)).where(*_waiting(project))
+    return connection.execute(query).scalar_one()
+
+
+def has_suspects(connection: Connection, project: Project) -> bool:
+    return bool(connection.scalar(select(exists().where(suspects.c.project_id == project.id))))
+
+
+def reviewed(connection: Connection, project: Project) -> set[int]:
+    """Return the keys of the sentences that somebody has kept or fixed in a review."""
+    query = select(annotations.c.sentence_id).where(
+        annotations.c.project_id == project.id, annotations.c.reason == REASON
+    )
+    return set(connection.scalars(query))
+
+
+def _waiting(project: Project) -> tuple[ColumnElement[bool], ...]:
+    # Any later save, in a review or elsewhere, moves the sentence's revision on.
+    return suspects.c.project_id == project.id, suspects.c.revision == sentences.c.revision
+
+
+def _packed(suspect: Suspect) -> bytes:
+    """Format 1 had the list of spans alone."""
+    spans, quads = span_rows(suspect.predicted), suspect.quads
+    return orjson.dumps(spans if quads is None else {"spans": spans, "quads": quad_rows(quads)})
+
+
+def _unpacked(packed: bytes) -> tuple[tuple[Span, ...], tuple[Quad, ...] | None]:
+    stored = orjson.loads(packed)
+    if isinstance(stored, list):
+        return spans_from(stored), None
+    return spans_from(stored["spans"]), quads_from(stored["quads"])

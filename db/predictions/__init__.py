@@ -1,0 +1,1 @@
+"""Stored predictions: suggestions and summaries."""

@@ -1,0 +1,164 @@
+"""A summary's predictions, its snapshot and its groups."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import and_, delete, func, literal_column, or_, select
+from sqlalchemy.dialects.sqlite import insert
+
+from db.engine.bulk import among
+from db.engine.database import Connection
+from db.labels.queue import overlap_limit
+from db.packing import quad_rows, quads_from, span_rows, spans_from, unpack_labels
+from db.records import Project
+from db.schema.sentences import sentences, source_rows
+from db.schema.summaries import grouped_terms, snapshots, tagged
+from db.texts.sentences import parsed
+from rncrf.text.labels import Labels, Quad, Span
+
+Weighed = tuple[Quad, float | None]
+"""A quad and a model's confidence in it."""
+
+
+class Prediction(NamedTuple):
+    spans: tuple[Span, ...] = ()
+    quads: tuple[Weighed, ...] = ()
+
+
+class Tagged(NamedTuple):
+    key: int
+    import_id: int
+    row_id: int
+    text: str
+    labels: Labels
+    prediction: Prediction
+    is_fresh: bool
+    """Whether the prediction was made for the labels as they are now."""
+
+
+_IS_FRESH = func.coalesce(tagged.c.revision == sentences.c.revision, False)
+_TAGGED = (
+    select(
+        *(sentences.c[name] for name in ("id", "import_id", "row_id", "text", "labels", "covers")),
+        tagged.c.labels,
+        _IS_FRESH,
+    )
+    .outerjoin(tagged)
+    .order_by(sentences.c.id)
+)
+
+
+def rows_of(
+    connection: Connection, import_ids: Sequence[int]
+) -> tuple[list[int], list[dict[str, str]]]:
+    """Return the ids and the cells of the files' rows, in order."""
+    # As one text each, which takes a fraction of the time of a tuple for each row.
+    rows = select(source_rows).where(among(source_rows.c.import_id + 0, import_ids))
+    inner = rows.order_by(source_rows.c.id).subquery()
+    joined = select(func.group_concat(inner.c.id), func.group_concat(inner.c.cells))
+    ids, cells = connection.execute(joined).one()
+    return orjson.loads(f"[{ids or ''}]"), orjson.loads(f"[{cells or ''}]")
+
+
+def untagged(connection: Connection, project: Project, tagger: str) -> list[int]:
+    """Return the parsed sentences that the tagger has not seen with their present labels."""
+    done = func.coalesce(tagged.c.tagger == tagger, False) & _IS_FRESH
+    query = select(sentences.c.id).outerjoin(tagged).where(parsed(project), ~done)
+    return list(connection.scalars(query.order_by(sentences.c.id)))
+
+
+def store_tagged(
+    connection: Connection, tagger: str, found: Iterable[tuple[int, int, Prediction]]
+) -> None:
+    """Take each sentence's key, revision and prediction."""
+    rows = [
+        {"sentence_id": key, "tagger": tagger, "revision": revision, "labels": _pack(prediction)}
+        for key, revision, prediction in found
+    ]
+    if rows:
+        connection.execute(insert(tagged).prefix_with("OR REPLACE"), rows)
+
+
+def read_tagged(
+    connection: Connection, project: Project, keys: Sequence[int] | None = None
+) -> Iterator[Tagged]:
+    """Stream these sentences, or all that are parsed, in import order."""
+    chosen = parsed(project)
+    if keys is not None:
+        chosen = among(sentences.c.id, keys) & (sentences.c.project_id + 0 == project.id)
+    rows: Iterable[Any] = connection.execute(_TAGGED.where(chosen))
+    for key, import_id, row_id, text, labels, covers, predicted, is_fresh in rows:
+        labels = unpack_labels(labels, covers)
+        yield Tagged(key, import_id, row_id or 0, text, labels, _unpack(predicted), bool(is_fresh))
+
+
+def relabelled_since(connection: Connection, project: Project, revision: int) -> list[int]:
+    """Return their keys, the latest first."""
+    if project.label_revision == revision:
+        return []
+    query = select(sentences.c.id).where(parsed(project), sentences.c.revision > revision)
+    return list(connection.scalars(query.order_by(sentences.c.revision.desc())))
+
+
+def awaiting_unaided_labels(connection: Connection, project: Project) -> list[int]:
+    """Return the test and blind sentences that somebody has yet to label."""
+    own, is_open = sentences.c.project_id == project.id, sentences.c.covers != literal_column("3")
+    keys = list(
+        connection.scalars(select(sentences.c.id).where(own, sentences.c.split == "test", is_open))
+    )
+    if limit := overlap_limit(project):
+        too_few = sentences.c.annotators.between(1, project.settings.overlap_annotators - 1)
+        blind = and_(own, sentences.c.overlap_lot < limit, or_(is_open, too_few))
+        keys += connection.scalars(select(sentences.c.id).where(blind))
+    return keys
+
+
+def snapshot_facts(connection: Connection, project_id: int) -> dict[str, Any] | None:
+    query = select(snapshots.c.facts).where(snapshots.c.project_id == project_id)
+    facts: dict[str, Any] | None = connection.scalar(query)
+    return facts
+
+
+def snapshot_tables(connection: Connection, project_id: int) -> Sequence[bytes]:
+    """Return the sentences, the mentions and the leaders."""
+    query = select(snapshots.c.sentences, snapshots.c.mentions, snapshots.c.leaders)
+    return connection.execute(query.where(snapshots.c.project_id == project_id)).one()
+
+
+def store_snapshot(
+    connection: Connection, project_id: int, facts: Mapping[str, Any], tables: Sequence[bytes]
+) -> None:
+    values = (project_id, facts, *tables)
+    connection.execute(insert(snapshots).prefix_with("OR REPLACE").values(values))
+
+
+def chosen_groups(connection: Connection, project_id: int) -> dict[str, str]:
+    """Return the terms that a researcher has put in a group, each with its name."""
+    query = select(grouped_terms.c.term, grouped_terms.c.name)
+    rows = connection.execute(query.where(grouped_terms.c.project_id == project_id))
+    return {row.term: row.name for row in rows}
+
+
+def choose_groups(connection: Connection, project_id: int, names: Mapping[str, str]) -> None:
+    if rows := [{"project_id": project_id, "term": t, "name": name} for t, name in names.items()]:
+        connection.execute(insert(grouped_terms).prefix_with("OR REPLACE"), rows)
+
+
+def forget_groups(connection: Connection, project_id: int, terms: Iterable[str]) -> None:
+    theirs = (grouped_terms.c.project_id == project_id, among(grouped_terms.c.term, terms))
+    connection.execute(delete(grouped_terms).where(*theirs))
+
+
+def _pack(prediction: Prediction) -> bytes | None:
+    if not any(prediction):
+        return None
+    quads = quad_rows(quad for quad, _ in prediction.quads)
+    return orjson.dumps([span_rows(prediction.spans), quads, [p for _, p in prediction.quads]])
+
+
+def _unpack(packed: bytes | None) -> Prediction:
+    if packed is None:
+        return Prediction()
+    spans, quads, confidences = orjson.loads(packed)
+    return Prediction(spans_from(spans), tuple(zip(quads_from(quads), confidences, strict=True)))
