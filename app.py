@@ -16,23 +16,23 @@ from annotation.accounts.teamwork import teamwork
 from annotation.wording import runnable
 from annotation.worker.supervisor import Supervisor
 from annotation.workspace import Workspace, workspace_folder
-from pages import sign_in
-from pages.widgets import gate, labeller, screens, session
-from pages.widgets.account_menu import show_account
-from pages.widgets.backup_panel import warn_of_backups
-from pages.widgets.backup_route import backup_route
-from pages.widgets.media_gate import MediaGate
+from pages import labeller, sign_in
+from pages.panels.settings.backup_panel import warn_of_backups
+from pages.shell import gate, screens, session
+from pages.shell.account_menu import show_account
+from pages.shell.backup_route import backup_route
+from pages.shell.media_gate import MediaGate
 from rncrf.errors import RncrfError
 
-WIDGETS = Path(__file__).parent / "pages" / "widgets"
+SHELL = Path(__file__).parent / "pages" / "shell"
 
 
 def main() -> None:
     """Every visit runs this first, also one by a direct link to a page."""
-    logo = str(WIDGETS / "logo.svg")
+    logo = str(SHELL / "logo.svg")
     st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=220)
     st.logo(logo, size="large")
-    st.html(WIDGETS / "shell.css")
+    st.html(SHELL / "shell.css")
     with session.plain_errors():
         workspace, actor = session.workspace(), session.actor()
         signed_out = actor is None and gate.sign_in_required(workspace)

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from db.backups.backup import copy_database
 from db.engine.database import DamagedError
-from db.migrations.steps import open_database, workspace_uid
+from db.migrations.upgrading import open_database, workspace_uid
 from rncrf.errors import RncrfError
 from rncrf.system.atomic import written_whole
 

@@ -26,7 +26,7 @@ from annotation.workspace import Workspace
 from benchmarks.workloads import run, write_corpus
 from db.records import Person
 from db.texts.search import Search
-from pages.widgets.screens import SCREENS
+from pages.shell.screens import SCREENS
 from tests.browser.server import Server
 from tests.headless import visit
 

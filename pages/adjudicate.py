@@ -10,7 +10,8 @@ from annotation.quality import adjudication
 from annotation.quality.adjudication import Case
 from db.labels.team import Flag
 from db.records import Project
-from pages.widgets import labeller, session
+from pages import labeller
+from pages.shell import session
 from pages.widgets.text import plain
 
 IN_HAND = 30

@@ -19,7 +19,7 @@ from annotation.quality.agreement import (
 )
 from annotation.wording import counted
 from db.records import Project
-from pages.widgets import screens, session
+from pages.shell import screens, session
 from pages.widgets.text import message, plain
 from rncrf.metrics.agreement import Agreement
 from rncrf.metrics.quad_agreement import QuadAgreement

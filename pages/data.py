@@ -10,10 +10,10 @@ from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from db.texts.imports import ImportedFile
 from db.texts.removals import Removal
-from pages.widgets import screens, session
-from pages.widgets.import_form import show_import_form
+from pages.panels.data.import_form import show_import_form
+from pages.panels.data.predictions_form import show_predictions_form
+from pages.shell import screens, session
 from pages.widgets.job_status import show_job, show_outcome
-from pages.widgets.predictions_form import show_predictions_form
 from pages.widgets.text import message, plain
 from rncrf.parsers.loading import parser_choices
 from rncrf.parsers.names import kind_of

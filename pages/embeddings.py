@@ -9,9 +9,9 @@ import streamlit as st
 from annotation import embeddings, jobs
 from annotation.embeddings import TermCount
 from db.records import Project
-from pages.widgets import screens, session
+from pages.panels.term_map import Dot, term_map
+from pages.shell import screens, session
 from pages.widgets.job_status import show_job
-from pages.widgets.term_map import Dot, term_map
 from pages.widgets.text import plain
 from rncrf.model.vectors import WORDS_FILE
 from rncrf.papers.wdemb import queries

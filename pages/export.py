@@ -23,7 +23,7 @@ from annotation.labelling.flags import open_flags
 from annotation.projects.catalogue import Status, change_settings, status
 from annotation.wording import counted
 from db.records import Project
-from pages.widgets import screens, session
+from pages.shell import screens, session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import message
 from rncrf.text.labels import LABELS

@@ -10,9 +10,10 @@ from annotation.labelling.queue import Standing
 from annotation.labelling.tasks import Task
 from annotation.notices import parser_notice
 from annotation.project_state import awaits_trees
-from pages.widgets import labeller, screens, session
-from pages.widgets.labeller.cards import Reason
-from pages.widgets.learning_status import is_waiting, status_line
+from pages import labeller
+from pages.labeller.cards import Reason
+from pages.panels.learning_status import is_waiting, status_line
+from pages.shell import screens, session
 from pages.widgets.text import message
 
 PREFETCH: Final = 25

@@ -18,12 +18,14 @@ from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from annotation.worker.processes import worker_threads
 from db.records import ModelVersion, Project
-from pages.widgets import labeller, model_charts, screens, session
-from pages.widgets.base_picker import show_base_picker
+from pages import labeller
+from pages.panels.model import model_charts
+from pages.panels.model.base_picker import show_base_picker
+from pages.panels.model.suggestion_sources import show_suggestion_sources
+from pages.panels.model.version_panel import show_comparison, show_final, show_versions
+from pages.shell import screens, session
 from pages.widgets.job_status import rerun_when_started, show_job
-from pages.widgets.suggestion_sources import show_suggestion_sources
 from pages.widgets.text import message
-from pages.widgets.version_panel import show_comparison, show_final, show_versions
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import SENTENCE_CHARACTERS

@@ -10,7 +10,7 @@ from annotation.accounts.passwords import SHORTEST_PASSWORD
 from annotation.quality import authorship
 from annotation.wording import command_line, counted
 from db.records import Person
-from pages.widgets import session
+from pages.shell import session
 from pages.widgets.text import plain
 from rncrf.errors import RncrfError
 

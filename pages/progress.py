@@ -6,7 +6,8 @@ from streamlit.delta_generator import DeltaGenerator
 from annotation.learning.learning_curve import LONGEST_SECONDS, Standing, standing
 from annotation.notices import taint_notice
 from annotation.wording import counted
-from pages.widgets import progress_charts, screens, session, simulation_panel
+from pages.panels.progress import progress_charts, simulation_panel
+from pages.shell import screens, session
 from rncrf.active.calibration import TARGET_ERROR, USUAL_TEMPERATURE, expected_calibration_error
 from rncrf.active.ranking import RANDOM_EVERY
 from rncrf.active.stopping import FEWEST_LABELLED, LITTLE_DOUBT, NEXT_LABELS, Stability

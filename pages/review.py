@@ -7,7 +7,8 @@ import streamlit as st
 from annotation import jobs
 from annotation.quality import suspects
 from db.records import Job
-from pages.widgets import labeller, session
+from pages import labeller
+from pages.shell import session
 from pages.widgets.job_status import show_job
 from rncrf.active.disagreement import FOLDS
 

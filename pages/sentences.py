@@ -12,10 +12,12 @@ from annotation.labelling.saving import open_for_editing
 from annotation.summary.columns import columns_of
 from db.records import Project, StoredSentence
 from db.texts.search import Search, State
-from pages.widgets import labeller, marked_text, screens, session
-from pages.widgets.address import go
+from pages import labeller
+from pages.panels.history import show_history
+from pages.shell import screens, session
+from pages.shell.address import go
+from pages.widgets import marked_text
 from pages.widgets.column_filters import ask_filters
-from pages.widgets.history import show_history
 from pages.widgets.text import plain
 from rncrf.text.labels import BOTH
 

@@ -10,10 +10,10 @@ from annotation.projects.catalogue import MOST_ANNOTATORS, change_settings, rena
 from annotation.projects.deletion import delete_project
 from annotation.wording import counted
 from db.records import Project
-from pages.widgets import screens, session
-from pages.widgets.backup_panel import show_backups
-from pages.widgets.language_settings import show_language_settings
-from pages.widgets.task_settings import show_task_settings
+from pages.panels.settings.backup_panel import show_backups
+from pages.panels.settings.language_settings import show_language_settings
+from pages.panels.settings.task_settings import show_task_settings
+from pages.shell import screens, session
 from pages.widgets.text import plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.active.strategies import DEFAULT_STRATEGY, STRATEGIES

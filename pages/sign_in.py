@@ -10,10 +10,10 @@ from annotation.accounts.management import setup_token_is_valid
 from annotation.accounts.passwords import SHORTEST_PASSWORD
 from annotation.accounts.roles import has_accounts
 from annotation.names import LONGEST_NAME
-from pages.widgets import session
-from pages.widgets.sign_in_routes import FIRST_ACCOUNT, PROBLEMS, SIGN_IN, TRIED_NAME, app_path
+from pages.shell import session
+from pages.shell.sign_in_routes import FIRST_ACCOUNT, PROBLEMS, SIGN_IN, TRIED_NAME, app_path
 
-STYLE = Path(__file__).parent / "widgets" / "sign_in.css"
+STYLE = Path(__file__).parent / "shell" / "sign_in.css"
 _NAME = f'name="username" autocomplete="username" maxlength="{LONGEST_NAME}"'
 _NEW_PASSWORD = f'type="password" autocomplete="new-password" minlength="{SHORTEST_PASSWORD}"'
 

@@ -10,10 +10,10 @@ from annotation.projects.deletion import deleted_projects
 from annotation.projects.restoring import request_undo
 from db.jobs import NO_PROJECT
 from db.records import Job, ProjectTask, Split
-from pages.widgets import screens, session
-from pages.widgets.import_form import show_import_form
+from pages.panels.data.import_form import show_import_form
+from pages.panels.settings.task_settings import ask_task
+from pages.shell import screens, session
 from pages.widgets.job_status import STARTING, show_job
-from pages.widgets.task_settings import ask_task
 from pages.widgets.text import plain
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA

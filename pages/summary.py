@@ -18,11 +18,7 @@ from annotation.summary.selection import Selection, read_summary
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Project
-from pages.widgets import screens, session
-from pages.widgets.address import ask_in_address, go
-from pages.widgets.column_filters import ask_filters, has_clear_dates
-from pages.widgets.job_status import show_job
-from pages.widgets.summary_details import (
+from pages.panels.summary.summary_details import (
     ASPECT,
     BIN,
     DETAILS,
@@ -33,6 +29,10 @@ from pages.widgets.summary_details import (
     show_comparison,
     show_details,
 )
+from pages.shell import screens, session
+from pages.shell.address import ask_in_address, go
+from pages.widgets.column_filters import ask_filters, has_clear_dates
+from pages.widgets.job_status import show_job
 from pages.widgets.text import message, plain
 
 TOP_ASPECTS: Final = ("15", "40", "100")
@@ -51,7 +51,7 @@ def show() -> None:
         st.info("Import some reviews, and this screen shows what they say. It needs no labels.")
         screens.link("data", "Import reviews")
         return
-    st.html(Path(__file__).with_name("widgets") / "summary.css")
+    st.html(Path(__file__).with_name("panels") / "summary" / "summary.css")
     everything = read_summary(session.workspace(), project.id, session.actor())
     with st.container():
         _keep_up_to_date(project, everything)

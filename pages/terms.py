@@ -12,7 +12,8 @@ from annotation.quality import terms
 from annotation.quality.terms import Occurrence, Standing, Term
 from annotation.wording import counted
 from db.records import Person, Project
-from pages.widgets import marked_text, screens, session
+from pages.shell import screens, session
+from pages.widgets import marked_text
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
 from rncrf.text.labels import LABELS, POLARITIES, Label

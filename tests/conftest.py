@@ -23,7 +23,7 @@ SHARED = TESTS.parents[1] / "shared"
 SLOW_PATHS = (
     *("browser", "crashes", "test_accuracy.py", "annotation/worker", "db/test_scaling.py"),
     *("annotation/test_embeddings.py", "annotation/cli/test_vectors.py"),
-    *("rncrf/parsers/test_trees.py", "rncrf/reproduce", "rncrf/streaming", "rncrf/wdemb"),
+    *("rncrf/parsers/test_trees.py", "rncrf/papers", "rncrf/streaming"),
 )
 SLOW_FIXTURES = ("shared_data", "spacy_parser")
 

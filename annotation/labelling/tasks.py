@@ -40,7 +40,7 @@ class Task:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     source_id: int | None = None
-    """The base, file or language model whose suggestions are shown. See `db.predictions.suggestions`."""
+    """The base, file or language model whose suggestions are shown."""
     suggested_quads: tuple[Quad, ...] = ()
 
 

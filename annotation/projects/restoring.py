@@ -21,7 +21,7 @@ from db.backups.backup import faults, last_ids, overwrite_database, prepare_to_g
 from db.backups.project_copy import copy_project
 from db.engine.database import DamagedError
 from db.jobs import NO_PROJECT
-from db.migrations.steps import stored_version
+from db.migrations.upgrading import stored_version
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.system.progress import Progress, silent

@@ -1,4 +1,4 @@
-"""The tables. A change here needs a step in `db.migrations.steps`."""
+"""The tables. A change here needs a step in `db.migrations.upgrading`."""
 
 from db.schema import accounts, jobs, labels, learning, projects, sentences, suggestions, summaries
 from db.schema.columns import metadata

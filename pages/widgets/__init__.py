@@ -1,1 +1,1 @@
-"""What the screens share."""
+"""The widgets that several screens share."""

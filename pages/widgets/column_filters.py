@@ -11,7 +11,7 @@ import streamlit as st
 
 from annotation.summary.columns import FEW_NUMBERS, RANGE, Column, Columns, Filters
 from annotation.summary.dates import ORDERS
-from pages.widgets.address import go
+from pages.shell.address import go
 from pages.widgets.text import plain
 from rncrf.errors import RncrfError
 

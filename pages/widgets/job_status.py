@@ -9,7 +9,7 @@ from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.jobs import NO_PROJECT
 from db.records import Job, Person
-from pages.widgets import screens, session
+from pages.shell import screens, session
 from pages.widgets.text import message, plain
 
 SILENT_SECONDS = 60

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from annotation.importing.uploads import Upload, receive
-from pages.widgets import session
+from pages.shell import session
 
 
 def ask_for_file(label: str, key: str, help: str | None = None) -> Upload | None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from annotation.labelling.tasks import Task
 from db.records import Project, ProjectSettings
-from pages.widgets import labeller
-from pages.widgets.labeller.component import joined_source
-from pages.widgets.labeller.submissions import read_submission
+from pages import labeller
+from pages.labeller.component import joined_source
+from pages.labeller.submissions import read_submission
 from rncrf.text.labels import ASPECT, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence, Token
 from tests.browser.labeller import Labeller

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from annotation.workspace import Workspace
-from pages.widgets.labeller import modes
+from pages.labeller import modes
 from tests.browser.bench import Bench, project_with
 from tests.browser.server import Server
 

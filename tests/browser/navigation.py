@@ -6,7 +6,7 @@ from playwright.sync_api import Page, expect
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from annotation.accounts.teamwork import Teamwork
-from pages.widgets.screens import SCREENS
+from pages.shell.screens import SCREENS
 
 ALONE = Teamwork(has_people=False, is_shared=False, has_cases=False)
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from pages.widgets import labeller
+from pages import labeller
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence, Token
 from rncrf.text.tokenising import tokenize

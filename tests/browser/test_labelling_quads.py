@@ -11,9 +11,9 @@ from annotation.accounts.roles import OPERATOR, person_named
 from annotation.labelling.tasks import Task
 from annotation.projects import catalogue
 from db.records import Category
-from pages.widgets import labeller
-from pages.widgets.labeller.delivery import owner_name
-from pages.widgets.labeller.submissions import read_submission
+from pages import labeller
+from pages.labeller.delivery import owner_name
+from pages.labeller.submissions import read_submission
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence, check_labels
 from rncrf.text.pairs import propose_links
 from tests.browser.bench import KINDLY, NOT_WARM, ONION_SOUP, SOUP, STAFF, WARM, queue, task

@@ -12,7 +12,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.ready_made import fill_with_sample
 from annotation.labelling import flags
 from annotation.projects import catalogue
-from pages.widgets.screens import SCREENS
+from pages.shell.screens import SCREENS
 from tests.annotation.crew import Crew
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press

@@ -7,7 +7,7 @@ import psutil
 from playwright.sync_api import expect
 
 from annotation.serving import APP
-from pages.widgets.screens import SCREENS
+from pages.shell.screens import SCREENS
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press
 from tests.browser.server import Server

@@ -9,7 +9,7 @@ from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR
 from annotation.projects import catalogue
 from annotation.quality import authorship
-from pages.widgets.screens import SCREENS
+from pages.shell.screens import SCREENS
 from tests.annotation.crew import PASSWORD
 from tests.browser.labeller import Labeller
 from tests.browser.navigation import go_to, press, settle
@@ -40,7 +40,7 @@ def labelled_by(workspace, project):
 
 def test_signed_out_every_direct_link_asks_to_sign_in(server, open_page):
     page = open_page(server, "/export", name="boss")
-    for name in ["export", *SCREENS, "sign_in", "widgets"]:
+    for name in ["export", *SCREENS, "sign_in", "widgets", "shell", "panels", "labeller"]:
         page.goto(f"{server.url}/{name}")
         expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
         settle(page)

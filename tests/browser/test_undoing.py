@@ -11,7 +11,7 @@ from annotation.importing.uploads import PREVIEWED
 from annotation.projects import backups, catalogue
 from db import projects
 from db.engine.database import DamagedError
-from pages.widgets.sign_in_routes import cookie_name
+from pages.shell.sign_in_routes import cookie_name
 from tests.annotation.crew import PASSWORD
 from tests.browser.navigation import go_to, press
 from tests.crashes.kills import wait_for

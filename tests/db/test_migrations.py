@@ -13,7 +13,7 @@ import pytest
 from annotation.accounts.roles import OPERATOR
 from annotation.projects.backups import list_backups
 from annotation.workspace import Workspace
-from db.migrations import steps
+from db.migrations import upgrading
 from rncrf.errors import RncrfError
 from tests import released
 from tests.making import add, marked, stored
@@ -41,16 +41,16 @@ def test_a_migration_is_backed_up_first_and_is_all_or_nothing(workspace, project
 
     add(workspace, project, [marked("{Warm} [bread]")])
     before = stored(workspace, project)
-    steps, version = list(steps.STEPS), steps.current_version()
-    monkeypatch.setattr(steps, "STEPS", [*steps, add_column, fail])
+    steps, version = list(upgrading.STEPS), upgrading.current_version()
+    monkeypatch.setattr(upgrading, "STEPS", [*steps, add_column, fail])
     with pytest.raises(KeyboardInterrupt):
         Workspace(workspace.folder)
-    assert steps.stored_version(workspace.database.path) == version
-    monkeypatch.setattr(steps, "STEPS", [*steps, add_column])
+    assert upgrading.stored_version(workspace.database.path) == version
+    monkeypatch.setattr(upgrading, "STEPS", [*steps, add_column])
     with closing(Workspace(workspace.folder)) as migrated:
         assert stored(migrated, project) == before
-        assert steps.stored_version(migrated.database.path) == version + 1
-        assert steps.stored_version(list_backups(migrated, OPERATOR)[0]) == version
+        assert upgrading.stored_version(migrated.database.path) == version + 1
+        assert upgrading.stored_version(list_backups(migrated, OPERATOR)[0]) == version
 
 
 def rebuild_annotations(connection):
@@ -78,7 +78,7 @@ def test_rebuilding_a_parent_table_keeps_its_children_and_its_used_ids(
     add(workspace, project, [marked("{Warm} [bread]"), marked("{Cold} [tea]")])
     with workspace.database.write() as connection:
         connection.exec_driver_sql("DELETE FROM annotations WHERE id = 2")
-    monkeypatch.setattr(steps, "STEPS", [*steps.STEPS, rebuild_annotations])
+    monkeypatch.setattr(upgrading, "STEPS", [*upgrading.STEPS, rebuild_annotations])
     with closing(Workspace(workspace.folder)) as migrated:
         assert query(migrated, 'SELECT start, "end" FROM spans') == [(0, 4), (5, 10)]
         assert query(migrated, "SELECT seq FROM sqlite_sequence WHERE name = 'annotations'") == [
@@ -99,7 +99,7 @@ def test_rebuilding_a_parent_table_keeps_its_children_and_its_used_ids(
 def test_a_step_that_would_lose_data_is_undone(workspace, project, monkeypatch, statement, harm):
     add(workspace, project, [marked("{Warm} [bread]")])
     step = methodcaller("exec_driver_sql", statement)
-    monkeypatch.setattr(steps, "STEPS", [*steps.STEPS, step])
+    monkeypatch.setattr(upgrading, "STEPS", [*upgrading.STEPS, step])
     with pytest.raises(RncrfError, match=harm):
         Workspace(workspace.folder)
     assert query(workspace, "SELECT count(*) FROM spans JOIN parses ON sentence_id = 1") == [(2,)]
@@ -108,14 +108,14 @@ def test_a_step_that_would_lose_data_is_undone(workspace, project, monkeypatch, 
 KILLED_MIGRATION = """
 import os, signal, sys
 from annotation.workspace import Workspace
-from db import migrations
+from db.migrations import upgrading
 
 def step(connection):
     connection.exec_driver_sql("PRAGMA cache_size = 0")  # So that the half-done work is on disk.
     connection.exec_driver_sql("DROP TABLE annotations")
     os.kill(os.getpid(), signal.SIGKILL)
 
-steps.STEPS.append(step)
+upgrading.STEPS.append(step)
 Workspace(sys.argv[1])
 """
 
@@ -125,7 +125,7 @@ def test_a_kill_in_the_middle_leaves_the_earlier_format_whole(workspace, project
     workspace.close()
     killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, workspace.folder])
     assert killed.returncode == -signal.SIGKILL
-    assert steps.stored_version(workspace.database.path) == steps.current_version()
+    assert upgrading.stored_version(workspace.database.path) == upgrading.current_version()
     joined = "SELECT count(*) FROM spans JOIN annotations ON annotations.id = annotation_id"
     assert query(workspace, joined) == [(2,)]
 

@@ -23,7 +23,7 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
-from db.migrations.steps import current_version
+from db.migrations.upgrading import current_version
 from rncrf.metrics.scoring import score
 from rncrf.text.labels import LABELS
 from tests.annotation.crew import PASSWORD

@@ -16,7 +16,7 @@ from annotation.notices import notices
 from annotation.projects.catalogue import change_settings, create_project, get_project
 from annotation.worker import running
 from annotation.worker.scheduler import Scheduler
-from pages.widgets.learning_status import is_waiting, status_line
+from pages.panels.learning_status import is_waiting, status_line
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model import folder
 from rncrf.text.sentences import Sentence

@@ -1,1 +1,1 @@
-"""What the paper compares WDEmb with. Skip-gram and CBOW are `rncrf.model.vectors.train_vectors`."""
+"""What the paper compares WDEmb with. Skip-gram and CBOW are in `rncrf.model.vectors`."""

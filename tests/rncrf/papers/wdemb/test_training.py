@@ -155,5 +155,8 @@ def test_a_missing_damaged_or_newer_model_is_named(tmp_path):
 
 
 def test_asking_questions_needs_neither_numba_nor_torch():
-    code = "import sys, rncrf.papers.wdemb.queries; print({'numba', 'torch', 'gensim'} & set(sys.modules))"
+    code = (
+        "import sys, rncrf.papers.wdemb.queries;"
+        "print({'numba', 'torch', 'gensim'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

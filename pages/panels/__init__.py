@@ -1,0 +1,1 @@
+"""The parts of screens, by the screen that they belong to."""

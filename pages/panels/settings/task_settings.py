@@ -1,0 +1,56 @@
+"""Choosing what people are asked for in a project."""
+
+from typing import Final
+
+import streamlit as st
+
+from annotation.projects.catalogue import change_settings
+from db.records import TASKS, Project, ProjectTask
+from pages.panels.settings.category_list import show_categories
+from pages.shell import session
+
+_QUESTION: Final = "What do you want to label?"
+_TITLES: Final[dict[ProjectTask, str]] = {
+    "terms": "**Terms**: the words for what is discussed, and the words that judge it",
+    "triplets": "**Triplets**: also which opinion is about what, and if it is good or bad",
+    "quads": "**Quads**: also a category for each, even where no word names it",
+}
+_EXAMPLES: Final[dict[ProjectTask, str]] = {
+    "terms": "The :blue-background[soup] was :orange-background[cold].",
+    "triplets": "The soup was cold: :blue-background[soup] · :orange-background[cold] · negative",
+    "quads": (
+        "It was close to the airport: no aspect · :orange-background[close] · location · positive"
+    ),
+}
+
+
+def ask_task(key: str, task: ProjectTask = "terms") -> ProjectTask:
+    return st.radio(
+        _QUESTION,
+        TASKS,
+        TASKS.index(task),
+        format_func=_TITLES.__getitem__,
+        captions=[_EXAMPLES[one] for one in TASKS],
+        key=key,
+    )
+
+
+def show_task_settings(project: Project) -> None:
+    """Each change is saved at once. The keys hold the stored values, so others' changes show."""
+    workspace, settings = session.workspace(), project.settings
+    st.subheader("Task", anchor=False)
+    scope = f"{project.id}-{settings.task}-{settings.polarity}-{settings.pairs}"
+    changes: dict[str, object] = {"task": ask_task(f"task-{scope}", settings.task)}
+    if settings.task == "terms":
+        changes["polarity"] = st.toggle("Give spans a polarity", settings.polarity, f"sign-{scope}")
+        changes["pairs"] = st.toggle(
+            "Link each opinion to its aspect", settings.pairs, f"link-{scope}"
+        )
+    st.caption(
+        "Changing the task deletes nothing, and sends no labelled sentence back to the queue."
+    )
+    if changes := {name: new for name, new in changes.items() if new != getattr(settings, name)}:
+        change_settings(workspace, project.id, session.actor(), **changes)
+        st.rerun()
+    if settings.task == "quads" or settings.categories:
+        show_categories(project)
