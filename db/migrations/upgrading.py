@@ -12,12 +12,12 @@ from sqlalchemy import insert, select
 from db import schema
 from db.backups.backup import last_ids, never_reuse
 from db.engine.database import Connection, Database, storage_errors, with_sqlite_utils
-from db.migrations import format_2
+from db.migrations import format_2, format_3
 from rncrf.errors import RncrfError
 
 APPLICATION_ID = int.from_bytes(b"RCRF")
 
-STEPS: list[Callable[[Connection], None]] = [format_2.upgrade]
+STEPS: list[Callable[[Connection], None]] = [format_2.upgrade, format_3.upgrade]
 """`STEPS[n - 1]` takes version n to n + 1. A released step never changes."""
 
 
