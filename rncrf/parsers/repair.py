@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from rncrf.text.emoji import emoji_extents
 from rncrf.text.labels import Extent
 from rncrf.text.sentences import NO_HEAD, Token
 
@@ -17,17 +18,23 @@ _UNSPACED = re.compile(r"\S+")
 
 
 def word_extents(text: str, proposed: Iterable[Extent]) -> list[Extent]:
-    """Cut the text at white space and at both ends of every proposed word."""
-    cuts = sorted({0, len(text)}.union(*proposed))
-    return [
-        match.span()
-        for start, end in pairwise(cuts)
-        for match in _UNSPACED.finditer(text, start, end)
-    ]
+    """Cut the text at white space, around each emoji and at both ends of every proposed word."""
+    emoji = emoji_extents(text)
+    inside = {place for start, end in emoji for place in range(start + 1, end)}
+    return _cut(text, set().union(*proposed, *emoji) - inside)
 
 
 def token_extents(text: str, tokens: Iterable[Token]) -> list[Extent]:
-    return word_extents(text, ((token.start, token.end) for token in tokens))
+    """Tokens that came with the text stay as their author cut them."""
+    return _cut(text, {place for token in tokens for place in (token.start, token.end)})
+
+
+def _cut(text: str, places: set[int]) -> list[Extent]:
+    return [
+        match.span()
+        for start, end in pairwise(sorted(places | {0, len(text)}))
+        for match in _UNSPACED.finditer(text, start, end)
+    ]
 
 
 def repair_tree(text: str, tokens: Sequence[Token]) -> tuple[Token, ...]:

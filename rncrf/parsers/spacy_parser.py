@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from rncrf.errors import UnavailableError
 from rncrf.parsers.repair import ROOT, token_extents, without_cycles, word_extents
+from rncrf.text.emoji import without_emoji
 from rncrf.text.labels import Extent
 from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
@@ -51,7 +52,7 @@ class SpacyParser:
         # The parser reads the normal forms that the tokeniser sets, such as "can" for "ca|n't".
         norms = {
             (token.idx, token.idx + len(token)): token.norm_
-            for token in self._pipeline.make_doc(text)
+            for token in self._pipeline.make_doc(without_emoji(text))
         }
         extents = (
             token_extents(text, sentence.tokens) if sentence.tokens else word_extents(text, norms)

@@ -14,6 +14,7 @@ import stanza
 from rncrf.errors import UnavailableError
 from rncrf.parsers.repair import token_extents, without_cycles, word_extents
 from rncrf.parsers.stanza_models import StanzaModels
+from rncrf.text.emoji import without_emoji
 from rncrf.text.labels import Extent
 from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import NO_HEAD, Sentence, Token
@@ -70,7 +71,7 @@ class StanzaParser:
     def _tokenize(self, texts: Sequence[str]) -> list[list[Any]]:
         """Return Stanza's tokens for each text."""
         # A blank line would end the sentence in spite of `no_ssplit`. The offsets stay the same.
-        flat = [_SPACE.sub(" ", text) for text in texts]
+        flat = [_SPACE.sub(" ", without_emoji(text)) for text in texts]
         documents = iter(
             self._pipeline.bulk_process(
                 [text for text in flat if text.strip()], processors=self._splitters

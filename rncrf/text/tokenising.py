@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
+from rncrf.text.emoji import emoji_extents, without_emoji
 from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import Token
 
@@ -18,8 +19,7 @@ _INITIALS = r"(?:\p{L}\.){2,}"
 _SIGNS = (
     r"\.{2,}|[!?]{2,}|-{2,}",
     rf"[:;]-?[()](?!{_LETTER})",
-    r"\p{Regional_Indicator}{2}",
-    rf"{_VISIBLE}(?:[\p{{M}}\p{{Emoji_Modifier}}]|\u200d\p{{Extended_Pictographic}})*",
+    rf"{_VISIBLE}\p{{M}}*",
 )
 _ENGLISH_RULES = (
     r"[A-Za-z]++(?=[ ,]|\.?\Z)",  # Most words, quickly.
@@ -51,6 +51,9 @@ def tokenize(text: str, language: str = ENGLISH) -> tuple[Token, ...]:
 
     Other languages are split at every sign, and scripts with no spaces by ICU's dictionaries.
     """
+    if emoji := emoji_extents(text):
+        words = tokenize(without_emoji(text), language)
+        return tuple(sorted([*words, *(Token(*extent) for extent in emoji)]))
     if language != ENGLISH:
         return tuple(_general_tokens(text, language))
     # Handing the GIL back for every token takes as long as the matching.

@@ -19,6 +19,7 @@ from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.encoders.transformer import Transformer, layer_numbers
 from rncrf.model.features.tokens import PackedTokens, offsets_of
 from rncrf.system.progress import Progress, silent
+from rncrf.text.emoji import with_emoji_apart
 from rncrf.text.sentences import Sentence
 
 _SENTENCES_A_FILE: Final = 256
@@ -108,7 +109,7 @@ class FrozenEncoder:
         for sentence, first, end in zip(sentences, offsets, offsets[1:], strict=False):
             if first < end:
                 digest = self._identity.copy()
-                text = sentence.text.encode("utf-8", "surrogatepass")
+                text = with_emoji_apart(sentence).text.encode("utf-8", "surrogatepass")
                 digest.update(b"%d %b%b" % (len(text), text, extents[first:end]))
                 keys.append((digest.digest(), sentence))
         return keys

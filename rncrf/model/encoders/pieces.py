@@ -13,6 +13,7 @@ from torch import Tensor
 from rncrf.model.compiled import Indices
 from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.features.tokens import offsets_of
+from rncrf.text.emoji import with_emoji_apart
 from rncrf.text.sentences import Sentence
 
 _LONGEST_WINDOW: Final = 256
@@ -60,7 +61,8 @@ class Splitter:
         extents: list[Indices] = []
         token_extents: list[tuple[int, int]] = []
         row = shift = 0
-        for sentence in sentences:
+        # To many tokenizers, a word with no space before it is the end of another word.
+        for sentence in map(with_emoji_apart, sentences):
             # The tokenizer refuses lone surrogates. Each becomes one "?", so offsets hold.
             text = sentence.text.encode("utf-8", "replace").decode()
             encoding = self.tokenizer.encode(text, add_special_tokens=False)
