@@ -29,7 +29,7 @@ from rncrf.streaming.runners import chunks_of
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Label
 from rncrf.text.languages import ENGLISH
-from rncrf.text.sentences import Sentence, text_identity
+from rncrf.text.sentences import Sentence, folded
 
 JOB_KIND: Final = "embed"
 _FOLDER: Final = "embeddings"
@@ -159,7 +159,7 @@ def term_counts(workspace: Workspace, project_id: int, actor: Person | None) -> 
     refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         counts = Counter(
-            (text_identity(stored.sentence.text[span.start : span.end]), span.label)
+            (folded(stored.sentence.text[span.start : span.end]), span.label)
             for stored in sentences.trainable(connection, projects.get(connection, project_id))
             for span in stored.sentence.labels.spans
         )
@@ -173,7 +173,7 @@ def training_text(workspace: Workspace, project_id: int) -> Generator[Sentence, 
     """Stream all but the test sentences and their copies, since a model may use the vectors."""
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        fair = sentences.parsed(project), ~sentences.copied_in(project, "test")
+        fair = sentences.parsed(project), ~sentences.gives_away_test(project)
         for stored in sentences.where(connection, project, *fair):
             yield stored.sentence
 

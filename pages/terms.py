@@ -17,7 +17,7 @@ from pages.widgets import marked_text
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
 from rncrf.text.labels import LABELS, POLARITIES, Label
-from rncrf.text.sentences import text_identity
+from rncrf.text.sentences import folded
 
 PAGE: Final = 8
 READ_AT_FIRST: Final = 5000
@@ -86,7 +86,7 @@ def _choose(found: Sequence[Term], scope: str) -> str:
         on_change=st.session_state.pop,
         args=(chosen, None),
     )
-    words = text_identity(wanted)
+    words = folded(wanted)
     shown = [term for term in found if words in term.text]
 
     # A table keeps its selected cell and ignores a click on it, so new rows get a new table.

@@ -21,7 +21,7 @@ from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import StorageError
 from db.records import Person, Project
-from db.texts import imports
+from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.parsers.loading import Parser, choose_parser, load_parser
 from rncrf.parsers.names import in_language, kind_of
@@ -200,15 +200,17 @@ def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> l
         )
     if staged.added:
         with workspace.database.read() as connection:
-            copies = imports.texts_in_both_splits(connection, project)
-        if copies:
+            withheld = sentences.withheld(connection, project)
+            examples = sentences.by_keys(connection, project, withheld[:1])
+        for example in examples.values():
             warnings.append(
-                f"Test sentences have the same text as a training sentence: {len(copies):,} "
-                f'("{shorten(copies[0], 60, placeholder=" …")}"). No model learns from the copies.'
+                f"Training sentences share a text or a review with a test sentence: "
+                f'{len(withheld):,} ("{shorten(example.sentence.text, 60, placeholder=" …")}"). '
+                "No model learns from them, and no export holds them."
             )
     if staged.labelled_copies and project.model_id is not None:
         warnings.append(
-            f"The model may have learnt from {staged.labelled_copies:,} of the copies already, so "
+            f"The model may have learnt from {staged.labelled_copies:,} of them already, so "
             "its test scores are too high until the next retrain, which starts afresh."
         )
     return warnings

@@ -15,7 +15,7 @@ from db.records import Person, StoredSentence
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.text.labels import Label, Labels, Span, check_labels, end_identities, in_text_order
-from rncrf.text.sentences import Sentence, text_identity
+from rncrf.text.sentences import Sentence, folded
 from rncrf.text.stemming import term_identity
 
 Standing = Literal["labelled", "unlabelled", "in another span", "disputed"]
@@ -65,7 +65,7 @@ def list_terms(
     require_researcher(workspace, actor)
     identity = term_identity(get_project(workspace, project_id).settings.language)
     forms = Counter(
-        text_identity(stored.sentence.text[span.start : span.end])
+        folded(stored.sentence.text[span.start : span.end])
         for stored in _labelled_for(workspace, project_id, label, latest)
         for span in stored.sentence.labels.of(label)
     )

@@ -77,6 +77,6 @@ def examples_of(connection: Connection, project: Project, label: Label, enough: 
         sentences.c.split == "train",
         sentences.c.covers.in_(codes_covering([label])),
         has_span > 0,
-        ~stored_sentences.copied_in(project, "test"),
+        ~stored_sentences.gives_away_test(project),
     )
     return len(connection.execute(found.limit(enough)).all())

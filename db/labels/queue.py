@@ -14,7 +14,7 @@ from db.schema.labels import annotations, leases, skips
 from db.schema.learning import ranked
 from db.schema.sentences import sentences
 from db.texts.imports import OVERLAP_LOTS
-from db.texts.sentences import copied_in, parsed
+from db.texts.sentences import gives_away_test, parsed
 
 _PROJECT = bindparam("project", type_=sentences.c.project_id.type)
 _PERSON = bindparam("person", type_=leases.c.person_id.type)
@@ -142,7 +142,7 @@ def open_at_random(
     from_lot = int(start * HASH_RANGE)
     query = _BY_LOT.params(split=split).where(_IS_OPEN, parsed(project))
     if split == "train":
-        query = query.where(~copied_in(project, "test"))
+        query = query.where(~gives_away_test(project))
     keys = list(connection.scalars(query.where(sentences.c.lot >= from_lot).limit(limit)))
     keys += connection.scalars(query.where(sentences.c.lot < from_lot).limit(limit - len(keys)))
     return keys

@@ -27,7 +27,7 @@ from db.schema.learning import ranked
 from db.schema.sentences import sentences
 from db.schema.suggestions import predictions, sources
 from db.schema.summaries import wanted
-from db.texts.sentences import copied_in, visible
+from db.texts.sentences import gives_away_test, visible
 from rncrf.text.labels import Labels
 
 SourceKind = Literal["base", "file", "llm"]
@@ -133,7 +133,7 @@ def to_show(connection: Connection, project: Project, keys: Iterable[int]) -> di
         select(sentences.c.id, predictions.c.labels, predictions.c.covers)
         .select_from(_PREDICTED)
         .where(predictions.c.source_id == project.settings.suggestions_from)
-        .where(among(predictions.c.sentence_id, keys), ~copied_in(project, "test"))
+        .where(among(predictions.c.sentence_id, keys), ~gives_away_test(project))
     )
     return {key: unpack_labels(*packed) for key, *packed in connection.execute(query)}
 
@@ -162,7 +162,7 @@ def next_unasked(
         predictions.c.source_id == source_id, predictions.c.sentence_id == sentences.c.id
     )
     allowed: Select[int] = select(sentences.c.id).where(
-        ~answered, ~among(sentences.c.id + 0, passed), ~copied_in(project, "test")
+        ~answered, ~among(sentences.c.id + 0, passed), ~gives_away_test(project)
     )
     training = allowed.where(visible(project), sentences.c.split == "train")
     if labelled:

@@ -13,6 +13,9 @@ from db.schema.columns import counter, metadata, numbered, required, switch
 
 workspace = Table("workspace", metadata, required("uid", Text, primary_key=True))
 
+# Hashes by which a file that was imported is known again, so that no output replaces it.
+files_read = Table("files_read", metadata, required("mark", Integer, primary_key=True))
+
 projects = numbered(
     "projects",
     required("name", Text, unique=True),

@@ -82,6 +82,12 @@ sentences = numbered(
         "position",
         sqlite_where=text("review_id NOTNULL"),
     ),
+    Index(
+        "test_reviews",
+        "project_id",
+        "review_id",
+        sqlite_where=text("split = 'test' AND review_id NOTNULL"),
+    ),
     Index("sentences_open", "project_id", "split", "lot", sqlite_where=text("covers != 3")),
     Index("sentences_disputed", "project_id", "disputed", sqlite_where=text("disputed = 1")),
     Index(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from sqlalchemy import Select, and_, delete, func, insert, select
+from sqlalchemy import Select, and_, delete, exists, func, insert, select
 
 from db import projects
 from db.engine.bulk import among, delete_some, insert_rows, next_ids
@@ -14,7 +14,7 @@ from db.packing import covers_code, pack_labels, pack_tokens, text_hash
 from db.records import Project, Split
 from db.schema.labels import annotations, stale
 from db.schema.sentences import imports, removals, sentences, source_rows, tallies
-from db.texts.sentences import copied_in, visible
+from db.texts.sentences import gives_away_test, visible
 from rncrf.text.sentences import Sentence
 
 OVERLAP_LOTS = 1000
@@ -211,24 +211,17 @@ def files(connection: Connection, project: Project) -> list[ImportedFile]:
     return [ImportedFile(*row) for row in connection.execute(query)]
 
 
-def texts_in_both_splits(connection: Connection, project: Project) -> list[str]:
-    query = select(sentences.c.text).where(
-        visible(project), sentences.c.split == "test", copied_in(project, "train")
-    )
-    return list(connection.scalars(query))
-
-
 def count_labelled_copies(connection: Connection, project: Project, import_id: int) -> int:
-    """Count the labelled training sentences of other files that have a test text of this one."""
-    tested = select(sentences.c.text_hash).where(
-        sentences.c.import_id == import_id, sentences.c.split.concat("") == "test"
-    )
+    """Count the labelled training sentences of other files that give away a test one of this."""
+    has_test = exists().where(tallies.c.import_id == import_id, tallies.c.split == "test")
+    if not connection.scalar(select(has_test)):
+        return 0
     query = select(func.count()).where(
         sentences.c.project_id == project.id,
-        sentences.c.text_hash.in_(tested.correlate(None)),
         sentences.c.split == "train",
-        sentences.c.covers + 0 > 0,
+        sentences.c.covers > 0,
         sentences.c.import_id != import_id,
+        gives_away_test(project, import_id),
     )
     return connection.execute(query).scalar_one()
 

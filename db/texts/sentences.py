@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, get_args
 
 import orjson
-from sqlalchemy import ColumnElement, and_, bindparam, exists, select
+from sqlalchemy import ColumnElement, and_, bindparam, exists, literal_column, or_, select
 
 from db.engine.bulk import among, among_keys, json_list
 from db.engine.database import Connection
@@ -57,6 +57,25 @@ _NEIGHBOURS = (
     )
     .where(among_keys(sentences.c.id), _distance != 0)
 )
+_ours, _theirs = sentences.alias("ours"), sentences.alias("theirs")
+_NAMESAKES = (
+    exists()
+    .where(
+        _ours.c.import_id == sentences.c.import_id,
+        _ours.c.review_id == sentences.c.review_id,
+        _theirs.c.import_id == _other.c.import_id,
+        _theirs.c.import_id != _ours.c.import_id,
+        _theirs.c.review_id == _other.c.review_id,
+        _theirs.c.position == _ours.c.position,
+        _theirs.c.text_hash != _ours.c.text_hash,
+        or_(
+            _theirs.c.source_id.is_not_distinct_from(_ours.c.source_id),
+            ~_ours.c.review_id.bool_op("GLOB")("*[^0-9]*"),
+        ),
+    )
+    .correlate(sentences, _other)
+)
+"""Two files may both number their reviews from 1. Different texts in one place show it."""
 _TALLIES = (
     select(tallies.c.split, tallies.c.covers, tallies.c.disputed, tallies.c.sentences)
     .join(imports)
@@ -73,14 +92,34 @@ def parsed(project: Project) -> ColumnElement[bool]:
     return and_(sentences.c.project_id == project.id, sentences.c.id + 0 <= project.last_parsed)
 
 
-def copied_in(project: Project, split: Split) -> ColumnElement[bool]:
-    """Whether the sentence's text, whatever its case and spacing, is also in that split."""
-    return exists().where(
+def gives_away_test(project: Project, import_id: int | None = None) -> ColumnElement[bool]:
+    """Whether the sentence has the text of a test sentence, or is in the review of one.
+
+    No model learns from such a training sentence, and no export holds it. `import_id` narrows
+    the test sentences to one file's, which may still be out of sight.
+    """
+    tested = [
         _other.c.project_id == project.id,
-        _other.c.text_hash == sentences.c.text_hash,
-        _other.c.split == split,
-        _other.c.id <= project.last_sentence,
+        _other.c.split == literal_column("'test'"),  # A partial index needs a literal.
+        _other.c.id + 0 <= project.last_sentence
+        if import_id is None
+        else _other.c.import_id + 0 == import_id,
+    ]
+    return or_(
+        exists().where(*tested, _other.c.text_hash == sentences.c.text_hash),
+        and_(
+            sentences.c.review_id.is_not(None),
+            exists().where(*tested, _other.c.review_id == sentences.c.review_id, ~_NAMESAKES),
+        ),
     )
+
+
+def withheld(connection: Connection, project: Project) -> list[int]:
+    """Return the keys of the training sentences that would give the test split away."""
+    if not counts(connection, project, "test").sentences:
+        return []
+    training = select(sentences.c.id).where(visible(project), sentences.c.split == "train")
+    return list(connection.scalars(training.where(gives_away_test(project))))
 
 
 def where(
@@ -143,8 +182,8 @@ def labelled(connection: Connection, project: Project, split: Split) -> Iterator
 
 
 def trainable(connection: Connection, project: Project) -> Iterator[StoredSentence]:
-    """Stream what a model may learn from: no test sentence, and no copy of one."""
-    fair = and_(parsed(project), ~copied_in(project, "test"))
+    """Stream what a model may learn from: nothing that gives the test split away."""
+    fair = and_(parsed(project), ~gives_away_test(project))
     return _in_states(connection, project, "train", (1, 2, 3), fair)
 
 

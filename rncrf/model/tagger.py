@@ -32,7 +32,7 @@ from rncrf.parsers.names import in_language
 from rncrf.parsers.plain import GivenTrees
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import ASPECT, OPINION, Label, Labels, Part, Span
-from rncrf.text.sentences import Sentence
+from rncrf.text.sentences import Sentence, folded
 from rncrf.text.tags import BEGIN, TAGS
 
 _TOKENS_A_CHUNK: Final = 4096
@@ -101,6 +101,8 @@ class Model:
         # A model of format 1 knows a sentence only together with its tree and labels.
         whole = example_keys(pack_tokens(sentences), allowed_masks(sentences, self.record.labels))
         found = (known.texts.rows(text_keys(sentences)) >= 0) | (known.lessons.rows(whole) >= 0)
+        # One of format 2 knows it only with the same spacing and quote marks.
+        found |= known.texts.rows(text_keys(sentences, folded)) >= 0
         return [
             bool(met) and len(sentence.tokens) > _STOCK_PHRASE_TOKENS
             for sentence, met in zip(sentences, found, strict=True)

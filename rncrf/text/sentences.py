@@ -1,5 +1,7 @@
 """Sentences and their dependency trees."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
@@ -7,6 +9,11 @@ from typing import Final, NamedTuple
 from rncrf.text.labels import Labels
 
 NO_HEAD: Final = -1
+_QUOTES: Final = "'\"`´‘’‚‛“”„‟‹›«»′″ʼ"
+_INVISIBLE: Final = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
+_IGNORED_MARKS: Final = str.maketrans("‐‑–—−", "-----", _QUOTES + _INVISIBLE)
+_TREEBANK_BRACKETS: Final = dict(zip(("lr", "rr", "ls", "rs", "lc", "rc"), "()[]{}", strict=True))
+_TREEBANK_BRACKET: Final = re.compile(r"-([lr][rsc])b-")
 
 
 class Token(NamedTuple):
@@ -48,5 +55,17 @@ class Sentence:
 
 
 def text_identity(text: str) -> str:
-    """Return what is equal for copies of a text, whatever their case and spacing."""
+    """Return what is equal for copies of a sentence.
+
+    Case, spacing, tokenisation, quote marks and the form of accents make no difference.
+    Stored sentences hold its hash, so a change here needs a migration.
+    """
+    plain = unicodedata.normalize("NFKD", text.translate(_IGNORED_MARKS)).casefold()
+    if "b-" in plain:
+        plain = _TREEBANK_BRACKET.sub(lambda match: _TREEBANK_BRACKETS[match[1]], plain)
+    return "".join(plain.split())
+
+
+def folded(text: str) -> str:
+    """Return the words in lower case and a space apart, as terms are compared and listed."""
     return " ".join(text.casefold().split())

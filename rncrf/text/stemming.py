@@ -9,7 +9,7 @@ import regex
 from Stemmer import Stemmer
 
 from rncrf.text.languages import ENGLISH, LANGUAGES
-from rncrf.text.sentences import text_identity
+from rncrf.text.sentences import folded
 from rncrf.text.tokenising import tokenize
 
 _WORD: Final = regex.compile(r"[\p{L}\p{N}\p{M}]+")
@@ -35,8 +35,8 @@ def term_identity(language: str) -> Callable[[str], str]:
     """Return what gives all forms of a term one value. English has too few forms to need stems."""
     stem = None if language == ENGLISH else _stemmer(language)
     if stem is None:
-        return text_identity
-    return lambda text: _WORD.sub(lambda word: stem(word[0]), text_identity(text))
+        return folded
+    return lambda text: _WORD.sub(lambda word: stem(word[0]), folded(text))
 
 
 def term_stems(language: str) -> Callable[[str], list[str]]:

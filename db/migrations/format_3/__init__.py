@@ -1,8 +1,9 @@
 """The step from format 2 to 3. It spells out its own SQL, as `db.schema` moves on."""
 
 from db.engine.database import Connection
-from db.migrations.format_3 import labels
+from db.migrations.format_3 import identity, labels
 
 
 def upgrade(connection: Connection) -> None:
+    identity.upgrade(connection)
     labels.upgrade(connection)

@@ -1,6 +1,6 @@
 """Sentences as the arrays that a network reads, and batches of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
@@ -107,8 +107,10 @@ class Examples:
         )
 
 
-def text_keys(sentences: Sequence[Sentence]) -> Keys:
-    return as_keys(digest(text_identity(sentence.text)) for sentence in sentences)
+def text_keys(
+    sentences: Sequence[Sentence], identity: Callable[[str], str] = text_identity
+) -> Keys:
+    return as_keys(digest(identity(sentence.text)) for sentence in sentences)
 
 
 def flag_count(settings: Settings) -> int:

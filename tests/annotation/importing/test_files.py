@@ -105,7 +105,7 @@ def test_a_test_file_may_repeat_a_training_sentence_and_that_is_reported(workspa
     add(workspace, project, [row])
     result = add(workspace, project, [row], split="test")
     assert [one.split for one in stored(workspace, project)] == ["train", "test"]
-    assert "same text as a training sentence: 1" in result.warnings[0]
+    assert "with a test sentence: 1" in result.warnings[0]
 
 
 def test_a_test_share_keeps_reviews_whole_and_later_labels_find_their_sentences(workspace, project):
