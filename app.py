@@ -77,7 +77,7 @@ def _sidebar(screen: str) -> None:
             else:
                 session.show_name(person)
             labeller.deliver_unsent()
-        session.write_cookies()
+        session.remember_in_browser(screen)
 
 
 def _open_workspace() -> Workspace:

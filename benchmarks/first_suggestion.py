@@ -5,6 +5,7 @@
 It needs Chromium, `rncrf setup`, and the folder that `rncrf fetch` filled.
 """
 
+import re
 import shutil
 import statistics
 import time
@@ -34,8 +35,8 @@ def time_start(browser: Browser, prepare: Callable[[Page], Locator]) -> float:
             page.wait_for_timeout(CHOOSING_MS)
             started = time.perf_counter()
             button.click()
-            page.wait_for_url(lambda url: url.endswith(("/data", "/label")))
-            if page.url.endswith("/data"):
+            page.wait_for_url(re.compile("/(data|label)"))
+            if "/data" in page.url:
                 page.get_by_test_id("stSidebarNav").locator("a[href$='/label']").click()
             page.locator(".labeller .suggested").first.wait_for(timeout=120_000)
             return time.perf_counter() - started

@@ -2,7 +2,7 @@
 
 from html import escape
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 import streamlit as st
 
@@ -41,10 +41,11 @@ def show() -> None:
 def _ask_to_sign_in() -> None:
     st.title("Sign in", anchor=False)
     screen = urlsplit(st.context.url or "").path.rpartition("/")[2]
+    view = {name: value for name, value in st.query_params.items() if name != "problem"}
     _form(
         SIGN_IN,
         {"Password": 'name="password" type="password" autocomplete="current-password"'},
-        hidden=("screen", screen),
+        hidden={"screen": screen, "view": urlencode(view)},
         button="Sign in",
     )
     st.caption("A researcher can give you an account, or a new password.")
@@ -63,12 +64,12 @@ def _ask_for_first_account(token: str) -> None:
             ),
             "Password again": f'name="again" {_NEW_PASSWORD}',
         },
-        hidden=("setup", token),
+        hidden={"setup": token},
         button="Make the account",
     )
 
 
-def _form(route: str, fields: dict[str, str], hidden: tuple[str, str], button: str) -> None:
+def _form(route: str, fields: dict[str, str], hidden: dict[str, str], button: str) -> None:
     if problem := PROBLEMS.get(st.query_params.get("problem", "")):
         st.error(problem, icon=":material/error:")
     tried = unquote(st.context.cookies.get(TRIED_NAME, "")) if problem else ""
@@ -77,8 +78,11 @@ def _form(route: str, fields: dict[str, str], hidden: tuple[str, str], button: s
         f"<label>{label}<input {attributes} required></label>"
         for label, attributes in fields.items()
     )
+    inputs += "".join(
+        f'<input type="hidden" name="{name}" value="{escape(value)}">'
+        for name, value in hidden.items()
+    )
     st.html(
         f'<form class="sign-in" method="post" action="{escape(app_path(route))}">{inputs}'
-        f'<input type="hidden" name="{hidden[0]}" value="{escape(hidden[1])}">'
         f"<button>{button}</button></form>"
     )

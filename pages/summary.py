@@ -44,9 +44,6 @@ LARGEST_TABLE: Final = 50_000
 def show() -> None:
     st.title("Summary", anchor=False)
     project = session.project()
-    if st.session_state.setdefault("summary-of", project.id) != project.id:
-        st.session_state["summary-of"] = project.id
-        st.query_params.clear()
     if not project.last_parsed:
         st.info("Import some reviews, and this screen shows what they say. It needs no labels.")
         screens.link("data", "Import reviews")

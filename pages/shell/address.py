@@ -5,10 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from pages.shell import session
+
 
 def go(**changes: object) -> None:
     """Change the address in one step. `None` removes an entry."""
-    address = st.query_params.to_dict() | changes
+    address = session.project_entry() | st.query_params.to_dict() | changes
     st.query_params.from_dict({name: str(v) for name, v in address.items() if v is not None})
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Final
 from urllib.parse import quote, unquote
+from uuid import uuid4
 
 import streamlit as st
 
@@ -21,6 +22,8 @@ REMEMBERED: Final = ("name", "project")
 COOKIE_SECONDS: Final = 365 * 24 * 3600
 DRAWN: Final = "drawn-screen-and-project"
 PICKER: Final = "project-picker"
+PROJECT: Final = "project"
+"""The entry of the address that names the project."""
 
 
 @cache
@@ -60,7 +63,7 @@ def project() -> Project:
     projects = list_projects(workspace())
     if chosen := _chosen(projects):
         return chosen
-    if _recall("project"):
+    if _open_id():
         st.warning(
             "This screen's project has been deleted, so nothing was done."
             + (" Choose another in the sidebar." if projects else ""),
@@ -80,21 +83,28 @@ def open_project(screen: str) -> None:
 
     Streamlit runs a page again to act on a click. So a screen keeps its project, even a deleted
     one, until the person leaves or picks another, and a pick drops any click that came with it.
+    A link keeps its project too, so that it never shows another's figures.
     """
     projects = list_projects(workspace())
     drawn_screen, drawn_project = st.session_state.get(DRAWN, (None, ""))
-    bound = screen == drawn_screen and drawn_project and screens.needs_project(screen)
-    if not bound and not _chosen(projects):
+    was_drawn = screen == drawn_screen and drawn_project and screens.needs_project(screen)
+    _remember("project", _open_id())
+    if not (was_drawn or _addressed() or _chosen(projects)):
         _remember("project", str(projects[0].id) if projects else "")
     if projects:
-        _pick(projects, is_new_session=drawn_screen is None)
-    st.session_state[DRAWN] = (screen, _recall("project"))
-    if bound and drawn_project != _recall("project"):
+        _pick(projects, is_new_session=drawn_screen is None and not _addressed())
+    st.session_state[DRAWN] = (screen, _open_id())
+    if was_drawn and drawn_project != _open_id():
         st.rerun()
 
 
 def choose_project(project: Project) -> None:
-    _remember("project", str(project.id))
+    _choose(str(project.id))
+
+
+def project_entry() -> dict[str, str]:
+    """Return what an address needs to name the open project."""
+    return {PROJECT: _open_id()} if _open_id() else {}
 
 
 @contextmanager
@@ -117,24 +127,47 @@ def show_name(person: Person) -> None:
     )
 
 
-def write_cookies() -> None:
-    """Keep the name and the project through a reload, and through a restart of the server."""
+def remember_in_browser(screen: str) -> None:
+    """Keep the name and the project through a reload or a restart, and the project in a link."""
     # `quote` leaves nothing that could end a string or a script.
     lines = "".join(
         f'document.cookie = "{_cookie(what)}={quote(_recall(what), safe="")}; '
         f'path=/; max-age={COOKIE_SECONDS}; samesite=lax";'
         for what in REMEMBERED
     )
+    if screens.needs_project(screen) and _open_id() and not _addressed():
+        # `st.query_params` would add a step to the browser's history, and Back would seem stuck.
+        # The comment differs each time, as a script that is unchanged does not run again.
+        lines += (
+            f'{{ const url = new URL(location); url.searchParams.set("{PROJECT}", '
+            f'"{quote(_open_id(), safe="")}"); if (url.pathname.endsWith("/{screen}")) '
+            f'history.replaceState({{}}, "", url); }} /* {uuid4().hex} */'
+        )
     st.html(f"<script>{lines}</script>", unsafe_allow_javascript=True)
 
 
+def _addressed() -> str:
+    return st.query_params.get(PROJECT, "")
+
+
+def _open_id() -> str:
+    return _addressed() or _recall("project")
+
+
+def _choose(project_id: str) -> None:
+    """The rest of the address was about the last project."""
+    _remember("project", project_id)
+    if st.query_params:
+        st.query_params.from_dict({PROJECT: project_id})
+
+
 def _chosen(projects: Sequence[Project]) -> Project | None:
-    return next((one for one in projects if str(one.id) == _recall("project")), None)
+    return next((one for one in projects if str(one.id) == _open_id()), None)
 
 
 def _pick(projects: Sequence[Project], is_new_session: bool) -> None:
     names = {str(one.id): one.name for one in projects}
-    chosen = _recall("project") if _chosen(projects) else None
+    chosen = _open_id() if _chosen(projects) else None
     # After a restart the picker still holds this tab's project, and the cookie any tab's.
     if not is_new_session:
         st.session_state[PICKER] = chosen
@@ -154,7 +187,7 @@ def _pick(projects: Sequence[Project], is_new_session: bool) -> None:
 
 def _take_pick() -> None:
     if picked := st.session_state[PICKER]:
-        _remember("project", picked)
+        _choose(picked)
 
 
 def _ask_for_name() -> None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Final
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
@@ -63,16 +63,17 @@ class SignInRoutes:
 
     def _sign_in(self, request: Request, form: Form) -> Response:
         screen = form["screen"] if form.get("screen") in SCREENS else ""
+        view = dict(parse_qsl(form.get("view", ""), keep_blank_values=True))
         name, password = form.get("username", ""), form.get("password", "")
         address = request.client.host if request.client else ""
         try:
             token = sessions.sign_in(self._workspace, name, password, address)
         except WrongPasswordError:
-            return _ask_again(form, screen, problem="wrong")
+            return _ask_again(form, screen, view | {"problem": "wrong"})
         except TooManyAttemptsError:
-            return _ask_again(form, screen, problem="throttled")
+            return _ask_again(form, screen, view | {"problem": "throttled"})
         sessions.sign_out(self._workspace, request.cookies.get(cookie_name(self._workspace), ""))
-        response = _go_to(screen)
+        response = _go_to(screen, view)
         response.set_cookie(
             cookie_name(self._workspace),
             token,
@@ -88,15 +89,15 @@ class SignInRoutes:
     def _first_account(self, request: Request, form: Form) -> Response:
         token, password = form.get("setup", ""), form.get("password", "")
         if password != form.get("again"):
-            return _ask_again(form, "", setup=token, problem="differ")
+            return _ask_again(form, "", {"setup": token, "problem": "differ"})
         try:
             management.add_first_account(self._workspace, token, form.get("username", ""), password)
         except NotAllowedError:
-            return _go_to("", setup=token)
+            return _go_to("", {"setup": token})
         except StorageError:
             raise
         except RncrfError:
-            return _ask_again(form, "", setup=token, problem="invalid")
+            return _ask_again(form, "", {"setup": token, "problem": "invalid"})
         return self._sign_in(request, form)
 
 
@@ -120,12 +121,12 @@ def _sent_by_our_page(request: Request) -> bool:
     return origin is None or urlsplit(origin).netloc == request.headers.get("host")
 
 
-def _ask_again(form: Form, screen: str, **query: str) -> Response:
-    response = _go_to(screen, **query)
+def _ask_again(form: Form, screen: str, query: Mapping[str, str]) -> Response:
+    response = _go_to(screen, query)
     name = quote(form.get("username", "")[:LONGEST_NAME], safe="")
     response.set_cookie(TRIED_NAME, name, max_age=60, path=app_path(), httponly=True)
     return response
 
 
-def _go_to(screen: str, **query: str) -> Response:
+def _go_to(screen: str, query: Mapping[str, str]) -> Response:
     return RedirectResponse(app_path(screen) + (f"?{urlencode(query)}" if query else ""), 303)

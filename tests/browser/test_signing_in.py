@@ -12,7 +12,7 @@ from annotation.quality import authorship
 from pages.shell.screens import SCREENS
 from tests.annotation.crew import PASSWORD
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press, settle
+from tests.browser.navigation import choose, go_to, press, settle
 from tests.browser.proxy import https_proxy
 from tests.making import add, unlabelled
 
@@ -69,6 +69,31 @@ def test_an_annotator_reaches_only_their_own_screens_by_direct_link(server, open
     (cookie,) = [one for one in page.context.cookies() if "session" in one["name"]]
     assert cookie["httpOnly"]
     assert cookie["value"] not in page.evaluate("document.cookie")
+
+
+def test_a_link_keeps_its_project_and_its_view_through_a_sign_in(
+    server, workspace, project, open_page
+):
+    other = catalogue.create_project(workspace, OPERATOR, "Other")
+    address = f"/sentences?project={other.id}&words=warm+%26+%22cold%22"
+    page = open_page(server, address, project=project)
+    sign_in(page, "boss", "not the password")
+    expect(page.get_by_text("do not match an account")).to_be_visible()
+    sign_in(page, "boss")
+    picker = page.get_by_role("combobox", name="Project")
+    expect(picker).to_have_value("Other")
+    expect(page.get_by_role("textbox", name="Search")).to_have_value('warm & "cold"')
+
+    go_to(page, "data")
+    expect(page).to_have_url(f"{server.url}/data?project={other.id}")
+    choose(page, "Project", project.name)
+    expect(page).to_have_url(f"{server.url}/data?project={project.id}")
+    page.go_back()
+    expect(picker).to_have_value("Other")
+    page.go_back()
+    expect(page).to_have_url(server.url + address)
+    page.goto(f"{server.url}/data?project=999")
+    expect(page.get_by_role("alert")).to_contain_text("project has been deleted")
 
 
 def test_a_revoked_sessions_unsent_label_waits_for_the_person_who_made_it(
