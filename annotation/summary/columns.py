@@ -1,5 +1,6 @@
 """The other columns of a project's files, to filter and compare by."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from annotation.accounts.roles import require_researcher
-from annotation.summary.dates import Dates, Order, read_dates
+from annotation.summary.dates import Dates, Order, read_dates, words_of
 from annotation.workspace import Workspace
 from db import projects
 from db.predictions import summaries
@@ -29,6 +30,13 @@ RANGE: Final = ".."
 FEW_NUMBERS: Final = 12
 """Up to this many different numbers are compared one by one, and more in ranges."""
 _RANGES: Final = 5
+_DECIMAL_COMMA: Final = r"[-+]?\d+,\d+"
+_THOUSANDS: Final = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_IDENTIFIER: Final = re.compile(
+    r"\b(?:id|no|nr|code|sku|asin|ean|upc|isbn|zip|postcode|version|build|release|model|store)$"
+    r"|(?<!of )\b(?:number|num)$|^(?:id|version)\b|(?:product|user|order|item|review|app|store)id$"
+)
+_EXACT_DIGITS: Final = 15
 _MOST_PERIODS: Final = 30
 _DAYS: Final = dict(zip(PERIODS, (1, 7, 30, 91, 365), strict=True))
 
@@ -76,24 +84,35 @@ class Column:
 
     @cached_property
     def numbers(self) -> NDArray[np.float64] | None:
-        """Each value's number, if nearly all rows that have a value have a number."""
+        """Each value's number, if nearly all rows that have a value have an amount.
+
+        Ids and versions are no amounts: they have no ranges, and 4.1 is not 4.10.
+        """
         values = pd.Series(self.values, dtype="str")
-        numbers = pd.to_numeric(values, errors="coerce").to_numpy(float)
-        numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+        is_code = values.str.fullmatch(rf"0\d+|\d{{{_EXACT_DIGITS + 1},}}").any()
+        if is_code or _IDENTIFIER.search(words_of(self.name)):
+            return None
+        numbers = self._read_numbers(self.values)
         filled = (values != "").to_numpy()[self.codes].sum()
         return numbers if np.isfinite(numbers)[self.codes].sum() > 0.95 * filled else None
+
+    @cached_property
+    def has_few_numbers(self) -> bool:
+        return self.numbers is not None and pd.Series(self.numbers).nunique() <= FEW_NUMBERS
 
     def choices(self, limit: int) -> list[str]:
         """Return the commonest values, in order."""
         # The first row stands for none.
-        counts = np.bincount(self.codes[1:], minlength=len(self.values))
+        bins = self._each_value()
+        counts = np.bincount(bins.of_row[1:], minlength=len(bins.names))
         common = [code for code in np.argsort(-counts, kind="stable")[:limit] if counts[code]]
-        if self.numbers is None:
-            return sorted((self.values[code] for code in common), key=str.casefold)
-        return [self.values[common[place]] for place in np.argsort(self.numbers[common])]
+        names = [bins.names[code] for code in sorted(common)]
+        return names if bins.is_ordered else sorted(names, key=str.casefold)
 
     def matching(self, wanted: Sequence[str], order: Order | None) -> Mask:
         found: Mask = pd.Index(self.values).isin([value.strip() for value in wanted])
+        if self.numbers is not None:
+            found |= np.isin(self.numbers, self._read_numbers(wanted))
         for value in wanted:
             if RANGE in value and (self.dates(order) or self.numbers is not None):
                 found |= self._within(value, order)
@@ -112,11 +131,8 @@ class Column:
             codes = periods.get_indexer(dated)
             names = (periods.start_time if period == "week" else periods).astype("str").tolist()
             return self._binned(names, codes, period)
-        if self.numbers is None:
-            return Bins(self.values, self.codes)
-        if len(self.values) <= FEW_NUMBERS + 1:
-            places = np.argsort(self.numbers)
-            return Bins([self.values[at] for at in places], places.argsort()[self.codes], True)
+        if self.numbers is None or self.has_few_numbers:
+            return self._each_value()
         known = self.numbers[self.codes]
         edges = np.unique(np.nanquantile(known, np.arange(1, _RANGES) / _RANGES))
         numbers = pd.Series(self.numbers).dropna()
@@ -125,6 +141,31 @@ class Column:
         limits = zip(ranges.min(), ranges.max(), strict=True)
         return self._binned([f"{low:.15g}{RANGE}{high:.15g}" for low, high in limits], codes)
 
+    def _each_value(self) -> Bins:
+        """Spellings of one number, such as 5 and 5.0, are one value under the shortest."""
+        if self.numbers is None:
+            return Bins(self.values, self.codes)
+        cells = pd.DataFrame({"text": self.values, "number": self.numbers})
+        cells = cells.assign(length=cells.text.str.len()).sort_values(["number", "length"])
+        names = cells.groupby("number").text.transform("first").fillna(cells.text)
+        codes, distinct = pd.factorize(names)
+        return Bins(distinct.tolist(), codes[cells.index.argsort()][self.codes], True)
+
+    def _read_numbers(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        written = pd.Series(texts, dtype="str").str.strip()
+        is_grouped = written.str.fullmatch(_THOUSANDS) & (not self._has_decimal_commas)
+        plain = written.str.replace(",", "").where(is_grouped, written.str.replace(",", "."))
+        numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """One value such as 1,5 shows that 1,250 is not over a thousand."""
+        values = pd.Series(self.values, dtype="str")
+        return bool(
+            (values.str.fullmatch(_DECIMAL_COMMA) & ~values.str.fullmatch(_THOUSANDS)).any()
+        )
+
     def _binned(self, names: list[str], codes: Indices, period: Period | None = None) -> Bins:
         """The values that have no code come last, under an empty name."""
         return Bins([*names, ""], np.where(codes < 0, len(names), codes)[self.codes], True, period)
@@ -132,22 +173,16 @@ class Column:
     def _days(self, order: Order | None) -> Any:
         dates = self.dates(order)
         assert dates
-        if dates.doubt and order is None:
-            raise RncrfError(f"{dates.doubt} Add `--dates day-first` or `--dates month-first`.")
+        if dates.doubt and order not in dates.orders:
+            options = " or ".join(f"`--dates {one}`" for one in dates.orders)
+            raise RncrfError(f"{dates.doubt} Add {options}.")
         return pd.DatetimeIndex(dates.days)
 
     def _within(self, limits: str, order: Order | None) -> Mask:
         is_date = bool(self.dates(order))
         values: Any = self._days(order) if is_date else self.numbers
         try:
-            low, high = (
-                None
-                if not end
-                else pd.Timestamp(date.fromisoformat(end))
-                if is_date
-                else float(end)
-                for end in limits.split(RANGE)
-            )
+            low, high = (self._limit(end, is_date) if end else None for end in limits.split(RANGE))
         except ValueError:
             example = "2024-01-01..2024-06-30" if is_date else "1..3"
             raise RncrfError(
@@ -159,6 +194,14 @@ class Column:
         if high is not None:
             inside &= values <= high
         return inside
+
+    def _limit(self, text: str, is_date: bool) -> Any:
+        if is_date:
+            return pd.Timestamp(date.fromisoformat(text))
+        (number,) = self._read_numbers([text])
+        if np.isnan(number):
+            raise ValueError(text)
+        return number
 
 
 class Columns:

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 import streamlit as st
 
-from annotation.summary.columns import FEW_NUMBERS, RANGE, Column, Columns, Filters
+from annotation.summary.columns import RANGE, Column, Columns, Filters
 from annotation.summary.dates import ORDERS
 from pages.shell.address import go
 from pages.widgets.text import plain
@@ -48,17 +48,17 @@ def has_clear_dates(column: Column, filters: Filters, key: str) -> bool:
     dates = column.dates(filters.order)
     if not (dates and dates.doubt):
         return True
-    st.session_state[key] = filters.order
+    st.session_state[key] = filters.order if filters.order in dates.orders else None
     st.radio(
         plain(dates.doubt),
-        ORDERS,
+        dates.orders,
         index=None,
         format_func=lambda order: f"The {order.removesuffix('-first')} comes first",
         horizontal=True,
         key=key,
         on_change=lambda: go(**{DATES: st.session_state[key]}),
     )
-    return filters.order is not None
+    return filters.order in dates.orders
 
 
 def _in_address(columns: Columns) -> Filters:
@@ -80,9 +80,9 @@ def _ask(column: Column, filters: Filters, choose: Callable[[str, Sequence[str]]
         if has_clear_dates(column, filters, f"order-{name}"):
             days = [day for day in dates.days if day]
             _ask_range(name, chosen, min(days), max(days), date.fromisoformat, choose)
-    elif column.numbers is not None and len(column.values) > FEW_NUMBERS + 1:
+    elif column.numbers is not None and not column.has_few_numbers:
         low, high = float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))
-        _ask_range(name, chosen, low, high, float, choose)
+        _ask_range(name, chosen, low, high, lambda end: float(end.replace(",", ".")), choose)
     else:
         st.session_state[key] = chosen
         st.multiselect(
@@ -118,7 +118,7 @@ def _ask_range(
             keys, ends, (f"{plain(name)}, from", "to"), (least, most), strict=True
         ):
             st.session_state[key] = value = read(end) if end else None
-            if read is float:
+            if isinstance(usual, float):
                 st.number_input(
                     label,
                     value=None,

@@ -57,6 +57,60 @@ def test_dates_that_could_be_either_are_named_until_the_order_is_given():
     assert binned(["03/04/2024"], order="month-first") == ["2024-03-04"]
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("Wed {}", "{} - 10:30", "10:30 {}", "Mi., {} um 10:30 Uhr", "{} 10h30", "mar. {}"),
+        *("{}, 9:15 PM", "{} (Wednesday)", "Posted on {}", "{}T10:30:00Z", "{} 10.30"),
+    ],
+)
+@pytest.mark.parametrize("mark", "/.-")
+def test_a_weekday_or_a_time_does_not_change_the_order(form, mark):
+    unclear, clear = (form.format(one.replace("/", mark)) for one in ("03/04/2024", "25/04/2024"))
+    assert binned([unclear, clear]) == ["2024-04-03", "2024-04-25"]
+    assert binned([unclear], order="day-first") == ["2024-04-03"]
+    with pytest.raises(RncrfError, match="could be"):
+        binned([unclear])
+
+
+def test_a_short_year_may_come_first():
+    values = ["24-03-25", "24-04-03"]
+    with pytest.raises(RncrfError, match="`--dates day-first` or `--dates year-first`"):
+        binned(values, order="month-first")
+    assert binned(values, order="year-first") == ["2024-03-25", "2024-04-03"]
+    assert binned(values, order="day-first", period="year") == ["2025", "2003"]
+    assert binned(["99-03-25", "01-04-03"], period="year") == ["1999", "2001"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("app", ["4.10.12", "4.11.13", "5.13.21"]),
+        ("reviewCreatedVersion", ["10.11.12", "2024.1.5"]),
+        ("version", ["4.1", "4.10"]),
+        ("app", ["v4.10.12", "v4.11.13"]),
+        ("product_id", [*map(str, range(1000, 1020))]),
+        ("storeNumber", [*map(str, range(20))]),
+        ("shop", [f"{number:05}" for number in range(20)]),
+        ("thread", ["12345678901234567", "12345678901234568"]),
+    ],
+)
+def test_versions_and_ids_are_compared_one_by_one(name, values):
+    found = columns(**{name: values})
+    assert found[name].bins(None).names == ["", *values]
+    assert found.matching_ids(Filters({name: values[:1]})) == (1,)
+
+
+def test_a_number_is_the_same_however_it_is_written():
+    found = columns(rating=["5.0", "1,5", "5", "2"], price=["1,250", "3", "1250", "12.5"])
+    assert binned(["5.0", "1,5", "5", "2"]) == ["5", "1,5", "5", "2"]
+    assert found["rating"].choices(10) == ["1,5", "2", "5"]
+    assert found.matching_ids(Filters({"rating": ["5"]})) == (1, 3)
+    assert found.matching_ids(Filters({"rating": ["1..2"]})) == (2, 4)
+    assert found.matching_ids(Filters({"rating": ["1.5", "4,5.."]})) == (1, 2, 3)
+    assert found.matching_ids(Filters({"price": ["1000.."]})) == (1, 3)
+
+
 def test_the_period_fits_the_range_of_the_dates():
     assert binned(["2024-01-03", "2024-04-04", ""]) == ["2024-01-01", "2024-04-01", ""]
     assert binned(["2023-01-03", "2024-04-04"]) == ["2023-01", "2024-04"]
