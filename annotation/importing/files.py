@@ -184,6 +184,18 @@ def _warnings(workspace: Workspace, project: Project, staged: StagedImport) -> l
             f"Rows repeat an earlier row's id and text: {staged.repeated:,}. Each is one "
             "sentence, with the last row's labels; the earlier ones are in its history."
         )
+    if staged.matcher.other_columns:
+        warnings.append(
+            "Rows have the id and text of an earlier file's sentence, but other values in their "
+            f"columns: {staged.matcher.other_columns:,}. A sentence keeps the columns that it came "
+            "with. To correct them, remove the earlier file and import this one again."
+        )
+    if 2 * staged.matcher.lookalikes > staged.added > 1:
+        warnings.append(
+            "Sentences were added as other reviews, since only their texts are an earlier file's, "
+            f"and not their columns: {staged.matcher.lookalikes:,}. If this file corrects that "
+            "one, remove the earlier file, or both will count."
+        )
     if staged.in_test_file:
         warnings.append(
             f"Rows have the same id and text as a test sentence: {staged.in_test_file:,}. They "

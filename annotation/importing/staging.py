@@ -57,7 +57,7 @@ class StagedImport:
                 source.job_id,
                 self._now,
             )
-        self._matcher = Matcher(project, source.split)
+        self.matcher = Matcher(project, source.split)
         self.rows = self.added = self.relabelled = self.repeated = self.in_test_file = 0
         self.with_trees = self.labelled_copies = 0
         self._last_columns: Mapping[str, str] = {}
@@ -81,26 +81,27 @@ class StagedImport:
     def _chunks(self, rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         """A row repeated with other labels opens a new chunk, to find its twin in the database."""
         chunk: list[Sentence] = []
-        seen: dict[tuple[str, str], Labels] = {}
+        seen: dict[tuple[str, str], Sentence] = {}
         for row in rows:
             twin = None if row.id is None else seen.get((row.id, row.text))
-            if twin == row.labels:
+            has_same_labels = twin is not None and twin.labels == row.labels
+            if twin and has_same_labels and (row.labels.covers or twin.columns == row.columns):
                 self.rows += 1
                 self.repeated += 1
                 continue
-            if twin is not None or len(chunk) == ROWS_AT_ONCE:
+            if (twin and not has_same_labels) or len(chunk) == ROWS_AT_ONCE:
                 yield chunk
                 chunk, seen = [], {}
             chunk.append(row)
             if row.id is not None:
-                seen[row.id, row.text] = row.labels
+                seen[row.id, row.text] = row
         if chunk:
             yield chunk
 
     def _write_chunk(self, rows: Sequence[Sentence]) -> None:
         project = self._project
         with self._workspace.database.read() as connection:
-            matches = self._matcher.match(connection, rows)
+            matches = self.matcher.match(connection, rows)
             known = [(one, row) for one, row in zip(matches, rows, strict=True) if one]
             changes = self._changes(connection, [(one.key, row.labels) for one, row in known])
         new = [(self.rows + place, row) for place, row in enumerate(rows) if matches[place] is None]

@@ -34,9 +34,14 @@ FILES = select(
     imports.c.id,
 ).order_by(imports.c.id)
 """The fields of `ImportedFile`."""
-_KNOWN = select(
-    sentences.c.id, sentences.c.text, sentences.c.source_id, sentences.c.split, imports.c.split
-).join(imports, imports.c.id == sentences.c.import_id)
+_KNOWN = (
+    select(
+        *(sentences.c.id, sentences.c.text, sentences.c.source_id, sentences.c.review_id),
+        *(sentences.c.position, sentences.c.split, imports.c.split, source_rows.c.cells),
+    )
+    .join_from(sentences, imports, imports.c.id == sentences.c.import_id)
+    .outerjoin(source_rows, source_rows.c.id == sentences.c.row_id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +60,12 @@ class Known:
 
     key: int
     text: str
-    source_id: str | None
+    id: str | None
+    review_id: str | None
+    position: int | None
     split: Split
     file_split: Split
+    columns: Mapping[str, str]
 
 
 def begin(
@@ -239,4 +247,5 @@ def last_file_with_sentences(connection: Connection, project: Project, split: Sp
 
 
 def _known(connection: Connection, query: Select[Any]) -> list[Known]:
-    return [Known(*row) for row in sorted(map(tuple, connection.execute(query)))]
+    rows: list[Any] = sorted(map(tuple, connection.execute(query)))
+    return [Known(*(*row, orjson.loads(cells or "{}"))) for *row, cells in rows]

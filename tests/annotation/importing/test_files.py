@@ -7,6 +7,7 @@ from annotation.importing import staging
 from annotation.importing.files import import_incoming
 from annotation.importing.opening import ImportOptions, NamedFile, open_import
 from annotation.importing.parsing import reparse
+from annotation.importing.removal import remove_file
 from annotation.labelling.queue import next_tasks
 from annotation.projects.catalogue import get_project, status
 from db.labels import annotations
@@ -186,3 +187,59 @@ def test_a_reparse_switches_at_once_resumes_and_keeps_every_label(
     assert [one.sentence.labels for one in after] == [one.sentence.labels for one in before]
     reparse(workspace, project.id, OPERATOR, PlainParser())
     assert stored(workspace, project) == before
+
+
+SPRING = """text,shop,date
+Nice place! The tea was hot.,North,2025-03-04
+The bread was stale.,North,2025-03-09
+"""
+SUMMER = """text,shop,date
+The bread was stale.,South,2025-07-02
+The jam was sweet. The tea was hot.,North,2025-03-04
+"""
+
+
+@pytest.fixture
+def bring(workspace, project, tmp_path):
+    def bring(name, content):
+        (path := tmp_path / name).write_text(content)
+        options = ImportOptions(parser="none")
+        incoming = open_import(workspace, project.id, NamedFile(path, name), options)
+        return import_incoming(workspace, project.id, OPERATOR, incoming)
+
+    return bring
+
+
+def test_an_equal_text_in_another_review_is_another_sentence(workspace, project, bring):
+    files = [("spring.csv", SPRING), ("summer.csv", SUMMER)] * 2
+    assert [bring(*file).added for file in files] == [3, 3, 0, 0]
+    assert bring("autumn.txt", "The tea was hot.\n").added == 1
+    remove_file(workspace, project.id, OPERATOR, 1)
+    assert len(stored(workspace, project)) == 4
+
+
+def test_labels_find_their_sentences_with_or_without_the_columns(workspace, project, bring):
+    bring("spring.csv", SPRING)
+    bring("summer.csv", SUMMER)
+    resaved = bring("a.csv", "text;aspect;shop;date\nThe bread was stale.;bread;South;2.7.2025\n")
+    bare = add(workspace, project, [marked("The [jam] was {sweet}.")])
+    assert (resaved.added, bare.added) == (0, 0)
+    labelled = [one.sentence for one in stored(workspace, project) if one.sentence.labels.spans]
+    assert [one.columns["shop"] for one in labelled] == ["South", "North"]
+    assert bring("b.csv", "text,aspect,shop\nThe bread was stale.,bread,West\n").added == 1
+
+
+def test_a_file_with_corrected_columns_says_what_became_of_them(workspace, project, bring):
+    bring("spring.csv", SPRING)
+    corrected = bring("corrected.csv", SPRING.replace("North", "East"))
+    assert corrected.added == 3
+    assert "remove the earlier file, or both will count" in corrected.warnings[0]
+    add(workspace, project, [Sentence("Fine.", "1", columns={"shop": "North"})])
+    by_id = add(workspace, project, [Sentence("Fine.", "1", columns={"shop": "East"})])
+    assert by_id.added == 0
+    assert "keeps the columns that it came with" in by_id.warnings[0]
+
+
+def test_rows_with_one_id_and_text_but_other_columns_are_other_reviews(workspace, project):
+    rows = [Sentence("Fine.", "K7", columns={"day": str(day)}) for day in range(7)]
+    assert [add(workspace, project, rows).added for _ in range(2)] == [7, 0]

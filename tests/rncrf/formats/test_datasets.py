@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import random
-from contextlib import suppress
 
 import pyarrow
 import pyarrow.parquet
@@ -378,6 +377,10 @@ def test_damage_anywhere_gives_valid_labels_or_a_message(read, name):
             [b"", b"9", b"-", b"\n", b"\t", b",", b"[]", b"{}", b"null", b'""']
         )
         damaged = content[:at] + patch + content[at + generator.randint(0, 6) :]
-        with suppress(RncrfError):
-            for sentence in read(name, damaged):
-                check_labels(sentence.text, sentence.labels)
+        try:
+            sentences = read(name, damaged)
+        except RncrfError as error:
+            assert str(error).startswith(name)  # noqa: PT017
+            continue
+        for sentence in sentences:
+            check_labels(sentence.text, sentence.labels)
