@@ -1,8 +1,10 @@
 """The folder that holds the database, the models and the caches."""
 
 import os
+import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,12 +15,16 @@ from db.backups.backup import copy_database
 from db.engine.database import DamagedError
 from db.migrations.upgrading import open_database, workspace_uid
 from rncrf.errors import RncrfError
-from rncrf.system.atomic import written_whole
+from rncrf.system.atomic import PARTIAL_PREFIX, written_whole
+from rncrf.system.privacy import PRIVATE_FOLDER, make_private
 
 WORKSPACE_VARIABLE = "RNCRF_WORKSPACE"
 DATABASE_NAME = "rncrf.sqlite3"
 PROJECTS_FOLDER = "projects"
+RESTORING_PREFIX = ".restoring-"
 _SMALLEST_DATABASE = 512
+_OWN_FOLDERS = (PROJECTS_FOLDER, "backups", "cache", "data", "exports", "locks", "uploads")
+_OWN_PREFIXES = (DATABASE_NAME, "damaged-", ".creating.lock", ".restoring", PARTIAL_PREFIX)
 
 
 def workspace_folder(named: Path | str | None = None) -> Path:
@@ -36,11 +42,12 @@ class Workspace:
         self.clock = clock
         path = self.folder / DATABASE_NAME
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
             if not path.exists():
                 with FileLock(self.folder / ".creating.lock"):
                     if not path.exists() and not self._was_in_use():
                         _create_database(path)
+            _keep_private(self.folder)
         except OSError as error:
             raise RncrfError(
                 f"Cannot use {self.folder} as a workspace: {error.strerror}."
@@ -51,6 +58,7 @@ class Workspace:
         )
         with self.database.read() as connection:
             self.uid = workspace_uid(connection)
+        self.clear_killed_restores()
 
     @property
     def cache(self) -> Path:
@@ -58,6 +66,7 @@ class Workspace:
         return self.subfolder("cache")
 
     def subfolder(self, *names: str) -> Path:
+        (self.folder / names[0]).mkdir(PRIVATE_FOLDER, exist_ok=True)
         folder = self.folder.joinpath(*names)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -80,6 +89,12 @@ class Workspace:
                 "folder. To start afresh, use another workspace folder."
             )
 
+    def clear_killed_restores(self) -> None:
+        if left := list(self.folder.glob(f"{RESTORING_PREFIX}*")):
+            with suppress(OSError), restore_lock(self.folder).acquire(timeout=0):
+                for folder in left:
+                    shutil.rmtree(folder, ignore_errors=True)
+
     def close(self) -> None:
         self.database.close()
 
@@ -88,7 +103,23 @@ class Workspace:
         return any(any(self.folder.glob(trace)) for trace in traces)
 
 
+def restore_lock(folder: Path) -> FileLock:
+    """Held while a backup lies unpacked in the folder. It dies with its process."""
+    return FileLock(folder / ".restoring.lock")
+
+
+def _keep_private(folder: Path) -> None:
+    """The folder itself is left as it is if it holds anything else, as a home folder would."""
+    entries = list(folder.iterdir())
+    own = [one for one in entries if one.name in _OWN_FOLDERS or one.name.startswith(_OWN_PREFIXES)]
+    backups = [path for kind in ("zip", "sqlite3") for path in folder.glob(f"backups/*.{kind}")]
+    # SQLite gives its log the database's mode.
+    for path in [*own, *backups, *[folder] * (own == entries)]:
+        make_private(path)
+
+
 def _create_database(path: Path) -> None:
     """It appears whole, so an empty file is always damage, never a database in the making."""
     with written_whole(path) as partial:
         open_database(partial, lambda: None).close()
+        make_private(partial)

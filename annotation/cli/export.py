@@ -10,9 +10,9 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import (
-    open_project,
     parse_labels,
     project_option,
+    read_project,
     workspace_option,
 )
 from annotation.cli.terminal import progress_bar, warn
@@ -49,7 +49,7 @@ def command(name: str, folder: Path | None, output: str, **chosen: Any) -> None:
     if options.format == "parquet" and output == "-" and sys.stdout.isatty():
         raise RncrfError("Parquet is no text. Name a file with -o.")
     with (
-        open_project(folder, name) as (workspace, project),
+        read_project(folder, name, None if output == "-" else Path(output)) as (workspace, project),
         _whole_file(output) as out,
         progress_bar() as progress,
     ):

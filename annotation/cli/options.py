@@ -1,11 +1,13 @@
 """The options that several commands share."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import click
 
+from annotation.importing.moving import finish_interrupted
+from annotation.projects.borrowing import for_reading
 from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import Project
@@ -54,7 +56,23 @@ def path_or_name(_ctx: click.Context, _param: object, source: str | None) -> str
     return str(Path(source).resolve()) if source and Path(source).exists() else source
 
 
+def open_project(
+    folder: Path | None, name: str
+) -> AbstractContextManager[tuple[Workspace, Project]]:
+    return _project_in(closing(Workspace(folder)), name)
+
+
+def read_project(
+    folder: Path | None, name: str, output: Path | None = None
+) -> AbstractContextManager[tuple[Workspace, Project]]:
+    """For a command that changes nothing, and so works in a full or read-only workspace too."""
+    return _project_in(for_reading(folder, output), name)
+
+
 @contextmanager
-def open_project(folder: Path | None, name: str) -> Iterator[tuple[Workspace, Project]]:
-    with closing(Workspace(folder)) as workspace:
+def _project_in(
+    opening: AbstractContextManager[Workspace], name: str
+) -> Iterator[tuple[Workspace, Project]]:
+    with opening as workspace, workspace.database.unreplaced():
+        finish_interrupted(workspace, project_named(workspace, name).id)
         yield workspace, project_named(workspace, name)

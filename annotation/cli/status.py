@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from annotation.cli.options import json_option, open_project, project_option, workspace_option
+from annotation.cli.options import json_option, project_option, read_project, workspace_option
 from annotation.cli.terminal import print_json, warn
 from annotation.notices import final_notices, notices
 from annotation.projects.backups import backup_problem
@@ -19,7 +19,7 @@ from rncrf.text.labels import ASPECT, OPINION
 @json_option
 def command(name: str, folder: Path | None, as_json: bool) -> None:
     """Count a project's sentences and labels."""
-    with open_project(folder, name) as (workspace, project):
+    with read_project(folder, name) as (workspace, project):
         warn(filter(None, [backup_problem(workspace)]))
         state = status(workspace, project.id)
     model, final = state.model, state.final

@@ -1,6 +1,7 @@
 """Moving a file's rows out of its project or back, in short transactions that can resume."""
 
 from annotation.current_labels import refresh
+from annotation.projects.catalogue import sole_writer
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
@@ -25,6 +26,15 @@ def finish_moves(workspace: Workspace, project_id: int, progress: Progress = sil
             elif removals.holds_labels(connection, removal.holder_id):
                 _disown_models(connection, project)
             removals.end_move(connection, removal)
+
+
+def finish_interrupted(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:
+    """Wait for a file that is half removed or half back, or finish it if nobody else is."""
+    with workspace.database.read() as connection:
+        moving = any(removal.moving for removal in removals.listed(connection, project_id))
+    if moving:
+        with sole_writer(workspace, project_id, progress):
+            finish_moves(workspace, project_id, progress)
 
 
 def disown_leaky_models(connection: Connection, project: Project, import_id: int) -> int:

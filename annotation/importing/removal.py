@@ -1,7 +1,7 @@
 """Removing an imported file from its project, and bringing it back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from annotation.projects.deletion import purge
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import projects
+from db.engine.database import StorageError
 from db.records import Job, Person
 from db.texts import imports, parses, removals
 from db.texts.imports import ImportedFile
@@ -53,9 +54,9 @@ def remove_file(
     """Set aside the file's labels, its sentences and all work on those. Safe to repeat."""
     require_researcher(workspace, actor)
     with _settled(workspace, project_id, progress):
-        return (
-            f"{_set_aside(workspace, project_id, import_id, progress).file.file_name} was removed."
-        )
+        removal = _begin_removal(workspace, project_id, import_id)
+        _finish_if_there_is_room(workspace, project_id, progress)
+    return f"{removal.file.file_name} was removed."
 
 
 def return_file(
@@ -76,14 +77,15 @@ def return_file(
                 present = removals.count_present_texts(connection, project, import_id)
             with workspace.database.write() as connection:
                 removals.begin_return(connection, project, import_id)
-            finish_moves(workspace, project_id, progress)
+            _finish_if_there_is_room(workspace, project_id, progress)
         with workspace.database.read() as connection:
             files = imports.files(connection, projects.get(connection, project_id))
     file = next((file for file in files if file.id == import_id), None)
     if file is None:
         raise RncrfError(_GONE)
     # Its sentences may lie below `last_parsed`, where the scheduler would not notice them.
-    jobs.request(workspace, project_id, actor, "rank")
+    with suppress(StorageError):
+        jobs.request(workspace, project_id, actor, "rank")
     twice = f"Its sentences have the same text as one from another file: {present:,}."
     return f"{file.file_name} is back.", [twice] if present else []
 
@@ -91,7 +93,8 @@ def return_file(
 def take_back(workspace: Workspace, project_id: int, import_id: int) -> None:
     """Undo an import that did not finish. If people have worked on it, it can be brought back."""
     with _settled(workspace, project_id, silent):
-        removal = _set_aside(workspace, project_id, import_id, silent)
+        removal = _begin_removal(workspace, project_id, import_id)
+        finish_moves(workspace, project_id)
         with workspace.database.read() as connection:
             if not removals.impact(connection, removal.holder_id, import_id).is_only_the_file:
                 return
@@ -131,17 +134,23 @@ def _settled(workspace: Workspace, project_id: int, progress: Progress) -> Itera
         yield
 
 
-def _set_aside(
-    workspace: Workspace, project_id: int, import_id: int, progress: Progress
-) -> Removal:
+def _begin_removal(workspace: Workspace, project_id: int, import_id: int) -> Removal:
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
         if import_id in imports.all_ids(connection, project_id):
             removals.begin_removal(connection, project, import_id, workspace.clock())
-    finish_moves(workspace, project_id, progress)
     if removal := _removal(workspace, project_id, import_id):
         return removal
     raise RncrfError(_GONE)
+
+
+def _finish_if_there_is_room(workspace: Workspace, project_id: int, progress: Progress) -> None:
+    """The file has changed sides for good, so a full disk is no failure now.
+
+    The worker finishes the move, and so does any command before it reads the project.
+    """
+    with suppress(StorageError):
+        finish_moves(workspace, project_id, progress)
 
 
 def _removal(workspace: Workspace, project_id: int, import_id: int) -> Removal | None:

@@ -16,6 +16,7 @@ from db.engine.database import Connection, DamagedError, Database, StorageError
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.system.atomic import written_whole
+from rncrf.system.privacy import make_private
 from rncrf.system.progress import Progress, silent
 
 HOUR, DAY = 3600, 24 * 3600
@@ -29,7 +30,6 @@ def back_up(
     workspace: Workspace,
     actor: Person | None,
     target: Path | None = None,
-    occasion: str = "manual",
     progress: Progress = silent,
     deleted: Deletion | None = None,
 ) -> Path:
@@ -38,7 +38,7 @@ def back_up(
     A project that is `deleted` is in the backup as it was before.
     """
     require_researcher(workspace, actor)
-    target = target or workspace.backup_path(occasion, ".zip")
+    target = target or workspace.backup_path("manual", ".zip")
     if target.exists():
         raise RncrfError(f"{target} exists already. Name a new file for the backup.")
     with _noting(workspace, DamagedError if deleted is None else StorageError, target):
@@ -79,7 +79,8 @@ def failed_lately(workspace: Workspace) -> bool:
 
 
 def forget_problem(workspace: Workspace) -> None:
-    (workspace.folder / _PROBLEM).unlink(missing_ok=True)
+    with suppress(OSError):  # There is none, or the workspace is read-only.
+        (workspace.folder / _PROBLEM).unlink()
 
 
 def missing_files(workspace: Workspace) -> list[str]:
@@ -143,6 +144,7 @@ def _write_zip(
                 # The worker may prune an old model meanwhile.
                 with suppress(FileNotFoundError):
                     archive.write(files[name], name)
+        make_private(packed)
         progress("Checking the backup", None)
         with zipfile.ZipFile(packed) as archive:
             if unreadable := archive.testzip():

@@ -17,6 +17,8 @@ from db.records import Person, Project
 from db.texts import imports
 from rncrf.system.atomic import written_whole
 
+_SUFFIX = "-before-deletion"
+
 
 @dataclass(frozen=True, slots=True)
 class Deleted:
@@ -32,21 +34,30 @@ class Deleted:
 
 
 def deleted_projects(workspace: Workspace, actor: Person | None) -> list[Deleted]:
-    """Return them newest first."""
+    """Return them newest first, but for those that a restore of any kind has brought back."""
     require_researcher(workspace, actor)
     folder = workspace.subfolder("backups")
     with workspace.database.read() as connection:
         names = {folder / one.backup: one.name for one in deletions.pending(connection).values()}
-    for backup in folder.glob("*-before-deletion.zip"):
+        present = {str(project.id) for project in projects.listed(connection)}
+    for backup in folder.glob(f"*{_SUFFIX}.zip"):
         with suppress(FileNotFoundError):
             names[backup] = backup.with_suffix(".txt").read_text(encoding="utf-8")
-    return [Deleted(names[backup], backup) for backup in sorted(names, reverse=True)]
+    newest = {_project_id(backup): backup for backup in sorted(names)}
+    gone = [backup for project_id, backup in newest.items() if project_id not in present]
+    return [Deleted(names[backup], backup) for backup in sorted(gone, reverse=True)]
+
+
+def _project_id(backup: Path) -> str:
+    """It follows the five parts of the time in the name. Without one, the name stands for it."""
+    parts = backup.stem.removesuffix(_SUFFIX).split("-")
+    return parts[5] if len(parts) == 6 else backup.name
 
 
 def delete_project(workspace: Workspace, project_id: int, actor: Person | None) -> None:
     require_researcher(workspace, actor)
     # The id keeps apart the backups of two projects that go in the same instant.
-    backup = workspace.backup_path(f"{project_id}-before-deletion", ".zip")
+    backup = workspace.backup_path(f"{project_id}{_SUFFIX}", ".zip")
     with workspace.database.write() as connection:
         name = projects.get(connection, project_id).name
         deletions.begin(connection, Deletion(project_id, name, backup.name))

@@ -21,7 +21,7 @@ from rncrf.model.record import CHECKPOINTS_FOLDER
 from rncrf.system.atomic import PARTIAL_PREFIX
 
 ABANDONED_AFTER = 24 * 3600
-_LEFT_BY_A_KILL = (f"backups/{PARTIAL_PREFIX}*", f"{PARTIAL_PREFIX}*", ".restoring-*")
+_LEFT_BY_A_KILL = (f"backups/{PARTIAL_PREFIX}*", f"{PARTIAL_PREFIX}*")
 
 
 def tidy(workspace: Workspace) -> None:
@@ -38,6 +38,7 @@ def tidy(workspace: Workspace) -> None:
         for name in ("uploads", "exports"):
             _remove_older(workspace.subfolder(name).iterdir(), long_ago)
         _remove_older(workspace.cache.glob(f"{CHECKPOINTS_FOLDER}/*"), long_ago)
+    workspace.clear_killed_restores()
     for pattern in _LEFT_BY_A_KILL:
         _remove_older(workspace.folder.glob(pattern), long_ago)
     for project_id in deleted:

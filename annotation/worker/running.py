@@ -129,7 +129,8 @@ def _call_handler(workspace: Workspace, job: Job) -> object:
     _wind_watchdog()
     try:
         handler = pkgutil.resolve_name(JOB_KINDS[job.kind].handler)
-        return handler(workspace, job, _Reporter(workspace, job))
+        with workspace.database.unreplaced():
+            return handler(workspace, job, _Reporter(workspace, job))
     finally:
         faulthandler.cancel_dump_traceback_later()
 

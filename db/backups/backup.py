@@ -14,8 +14,9 @@ from db.schema.accounts import sessions, setup_links
 from db.schema.jobs import jobs
 from db.schema.labels import leases
 from rncrf.system.atomic import written_whole
+from rncrf.system.privacy import make_private
 
-_SPARE_BYTES = 2**24
+SPARE_BYTES = 2**24
 _SEQUENCES = "SELECT name, seq FROM sqlite_sequence"
 
 
@@ -30,6 +31,7 @@ def copy_database(source: Path, target: Path, *, checked: bool = True) -> None:
             closing(sqlite3.connect(partial)) as copy,
         ):
             live.backup(copy)
+            make_private(partial)
             copy.execute("PRAGMA journal_mode = DELETE")
             if checked and (found := _faults(copy)):
                 raise DamagedError(found[0])
@@ -43,12 +45,15 @@ def copy_database(source: Path, target: Path, *, checked: bool = True) -> None:
 
 def require_room(folder: Path, files: Iterable[Path]) -> None:
     """Filling the disk with copies, even for a moment, would make other people's saves fail."""
-    needed = _SPARE_BYTES
+    needed = SPARE_BYTES
     for path in files:
         with suppress(FileNotFoundError):
             needed += path.stat().st_size
     if shutil.disk_usage(folder).free < needed:
-        raise StorageError("The disk is too full for a backup. Free some space, and try again.")
+        raise StorageError(
+            "The disk is too full for a backup. Free some space, or name a file on another disk "
+            "with `rncrf backup FILE`."
+        )
 
 
 def overwrite_database(source: Path, target: Path) -> None:

@@ -1,13 +1,15 @@
-"""Copying one project out of a backup of the same workspace, in which its ids are still free."""
+"""Copying one project out of a backup, of this workspace or another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, Table, exists, insert, select
 
-from db import projects, schema
+from db import schema
 from db.access import people
+from db.backups.renumbering import Renumbering, reserve_ids
+from db.engine.bulk import among
 from db.engine.database import Connection, Database
-from db.records import Project
 from db.texts.imports import index_text
 from rncrf.system.progress import Progress
 
@@ -15,48 +17,80 @@ COPIED_AT_ONCE = 1000
 _PROJECTS = schema.projects.projects
 NOT_COPIED = (
     # Triggers fill it.
-    schema.sentences.tallies,
+    "tallies",
     # These were only true at the time of the backup.
-    *(schema.jobs.jobs, schema.jobs.deletions, schema.labels.leases),
+    *("jobs", "deletions", "leases"),
 )
+WORKED_OUT_AGAIN = ("snapshots", "tagged")
+"""Tables that hold ids inside a value, and that are rebuilt when they are found empty."""
 
 
-def copy_project(
+def ids_are_free(backup: Connection, live: Database, project_ids: Sequence[int]) -> bool:
+    """Return whether the rows can keep their ids, as a deleted project's can."""
+    for table, owned in [(_PROJECTS, _PROJECTS.c.id.in_(project_ids)), *_contents(project_ids)]:
+        if "id" not in table.c:
+            continue
+        for ids in backup.scalars(select(table.c.id).where(owned)).partitions(COPIED_AT_ONCE):
+            with live.read() as connection:
+                if connection.scalar(select(exists().where(among(table.c.id, ids)))):
+                    return False
+    return True
+
+
+def plan_copy(
+    backup: Connection, live: Database, project_ids: Sequence[int], *, keep_ids: bool
+) -> Renumbering:
+    """Set ids aside for the rows, and find the project's authors among the workspace's people."""
+    authors: set[int] = set()
+    for table, owned in _contents(project_ids):
+        if "person_id" in table.c:
+            authors.update(backup.scalars(select(table.c.person_id).where(owned).distinct()))
+    with live.write() as connection:
+        offsets = reserve_ids(backup, connection, keep_ids=keep_ids)
+        # One who is not here comes as a plain name: a backup gives nobody a way to sign in.
+        person_ids = {
+            one.id: (people.named(connection, one.name) or people.add(connection, one.name)).id
+            for one in people.listed(backup)
+            if one.id in authors
+        }
+    return Renumbering(offsets, person_ids)
+
+
+def copy_rows(
     backup: Connection,
     live: Database,
-    project: Project,
-    holders: Sequence[int],
-    name: str,
+    project_ids: Sequence[int],
+    renumbering: Renumbering,
     progress: Progress,
 ) -> None:
-    """Copy it and its removed files, in short transactions. It stays hidden until the last."""
-    ids = [project.id, *holders]
+    """Copy a project and the holders of its removed files, hidden, in short transactions."""
+    new_ids = [renumbering.id_in("projects", one) for one in project_ids]
     with live.write() as connection:
-        _copy_missing_people(backup, connection)
-        for row in backup.execute(select(_PROJECTS).where(_PROJECTS.c.id.in_(ids))):
-            hidden = {**row._asdict(), "name": f"\n{row.id}", "deleted": True}
-            connection.execute(insert(_PROJECTS).values(hidden))
-    for table, owned in _contents(ids):
+        for row in backup.execute(select(_PROJECTS).where(_PROJECTS.c.id.in_(project_ids))):
+            (values,) = renumbering.rows(_PROJECTS, [row._asdict()])
+            hidden = {"name": f"\n{values['id']}", "deleted": True}
+            connection.execute(insert(_PROJECTS).values(values | hidden))
+    for table, owned in _contents(project_ids):
+        if table.name in WORKED_OUT_AGAIN and not renumbering.keeps_ids:
+            continue
         query = select(table).where(owned).order_by(*table.primary_key)
-        for rows in backup.execute(query).mappings().partitions(COPIED_AT_ONCE):
+        for chunk in backup.execute(query).partitions(COPIED_AT_ONCE):
+            rows = renumbering.rows(table, [row._asdict() for row in chunk])
             with live.write_part() as connection:
-                connection.execute(insert(table), [dict(row) for row in rows])
-                if table is schema.sentences.sentences:
-                    for project_id in ids:
-                        index_text(connection, project_id, rows[0]["id"], rows[-1]["id"])
+                _insert(connection, table, rows, new_ids)
             progress(f"Copying the {table.name.replace('_', ' ')}", None)
-    with live.write() as connection:
-        projects.reveal(connection, project.id, name)
 
 
-def _copy_missing_people(backup: Connection, live: Connection) -> None:
-    """Bring back the authors who have gone since, as plain names."""
-    for person in people.listed(backup):
-        if people.get(live, person.id) is None:
-            taken = people.named(live, person.name)
-            name = f"{person.name} (restored {person.id})" if taken else person.name
-            values = {"id": person.id, "name": name, "folded_name": people.folded(name)}
-            live.execute(insert(schema.accounts.people).values(values))
+def _insert(
+    connection: Connection,
+    table: Table,
+    rows: Sequence[Mapping[str, Any]],
+    project_ids: Sequence[int],
+) -> None:
+    connection.execute(insert(table), rows)
+    if table is schema.sentences.sentences:
+        for project_id in project_ids:
+            index_text(connection, project_id, rows[0]["id"], rows[-1]["id"])
 
 
 def _contents(project_ids: Sequence[int]) -> Iterator[tuple[Table, ColumnElement[bool]]]:
@@ -77,5 +111,5 @@ def _contents(project_ids: Sequence[int]) -> Iterator[tuple[Table, ColumnElement
         elif parents:
             parent = parents[0].column
             owned[table] = exists().where(parent == parents[0].parent, owned[parent.table])
-        if table in owned and table not in NOT_COPIED:
+        if table in owned and table.name not in NOT_COPIED:
             yield table, owned[table]

@@ -21,6 +21,7 @@ __all__ = [
     "Connection",
     "DamagedError",
     "Database",
+    "RestoredError",
     "StorageError",
     "storage_errors",
     "with_sqlite_utils",
@@ -42,6 +43,10 @@ class StorageError(RncrfError):
 
 class DamagedError(StorageError):
     """The file is not a sound SQLite database."""
+
+
+class RestoredError(RncrfError):
+    """What was read before the restore no longer goes with what is there."""
 
 
 @contextmanager
@@ -76,6 +81,17 @@ class Database:
         event.listen(self._engine, "connect", _configure)
         # Threads queue here: SQLite's own waiting is by sleeps that grow to 100 ms.
         self._writing = threading.Lock()
+        self._thread = threading.local()
+
+    @contextmanager
+    def unreplaced(self) -> Iterator[None]:
+        """For a task of many transactions: after a restore, this thread's next one raises."""
+        with self.read() as connection:
+            outer, self._thread.cookie = self._cookie_in_force, _schema_cookie(connection)
+        try:
+            yield
+        finally:
+            self._thread.cookie = outer
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -120,10 +136,17 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    @property
+    def _cookie_in_force(self) -> int | None:
+        return getattr(self._thread, "cookie", None)
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
         with storage_errors(self.path), self._engine.begin() as connection:
             connection.connection.cursor().execute(begin)
+            cookie = self._cookie_in_force
+            if cookie is not None and cookie != _schema_cookie(connection):
+                raise RestoredError("A backup was restored while this was running. Run it again.")
             yield connection
 
 
@@ -133,6 +156,11 @@ def with_sqlite_utils(connection: Connection) -> "sqlite_utils.Database":
 
     driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
     return sqlite_utils.Database(driver, execute_plugins=False, recursive_triggers=False)
+
+
+def _schema_cookie(connection: Connection) -> int:
+    """SQLite raises this number when a backup is written over the database."""
+    return int(connection.exec_driver_sql("PRAGMA schema_version").scalar_one())
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

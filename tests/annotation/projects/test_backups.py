@@ -33,7 +33,8 @@ from annotation.projects.catalogue import (
     status,
 )
 from annotation.projects.deletion import delete_project, deleted_projects, project_to_fill
-from annotation.projects.restoring import restore_project, restore_workspace, undo_deletion
+from annotation.projects.project_restoring import restore_project
+from annotation.projects.restoring import restore_workspace, undo_deletion
 from annotation.worker.housekeeping import tidy
 from annotation.workspace import Workspace
 from db import schema

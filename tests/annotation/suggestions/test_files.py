@@ -11,7 +11,7 @@ from annotation.labelling import saving
 from annotation.projects.backups import back_up
 from annotation.projects.catalogue import change_settings, create_project, get_project
 from annotation.projects.deletion import delete_project, purge
-from annotation.projects.restoring import restore_project
+from annotation.projects.project_restoring import restore_project
 from annotation.suggestions import files, sources
 from annotation.worker import running
 from db.predictions import suggestions
