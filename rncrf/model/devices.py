@@ -27,7 +27,8 @@ def device_if_present(name: str) -> torch.device:
 
 def fastest_precision(device: torch.device) -> torch.dtype:
     """Return bfloat16 on a processor that multiplies it natively. Emulated, it is far slower."""
-    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    in_use = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    native = in_use and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
 
 

@@ -11,9 +11,8 @@ import torch
 from torch import Tensor
 
 from rncrf.model.compiled import Halves
-from rncrf.model.devices import fastest_precision
 from rncrf.model.encoders.cache import KEY_BYTES, DiskCache, MemoryCache
-from rncrf.model.encoders.packed_bert import PackedBert, is_plain_bert
+from rncrf.model.encoders.packed_bert import PackedBert, can_be_packed, encoding_precision
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.encoders.transformer import Transformer, layer_numbers
@@ -26,6 +25,16 @@ _SENTENCES_A_FILE: Final = 256
 # Fewer are encoded again faster than a crowd of tiny files is indexed.
 _FEWEST_FOR_DISK: Final = 8
 _PIECES_A_PASS: Final = 1024
+# Always the same, so that a sentence's states do not depend on what was encoded first.
+_CALIBRATION: Final = (
+    "We waited 40 minutes for a table, but the grilled fish was fresh and the staff were kind.",
+    "Battery life isn't great; the screen, on the other hand, is bright enough to read outdoors.",
+    "app keeps crashing since the last update and nobody from support answers my emails",
+    "Would I stay at this hotel again? Probably not: thin walls, a tiny bathroom & no parking!",
+    "I bought these boots for my son in March and he has worn them every day without a blister.",
+    "GREAT value (about $25) and it arrived two days early.",
+    "La habitación estaba limpia, aunque el desayuno nos pareció caro.",
+)
 
 memory: Final = MemoryCache()
 _disk_cache: Final = lru_cache(maxsize=8)(DiskCache)
@@ -34,8 +43,14 @@ _disk_cache: Final = lru_cache(maxsize=8)(DiskCache)
 class FrozenEncoder:
     """Its weights are loaded when the first sentence is missing from the caches."""
 
-    def __init__(self, source: EncoderFiles, layers: Sequence[int], device: torch.device) -> None:
-        self.source, self._device = source, device
+    def __init__(
+        self,
+        source: EncoderFiles,
+        layers: Sequence[int],
+        device: torch.device,
+        precision: torch.dtype | None = None,
+    ) -> None:
+        self.source, self._device, self._precision = source, device, precision
         self._layers = layer_numbers(source, layers)
         self._identity = blake2b(
             f"{source.revision} {self._layers}".encode(), digest_size=KEY_BYTES
@@ -48,9 +63,11 @@ class FrozenEncoder:
     @cached_property
     def _run(self) -> Callable[[Sequence[Sequence[int]]], Tensor]:
         source, device = self.source, self._device
-        if is_plain_bert(source):
-            return PackedBert(source, self._layers, device, fastest_precision(device))
-        return Transformer(source, self._layers, device)
+        if not can_be_packed(source):
+            return Transformer(source, self._layers, device)
+        sample = self._splitter.split([Sentence(text) for text in _CALIBRATION]).windows
+        precision = self._precision or encoding_precision(source, device)
+        return PackedBert(source, self._layers, device, precision, sample)
 
     def states(
         self,

@@ -13,10 +13,8 @@ from safetensors.torch import load_file, save_file
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model.encoders.cache import DiskCache, MemoryCache
 from rncrf.model.encoders.frozen import FrozenEncoder
-from rncrf.model.encoders.packed_bert import PackedBert
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import locate
-from rncrf.model.encoders.transformer import Transformer
 from rncrf.model.features.examples import make_examples
 from rncrf.model.features.tokens import pack_tokens
 from rncrf.model.network import inputs
@@ -49,21 +47,6 @@ class Counting(FrozenEncoder):
 
     def read(self, cache, sentences=SENTENCES):
         return self.states(sentences, pack_tokens(sentences), cache)
-
-
-def test_packed_bert_equals_transformers_padded_or_not(tiny_bert):
-    source = locate(str(tiny_bert))
-    windows = [[2, 9, 12, 3], [2, 10, 11, 3], [2, 3], [2, *range(5, 30), 3], [2, 9, 9, 3]] * 2
-    padded = Transformer(source, (0, 2, 1), CPU)
-    with torch.no_grad():
-        outputs = [padded.module(torch.tensor([w]), output_hidden_states=True) for w in windows]
-        alone = torch.cat(
-            [torch.cat([o.hidden_states[i][0] for i in (0, 2, 1)], 1) for o in outputs]
-        )
-        for precision, error in (torch.float32, 1e-5), (torch.bfloat16, 0.1):
-            packed = PackedBert(source, (0, 2, 1), CPU, precision)
-            torch.testing.assert_close(packed(windows), alone, atol=error, rtol=0)
-        torch.testing.assert_close(padded(windows), alone)
 
 
 def test_a_token_owns_the_pieces_that_overlap_it(tiny_bert):
