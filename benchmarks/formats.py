@@ -25,7 +25,7 @@ from rncrf.text.tokenising import tokenize
 
 def labelled_pool(data: Path) -> list[Sentence]:
     pool = [replace(s, tokens=tokenize(s.text)) for s in gold_sentences(data)]
-    return [replace(s, labels=replace(s.labels, links=propose_links(s))) for s in pool]
+    return [replace(s, labels=s.labels.with_links(propose_links(s))) for s in pool]
 
 
 def repeated(pool: list[Sentence], count: int) -> Iterator[Sentence]:

@@ -13,7 +13,7 @@ from rncrf.formats.rows.raw import spaced
 from rncrf.metrics.scoring import Score
 from rncrf.metrics.significance import compare_scores
 from rncrf.parsers.loading import load_parser
-from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Link, Span, in_text_order
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Link, Span
 from rncrf.text.pairs import propose_links
 from rncrf.text.sentences import Sentence, Token
 from rncrf.text.tags import tokens_under
@@ -37,7 +37,7 @@ def read_gold(path: Path) -> list[Sentence]:
         spans = {Span(*link.aspect, ASPECT) for link in links}
         spans |= {Span(*link.opinion, OPINION) for link in links}
         sentences.append(
-            Sentence(text, tokens=tokens, labels=Labels(in_text_order(spans), BOTH, links))
+            Sentence(text, tokens=tokens, labels=Labels(tuple(spans), BOTH).with_links(links))
         )
     return sentences
 

@@ -6,7 +6,18 @@ from typing import Any, Final
 
 import orjson
 
-from rncrf.text.labels import ASPECT, BOTH, OPINION, PARTS, Label, Labels, Link, Part, Quad, Span
+from rncrf.text.labels import (
+    ASPECT,
+    BOTH,
+    OPINION,
+    PARTS,
+    Label,
+    Labels,
+    Part,
+    Quad,
+    QuadConfidence,
+    Span,
+)
 from rncrf.text.sentences import Token, text_identity
 
 COVERS: Final[tuple[frozenset[Label], ...]] = (
@@ -25,6 +36,7 @@ PART_SETS: Final[tuple[frozenset[Part], ...]] = tuple(
 
 HASH_RANGE: Final = 2**63
 _UNLABELLED = Labels()
+_EMPTY_ITEMS: Final[tuple[Any, ...]] = ((), (), 0, (), ())
 
 
 def covers_code(labels: Iterable[Label]) -> int:
@@ -62,33 +74,38 @@ def quad_rows(quads: Iterable[Quad]) -> list[tuple[Any, ...]]:
 
 
 def quads_from(rows: Iterable[Sequence[Any]]) -> tuple[Quad, ...]:
-    return tuple([Quad(_extent(*row[:2]), _extent(*row[2:4]), row[4], row[5]) for row in rows])
+    return tuple([_quad_from(row) for row in rows])
 
 
 def pack_labels(labels: Labels) -> bytes | None:
-    """Format 1 had the first three items alone, and plain labels still do."""
-    more = labels.disputed_quads or labels.stated_quads or labels.stated_parts
-    if not (labels.spans or labels.disputed or more):
-        return None
+    """Return everything but `covers`, which has a column of its own so that SQL can read it."""
     items: list[Any] = [
         span_rows(labels.spans),
-        _link_rows(labels.links),
+        [_with_confidence(quad) for quad in labels.quads],
+        PART_SETS.index(labels.parts),
         span_rows(labels.disputed),
+        quad_rows(labels.disputed_quads),
     ]
-    if more:
-        parts = PART_SETS.index(labels.stated_parts)
-        items += [quad_rows(labels.disputed_quads), quad_rows(labels.stated_quads), parts]
-    return orjson.dumps(items)
+    while items and not items[-1]:
+        items.pop()
+    return orjson.dumps(items) if items else None
 
 
 def unpack_labels(packed: bytes | None, covers: int) -> Labels:
     if packed is None:
         return Labels(covers=COVERS[covers]) if covers else _UNLABELLED
-    spans, links, disputed, *more = orjson.loads(packed)
-    plain = spans_from(spans), COVERS[covers], _links_from(links), spans_from(disputed)
-    if not more:
-        return Labels(*plain)
-    return Labels(*plain, quads_from(more[0]), quads_from(more[1]), PART_SETS[more[2]])
+    items = orjson.loads(packed)
+    if len(items) == 1:
+        return Labels(spans_from(items[0]), COVERS[covers])
+    spans, quads, parts, disputed, disputed_quads = *items, *_EMPTY_ITEMS[len(items) :]
+    return Labels(
+        spans_from(spans),
+        COVERS[covers],
+        quads_from(quads),
+        PART_SETS[parts],
+        spans_from(disputed),
+        quads_from(disputed_quads),
+    )
 
 
 def pack_tokens(tokens: Sequence[Token]) -> bytes:
@@ -100,12 +117,13 @@ def unpack_tokens(packed: bytes | None) -> tuple[Token, ...]:
     return tuple([tuple.__new__(Token, row) for row in orjson.loads(packed)]) if packed else ()
 
 
-def _link_rows(links: Iterable[Link]) -> list[tuple[Any, ...]]:
-    return [(*link.aspect, *link.opinion, link.polarity) for link in links]
+def _with_confidence(quad: Quad) -> tuple[Any, ...]:
+    return *quad_rows([quad])[0], *(quad.confidence or ())
 
 
-def _links_from(rows: Iterable[Sequence[Any]]) -> tuple[Link, ...]:
-    return tuple([Link((row[0], row[1]), (row[2], row[3]), row[4]) for row in rows])
+def _quad_from(row: Sequence[Any]) -> Quad:
+    confidence = QuadConfidence(*row[6:]) if row[6:] else None
+    return Quad(_extent(*row[:2]), _extent(*row[2:4]), row[4], row[5], confidence)
 
 
 def _extent(start: int | None, end: int) -> tuple[int, int] | None:

@@ -51,10 +51,6 @@ def resolve_quads(history: Sequence[Annotation], decided: Labels) -> Labels:
         if not (one.is_fix and one.basis and part in one.basis.parts)
     }
     labels = Labels.from_quads(quads, signed, decided.covers, parts)
-    if not any(link.polarity for one in history for link in one.labels.links):
-        # A link goes on borrowing its polarity from its spans.
-        bare = replace(labels, links=tuple(replace(link, polarity=None) for link in labels.links))
-        labels = bare if bare.quads == labels.quads else labels
     return replace(labels, disputed=decided.disputed, disputed_quads=in_quad_order(tally.disputed))
 
 

@@ -1,28 +1,25 @@
 """Saving what a person marked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from annotation.accounts.roles import is_researcher, require_annotator, require_researcher
-from annotation.current_labels import own_labels, resolve
+from annotation.current_labels import resolve
 from annotation.labelling import versions
 from annotation.labelling.tasks import REASONS, Task, edit_tasks
 from annotation.labelling.versions import OUTCOMES, Outcome, Past
 from annotation.workspace import Workspace
 from db import projects
 from db.labels import annotations, queue, team
-from db.records import Annotation, Person, ProjectSettings
+from db.records import Annotation, Person
 from rncrf.errors import RncrfError
 from rncrf.text.labels import (
     BOTH,
     Labels,
-    Link,
     Part,
     Quad,
     Span,
     check_labels,
-    end_identities,
-    in_text_order,
 )
 
 __all__ = [
@@ -46,7 +43,6 @@ class Submission:
     uid: str
     key: int
     spans: tuple[Span, ...]
-    links: tuple[Link, ...] = ()
     given: Labels = field(default_factory=Labels)
     seconds: float | None = None
     reason: str | None = None
@@ -56,9 +52,9 @@ class Submission:
     text: str | None = None
     """The text that was on screen. Keys can be used again after a restore, so this must match."""
     quads: tuple[Quad, ...] | None = None
-    """Every quad that was on screen, in place of `links`."""
+    """Every quad that was on screen; `None` for just those of the spans' polarities."""
     parts: frozenset[Part] | None = None
-    """What the screen asked for beyond spans; `None` for what the project asks now."""
+    """What the screen asked for beyond spans; `None` for the project's links and polarities."""
     started_from: Labels | None = None
     """What an edit began with, so that it decides only what it changed; `None` for the current."""
 
@@ -153,18 +149,17 @@ def _store(
 
 
 def _as_own(past: Past, submission: Submission) -> Annotation:
-    start = own_labels(past.history, past.person.id)
-    return past.own_version(_marked(past, submission, start), submission.given)
+    return past.own_version(_marked(past, submission), submission.given)
 
 
 def _as_ruling(past: Past, submission: Submission) -> Annotation:
     current = resolve(past.history)
-    return past.ruling(_within(_marked(past, submission, current), current))
+    return past.ruling(_within(_marked(past, submission), current))
 
 
 def _as_fix(past: Past, submission: Submission) -> Annotation:
     current = resolve(past.history)
-    marked = _marked(past, submission, current)
+    marked = _marked(past, submission)
     start = submission.started_from or current
     # The editor shows nothing of a dispute, so leaving that out decides nothing.
     start = replace(start, covers=current.covers, disputed=(), disputed_quads=())
@@ -177,37 +172,18 @@ def _within(marked: Labels, current: Labels) -> Labels:
     return marked.only(current.covers | {span.label for span in marked.spans} or BOTH)
 
 
-def _marked(past: Past, submission: Submission, start: Labels) -> Labels:
+def _marked(past: Past, submission: Submission) -> Labels:
     """Return the checked labels, with no more parts than the person was asked for."""
-    spans = in_text_order(replace(span, confidence=None) for span in submission.spans)
+    spans = tuple(replace(span, confidence=None) for span in submission.spans)
+    quads = tuple(replace(quad, confidence=None) for quad in submission.quads or ())
+    labels = Labels(spans, BOTH, quads)
     try:
-        if submission.quads is None:
-            labels = Labels(spans, BOTH, submission.links)
-            check_labels(past.text, labels)
-            asked = _asked(submission, past.project.settings, labels.parts) - {"categories"}
-            if "links" in asked:
-                # Links alone cannot show implicit ends, so those stay as they were.
-                labels = replace(labels, stated_quads=start.stated_quads)
-                labels = Labels.from_quads(labels.quads, spans) if start.stated_quads else labels
-        else:
-            _check_ends(submission.quads, spans)
-            quads = (replace(quad, confidence=None) for quad in submission.quads)
-            labels = Labels.from_quads(quads, spans)
-            check_labels(past.text, labels)
-            asked = _asked(submission, past.project.settings, labels.parts)
+        check_labels(past.text, labels)
     except RncrfError as error:
         raise RncrfError(f'"{past.text[:60]}" was not saved: {error}.') from error
+    if submission.quads is not None:
+        labels = Labels.from_quads(quads, spans)
+    asked = submission.parts
+    if asked is None:
+        asked = (past.project.settings.parts - {"categories"}) | labels.parts
     return labels.only_parts(asked).having_looked_for(asked)
-
-
-def _asked(
-    submission: Submission, settings: ProjectSettings, given: frozenset[Part]
-) -> frozenset[Part]:
-    return settings.parts | given if submission.parts is None else submission.parts
-
-
-def _check_ends(quads: Sequence[Quad], spans: Sequence[Span]) -> None:
-    marked = {span.identity for span in spans}
-    for quad in quads:
-        for start, end, label in set(end_identities(quad.ends)) - marked:
-            raise RncrfError(f"a quad has the {label.lower()} {start}-{end}, which is not marked")

@@ -102,7 +102,8 @@ def _task(
     labels = sentence.labels if person_id is None else own_labels(history, person_id)
     imported = imported_labels(history)
     # A file that covers both labels leaves nothing to add, so its sentence was opened to edit.
-    untouched = imported.covers != BOTH and labels.only(imported.covers) == imported
+    still_there = tuple(span for span in labels.spans if span.label in imported.covers)
+    untouched = imported.covers != BOTH and still_there == imported.spans
     return Task(
         key=stored.key,
         sentence=replace(

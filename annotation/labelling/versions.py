@@ -11,7 +11,7 @@ from db.labels import annotations, team
 from db.records import Annotation, Person, Project, StoredSentence
 from db.texts import sentences
 from rncrf.errors import RncrfError
-from rncrf.text.labels import Label, Labels, end_identities
+from rncrf.text.labels import Label, Labels, spans_in
 
 Outcome = Literal["counts", "disputed", "overruled", "excluded", "unchanged"]
 """What became of saved labels."""
@@ -121,7 +121,7 @@ def past_of(
 
 def append(connection: Connection, past: Past, annotation: Annotation) -> Outcome:
     annotations.add(connection, past.project, [annotation])
-    if names := {quad.category for quad in annotation.labels.stated_quads if quad.category}:
+    if names := annotation.labels.categories:
         gather(connection, past.project.id, names)
     refresh(connection, past.project, [past.key])
     history = [*past.history, annotation]
@@ -135,7 +135,7 @@ def _is_left_alone(labels: Labels, given: Labels, label: Label) -> bool:
     mine, theirs = labels.of(label), {span.identity: span.polarity for span in given.of(label)}
     if {span.identity for span in mine} != set(theirs):
         return False
-    linked = {end for link in labels.links for end in end_identities((link.aspect, link.opinion))}
+    linked = spans_in(quad for quad in labels.quads if quad.is_link)
     return "polarities" not in labels.parts or all(
         span.polarity == theirs[span.identity] or (not span.polarity and span.identity in linked)
         for span in mine

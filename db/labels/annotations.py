@@ -1,8 +1,7 @@
 """Annotations, and the columns of a sentence that are derived from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import and_, bindparam, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
@@ -22,7 +21,7 @@ from db.records import Annotation, Project
 from db.schema.accounts import people
 from db.schema.labels import annotations, exclusions, quads, spans, stale
 from db.schema.sentences import imports, sentences
-from rncrf.text.labels import Labels, Quad, Span, in_quad_order, in_text_order, links_of
+from rncrf.text.labels import Labels, Span
 
 _PLAIN_FIELDS = (
     "kind",
@@ -110,7 +109,7 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
                 project.id,
                 annotation.sentence_key,
                 covers_code(annotation.labels.covers),
-                PART_SETS.index(annotation.labels.stated_parts),
+                PART_SETS.index(annotation.labels.parts),
                 annotation.basis and pack_labels(annotation.basis),
                 annotation.basis and covers_code(annotation.basis.covers),
                 *(getattr(annotation, field) for field in _PLAIN_FIELDS),
@@ -135,8 +134,7 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
         [
             (annotation_id, *row)
             for annotation_id, annotation in numbered
-            if annotation.labels.links or annotation.labels.stated_quads
-            for row in quad_rows(_stored_quads(annotation.labels))
+            for row in quad_rows(annotation.labels.quads)
         ],
     )
 
@@ -162,18 +160,21 @@ def histories(
         spans_of[annotation_id].append(Span(*span))
     for annotation_id, *quad in connection.execute(_QUADS, ids).all():
         quads_of[annotation_id].append(quad)
-    names = project.settings.renamed
+    renamed = project.settings.renamed
+
+    def present_name(category: str) -> str:
+        return renamed.get(category, category)
+
     found = defaultdict(list)
     for row in rows:
         key, covers, parts, packed, basis_covers, kind, *rest = row
-        labels = Labels(
-            in_text_order(spans_of[row.id]), COVERS[covers], stated_parts=PART_SETS[parts]
-        )
-        if row.id in quads_of:
-            labels = _renamed(_with_quads(labels, quads_from(quads_of[row.id])), names)
-        basis = (
-            None if basis_covers is None else _renamed(unpack_labels(packed, basis_covers), names)
-        )
+        own_quads = quads_from(quads_of[row.id])
+        labels = Labels(tuple(spans_of[row.id]), COVERS[covers], own_quads, PART_SETS[parts])
+        basis = None if basis_covers is None else unpack_labels(packed, basis_covers)
+        if renamed:
+            # The annotation keeps the names that it was made with.
+            labels = labels.with_categories(present_name)
+            basis = basis and basis.with_categories(present_name)
         found[key].append(Annotation(key, kind, labels, *rest, basis=basis))  # type: ignore[misc]
     return found
 
@@ -272,27 +273,3 @@ def authors(connection: Connection, project: Project) -> dict[str, int]:
 
 def last_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(annotations.c.id))) or 0
-
-
-def _stored_quads(labels: Labels) -> Sequence[Quad]:
-    """Plain links are stored as they are, without the polarities that their spans lend them."""
-    if labels.stated_quads:
-        return labels.quads
-    return [Quad(link.aspect, link.opinion, None, link.polarity) for link in labels.links]
-
-
-def _with_quads(labels: Labels, stored: tuple[Quad, ...]) -> Labels:
-    links = links_of(stored)
-    plain = len(links) == len(stored) and not any(quad.category for quad in stored)
-    return replace(labels, links=links, stated_quads=() if plain else stored)
-
-
-def _renamed(labels: Labels, names: Mapping[str, str]) -> Labels:
-    """Give the categories their present names. The annotation keeps those that it was made with."""
-    if not any(quad.category in names for quad in labels.stated_quads):
-        return labels
-    stated = (
-        replace(quad, category=names.get(quad.category or "", quad.category))
-        for quad in labels.stated_quads
-    )
-    return replace(labels, stated_quads=in_quad_order(stated))

@@ -24,7 +24,7 @@ annotations = numbered(
     person(),
     owner("import_id", "imports", nullable=True, index=True),
     required("covers", Integer),
-    # What was looked for beyond spans, where the spans and quads do not show it.
+    # What was looked for beyond spans. The parts that the spans and quads hold may be left out.
     counter("parts"),
     Column("basis", LargeBinary),
     Column("basis_covers", Integer),

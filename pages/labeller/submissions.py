@@ -24,8 +24,7 @@ def read_submission(item: Item) -> Submission:
         key=int(item["key"]),
         text=item.get("text"),
         spans=spans,
-        links=tuple(_link(link, spans) for link in item.get("links", ())),
-        quads=_quads(item["quads"]) if has_quads else None,
+        quads=_quads(item["quads"]) if has_quads else _linked(spans, item.get("links", ())),
         parts=frozenset(part for part in PARTS if part in item["asks"]) if has_quads else None,
         given=Labels(_spans(shown["given"]), BOTH.intersection(shown["covers"])),
         started_from=start and Labels.from_quads(_quads(start["quads"]), _spans(start["spans"])),
@@ -64,9 +63,7 @@ def _quads(rows: Iterable[Item]) -> tuple[Quad, ...]:
     )
 
 
-def _link(row: Item, spans: Sequence[Span]) -> Link:
-    """The first release sent links, which took their spans' polarity for want of their own."""
-    aspect, opinion = _extent(row["aspect"]), _extent(row["opinion"])
-    polarities = {span.extent: span.polarity for span in spans}
-    polarity = row["polarity"] or polarities.get(opinion) or polarities.get(aspect)
-    return Link(aspect, opinion, polarity)
+def _linked(spans: tuple[Span, ...], rows: Iterable[Item]) -> tuple[Quad, ...]:
+    """The first release sent links for quads."""
+    links = (Link(_extent(row["aspect"]), _extent(row["opinion"]), row["polarity"]) for row in rows)
+    return Labels(spans, BOTH).with_links(links).quads

@@ -21,7 +21,7 @@ def show_marked(text: str, spans: tuple[Span, ...]) -> None:
 
 def show_quads(text: str, labels: Labels) -> None:
     """List the quads, unless the spans' signs say it all."""
-    if labels.links or labels.stated_quads:
+    if labels.quads != Labels(labels.spans).quads:
         rows = "".join(
             f"<li>{_quad(text, quad, 'links' in labels.parts)}</li>" for quad in labels.quads
         )

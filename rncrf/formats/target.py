@@ -70,7 +70,13 @@ def says_more_than_spans(labels: Labels) -> bool:
 
 
 def says_more_than_links(labels: Labels) -> bool:
-    return bool(labels.stated_quads or labels.stated_parts)
+    """Return whether something would be lost if only the spans and links were written."""
+    if not (labels.quads or labels.parts):
+        return False
+    if any(quad.confidence for quad in labels.quads):
+        return True
+    read_back = Labels(labels.spans, labels.covers).with_links(labels.links)
+    return (read_back.quads, read_back.parts) != (labels.quads, labels.parts)
 
 
 def covered(labels: Labels) -> list[str]:

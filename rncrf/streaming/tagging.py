@@ -137,4 +137,4 @@ def _identity(folder: Path) -> str:
 
 
 def _with_links(sentence: Sentence) -> Sentence:
-    return replace(sentence, labels=replace(sentence.labels, links=propose_links(sentence)))
+    return replace(sentence, labels=sentence.labels.with_links(propose_links(sentence)))

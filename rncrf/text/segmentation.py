@@ -168,18 +168,11 @@ def _within(labels: Labels, start: int, end: int) -> Labels:
     def shifted(extent: Extent) -> Extent:
         return extent[0] - start, extent[1] - start
 
-    spans = [span for span in labels.spans if start <= span.start < end]
-    links = [link for link in labels.links if start <= link.aspect[0] < end]
-    within = Labels(
-        tuple(replace(span, start=span.start - start, end=span.end - start) for span in spans),
-        labels.covers,
-        tuple(
-            replace(link, aspect=shifted(link.aspect), opinion=shifted(link.opinion))
-            for link in links
-        ),
-    )
-    if labels == Labels(labels.spans, labels.covers):
-        return within
+    spans = [
+        replace(span, start=span.start - start, end=span.end - start)
+        for span in labels.spans
+        if start <= span.start < end
+    ]
     quads = [
         replace(
             quad,
@@ -189,6 +182,4 @@ def _within(labels: Labels, start: int, end: int) -> Labels:
         for quad in labels.quads
         if start <= (quad.aspect or quad.opinion or (start,))[0] < end
     ]
-    if within.quads != tuple(quads):
-        within = Labels.from_quads(quads, within.spans, labels.covers)
-    return within.having_looked_for(labels.parts)
+    return Labels(tuple(spans), labels.covers, tuple(quads), labels.parts)

@@ -66,9 +66,11 @@ class Crew:
         sentence = self.stored(markup).sentence
         return to_markup(sentence.text, sentence.labels.spans)
 
-    def submission(self, markup, **more):
-        spans = from_markup(markup).labels.spans
-        return saving.Submission(uuid4().hex, self.key(markup), spans, **more)
+    def submission(self, markup, links=(), **more):
+        labels = from_markup(markup).labels
+        if links:
+            more["quads"] = labels.with_links(links).quads
+        return saving.Submission(uuid4().hex, self.key(markup), labels.spans, **more)
 
     def label(self, name, markup, **more):
         saving.save(*self.place, self.person(name), self.submission(markup, **more))

@@ -22,4 +22,4 @@ def unlabelled(rows):
 
 
 def without_first_span(one):
-    return replace(one, labels=replace(one.labels, spans=one.labels.spans[1:]))
+    return replace(one, labels=one.labels.with_spans(one.labels.spans[1:]))

@@ -59,7 +59,7 @@ def test_a_files_aspect_never_silently_erases_a_persons_opinion():
 
 
 def test_a_link_follows_a_span_that_is_redrawn_and_goes_with_one_that_is_removed():
-    labels = replace(marked("{Good} [fish] soup").labels, links=(Link((5, 9), (0, 4)),))
+    labels = marked("{Good} [fish] soup").labels.with_links([Link((5, 9), (0, 4))])
     linked = Annotation(1, "import", labels, 0.0)
     assert resolve([linked]).links == labels.links
     assert resolve([linked, by(1, "Good [fish soup]", [ASPECT])]).links == (Link((5, 14), (0, 4)),)

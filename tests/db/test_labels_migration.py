@@ -25,7 +25,12 @@ SIGNED = Span(*HOT.identity, "positive")
 
 
 def by(name, *spans, links=(), covers=BOTH, kind="person", reason="random"):
-    return name, Labels(spans, frozenset(covers), links), kind if name else "import", reason
+    return (
+        name,
+        Labels(spans, frozenset(covers)).with_links(links),
+        kind if name else "import",
+        reason,
+    )
 
 
 FILE = by(None, SIGNED, SOUP, links=(LINK,))

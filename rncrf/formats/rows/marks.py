@@ -85,7 +85,7 @@ def to_labels(
         kept = {span.identity for span in spans}
         found = [(mark, span) for mark, span in found if span.identity in kept]
     links = _links(annotation.ties, found, place, options, report) if annotation.ties else ()
-    labels = Labels(spans, covers, links)
+    labels = Labels(spans, covers).with_links(links)
     parts = [part for part in annotation.parts if part != "links" or covers == BOTH]
     if not (said or categorised):
         return labels.having_looked_for(parts)

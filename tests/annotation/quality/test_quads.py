@@ -104,12 +104,6 @@ def test_redrawing_a_span_keeps_its_quads_and_those_with_no_words(crew, where):
     assert quads(crew) == (replace(ON_SOUP, opinion=VERY_HOT), ON_TEA, WORDLESS)
 
 
-def test_a_browser_that_knows_only_links_keeps_categories_and_implicit_quads(crew):
-    bring(crew, ON_SOUP, ON_TEA, WORDLESS)
-    crew.label("a", MARKED, links=(Link(SOUP, HOT, "negative"),))
-    assert quads(crew) == (replace(ON_SOUP, polarity="negative"), WORDLESS)
-
-
 def test_semevals_categories_pass_to_the_triplets_that_a_person_adds(crew):
     quality, price = Quad(SOUP, None, "Food", "positive"), Quad(SOUP, None, "Price", "negative")
     given = bring(crew, quality, price, Quad(TEA, None, "Drinks", "neutral"), covers=[ASPECT])

@@ -74,7 +74,7 @@ def labelled(text, *spans, links=(), **details):
     joined = tuple(
         Link(made[aspect].extent, made[opinion].extent, *rest) for aspect, opinion, *rest in links
     )
-    return Sentence(text, labels=Labels(tuple(made.values()), BOTH, joined), **details)
+    return Sentence(text, labels=Labels(tuple(made.values()), BOTH).with_links(joined), **details)
 
 
 def random_sentences(seed, count, *, fully_labelled=False):
@@ -142,4 +142,4 @@ def _random_labels(generator, tokens, covers):
         for opinion in spans
         if (aspect.label, opinion.label) == (ASPECT, OPINION) and generator.random() < 0.5
     ]
-    return Labels(tuple(spans), covers, tuple(links))
+    return Labels(tuple(spans), covers).with_links(links)

@@ -89,7 +89,7 @@ def test_label_studio_relations_and_per_region_choices_are_kept(read):
     ]
     [sentence] = read("a.json", task({"result": result}))
     assert sentence.labels.spans == (RIGHT[0], Span(8, 13, ASPECT, "positive"))
-    assert sentence.labels.links == (Link((8, 13), (2, 7)),)
+    assert sentence.labels.links == (Link((8, 13), (2, 7), "positive"),)
 
 
 def test_label_studio_skips_and_predictions_are_not_labels(read, report):

@@ -56,7 +56,7 @@ def test_bio_says_what_it_dropped(report):
     partial = replace(REVIEW, id=None, labels=REVIEW.labels.only([ASPECT]))
     assert b"Food-awesome\tB-ASPECT\n" in written([REVIEW, joined, partial], "bio", report)
     assert report.counts == {
-        writing.NO_POLARITIES: 1,
+        writing.NO_POLARITIES: 2,
         writing.NO_LINKS: 1,
         writing.NO_DETAILS: 1,
         writing.NO_COVERS: 1,

@@ -71,7 +71,7 @@ def test_every_span_gets_a_partner_and_no_link_can_be_spared():
     rng = random.Random(0)
     for sentence in (random_sentence(rng) for _ in range(300)):
         labels, links = sentence.labels, propose_links(sentence)
-        check_labels(sentence.text, replace(labels, links=links))
+        check_labels(sentence.text, labels.with_links(links))
         ends = [end for link in links for end in (link.aspect, link.opinion)]
         if labels.of(ASPECT) and labels.of(OPINION):
             assert set(ends) == {span.extent for span in labels.spans}

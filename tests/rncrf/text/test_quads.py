@@ -40,18 +40,37 @@ def test_quads_show_as_links_and_polarities():
 
 def test_triplets_and_polarities_equal_the_same_labels_made_of_links_and_spans():
     spans = Span(*GOOD, OPINION), Span(*SOUP, ASPECT), Span(*HERE, ASPECT, "neutral")
-    labels = Labels(spans, BOTH, (Link(SOUP, GOOD, "positive"),))
+    labels = Labels(spans, BOTH).with_links([Link(SOUP, GOOD, "positive")])
     assert labels.quads == (Quad(SOUP, GOOD, None, "positive"), Quad(HERE, None, None, "neutral"))
     assert labels.parts == {"links", "polarities"}
     assert Labels.from_quads(labels.quads, parts=labels.parts) == labels
 
 
-def test_replacing_spans_or_links_changes_the_quads():
+def test_equal_labels_compare_equal_however_they_were_made():
+    good, soup = Span(*GOOD, OPINION, "positive"), Span(*SOUP, ASPECT)
+    here = Span(*HERE, ASPECT, "neutral")
+    linked, lone = Quad(SOUP, GOOD, None, "positive"), Quad(HERE, None, None, "neutral")
+    ways = {
+        Labels((good, soup, here), BOTH, (linked,)),
+        Labels((Span(*HERE, ASPECT), soup, good), BOTH, (lone, linked, lone)),
+        Labels((good, soup, here), BOTH, parts=frozenset({"links"})).with_links([Link(SOUP, GOOD)]),
+        Labels.from_quads([lone, linked], [good], parts=["polarities"]),
+    }
+    assert len(ways) == 1
+
+
+def test_a_span_that_goes_takes_its_quads_along():
     labels = Labels.from_quads(QUADS)
-    assert replace(labels, links=()).quads == QUADS[1:]
-    assert replace(labels, links=(), spans=()).quads == QUADS[3:]
-    turned = replace(labels, links=(Link(SOUP, GOOD, "negative"),))
-    assert turned.quads[0] == replace(QUADS[0], polarity="negative")
+    assert labels.with_spans(labels.spans[1:]).quads == QUADS[1:]
+    assert labels.with_spans(()).quads == QUADS[3:]
+    assert labels.with_spans(()).parts == labels.parts
+
+
+def test_an_aspect_keeps_its_own_polarity_or_else_its_link_s():
+    link = [Link(SOUP, GOOD, "positive")]
+    for own, kept in ((None, "positive"), ("negative", "negative")):
+        labels = Labels((Span(*GOOD, OPINION), Span(*SOUP, ASPECT, own)), BOTH).with_links(link)
+        assert labels.only([ASPECT]) == Labels((Span(*SOUP, ASPECT, kept),), frozenset([ASPECT]))
 
 
 def test_what_is_left_out_was_not_looked_for():

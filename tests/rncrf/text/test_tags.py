@@ -5,7 +5,7 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Score, score
-from rncrf.text.labels import ASPECT, BOTH, LABELS, OPINION, Labels, Link, Span, check_labels
+from rncrf.text.labels import ASPECT, BOTH, LABELS, OPINION, Labels, Quad, Span, check_labels
 from rncrf.text.sentences import Token
 from rncrf.text.tags import TAGS, allowed_tags, spans_to_tags, tags_to_spans
 from rncrf.text.tokenising import tokenize
@@ -70,7 +70,7 @@ def test_the_mask_admits_exactly_the_taggings_that_agree_with_the_labels(covers)
         (Labels((Span(0, 7, ASPECT), Span(0, 3, OPINION)), BOTH), "overlap"),
         (Labels((Span(0, 3, OPINION),), frozenset({ASPECT})), "leaves out"),
         (Labels((Span(0, 3, OPINION, "great"),), BOTH), "polarity"),
-        (Labels((Span(0, 3, OPINION),), BOTH, (Link((4, 7), (0, 3)),)), "does not join"),
+        (Labels((Span(0, 3, OPINION),), BOTH, (Quad((4, 7), (0, 3)),)), "is not marked"),
     ],
 )
 def test_labels_that_cannot_be_are_refused(labels, cause):
