@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from rncrf.active.curves import RANDOM_YARDSTICK, Curve, findings, mean_f1, summarise, table
+from rncrf.active.learner import Learner
 from rncrf.active.simulation import GIVEN, gold_corpus
 from rncrf.active.stopping import NEXT_LABELS, gain_from_curve
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
@@ -50,8 +51,10 @@ def main() -> None:
     options.add_argument("--calibrated-seeds", type=int, default=0, help="also measure the error")
     options.add_argument("--start-from", choices=["starter", "none"], default="starter")
     arguments = options.parse_args()
-    base = ("the starter", Model.load(starter_folder("default"), arguments.work / "cache"))
     materials = Materials(arguments.data, arguments.work, arguments.parser)
+    cache = materials.out / "cache"
+    base = Model.load(starter_folder("default"), cache) if arguments.start_from != "none" else None
+    learner = Learner(PRESETS["default"], materials.parser, base=base, cache=cache)
     strategies = list(STRATEGIES) if "all" in arguments.strategies else arguments.strategies
 
     for name, mode in product(arguments.corpora, arguments.modes):
@@ -69,12 +72,11 @@ def main() -> None:
         for plan in plans:
             study = run_study(
                 corpus,
-                PRESETS["default"],
+                learner,
                 plan,
                 materials.out / "simulations",
                 batch=arguments.batch,
-                base=base if arguments.start_from == "starter" else None,
-                cache=materials.out / "cache",
+                base_name=base and "the starter",
             )
         summary = summarise(study, mode)
         print(f"\n{name}, {arguments.split} split. {summary.measure}. {study.description}")

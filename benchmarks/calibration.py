@@ -7,7 +7,7 @@ import argparse
 from itertools import product
 from pathlib import Path
 
-from rncrf.active.retraining import retrain
+from rncrf.active.learner import Learner
 from rncrf.active.simulation import evaluate, gold_corpus
 from rncrf.model.settings import PRESETS
 from rncrf.papers.reproduce.materials import Materials
@@ -25,14 +25,8 @@ def main() -> None:
     for name, seed in product(("res14", "lap14"), range(arguments.seeds)):
         train, test = materials.split(name, "test")
         corpus = gold_corpus(train, test, materials.parser)
-        model = retrain(
-            corpus.pool,
-            PRESETS["default"],
-            parser=corpus.parser,
-            seed=seed,
-            cache=materials.out / "cache",
-            development=range(len(corpus.pool)),
-        )
+        learner = Learner(PRESETS["default"], corpus.parser, seed, cache=materials.out / "cache")
+        model = learner.retrain(corpus.pool, development=range(len(corpus.pool)))
         _, before = evaluate(model.with_temperature(1), corpus, "from-nothing")
         _, after = evaluate(model, corpus, "from-nothing")
         print(

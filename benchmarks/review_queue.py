@@ -12,6 +12,7 @@ from itertools import cycle
 from pathlib import Path
 
 from rncrf.active.disagreement import find_disagreements
+from rncrf.active.learner import Learner
 from rncrf.model.settings import PRESETS
 from rncrf.papers.reproduce.materials import Materials
 from rncrf.text.labels import ASPECT, LABELS, OPINION, Span, in_text_order
@@ -90,13 +91,8 @@ def main() -> None:
 
     for seed in range(arguments.seeds):
         sentences, mistakes = corrupt(materials.corpus(arguments.corpus, "train"), seed)
-        queue = find_disagreements(
-            sentences,
-            PRESETS["default"],
-            parser=materials.parser,
-            seed=seed,
-            cache=materials.out / "cache",
-        )
+        learner = Learner(PRESETS["default"], materials.parser, seed, cache=materials.out / "cache")
+        queue = find_disagreements(sentences, learner)
         top = queue[: int(TOP_SHARE * len(sentences))]
         found = Counter(mistakes[one.index] for one in top if one.index in mistakes)
         print(

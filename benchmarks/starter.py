@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import rncrf
+from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN
 from rncrf.active.simulation import gold_corpus, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY
@@ -110,14 +111,11 @@ class Bench:
         for seed in range(self.arguments.seeds):
             (point,) = replay(
                 corpus,
-                self.settings,
+                Learner(self.settings, corpus.parser, seed, self.starter, self.cache),
                 mode="from-nothing",
                 strategy=DEFAULT_STRATEGY,
-                seed=seed,
                 batch=20,
-                base=self.starter,
                 first=EASED_IN,
-                cache=self.cache,
             )
             totals += (point.corrections, point.from_blank or 0)
         corrections, from_blank = totals / self.arguments.seeds

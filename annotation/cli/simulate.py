@@ -20,7 +20,7 @@ from db.records import TASKS, ProjectTask
 from rncrf.active.curves import findings, summarise, table
 from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.strategies import STRATEGIES
-from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan, run_study
+from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
 from rncrf.model.settings import PRESETS
@@ -98,17 +98,9 @@ def command(
             base = find_base(workspace, start_from or NOTHING)
             corpus = _read_corpus(file, test, parser, task or "terms", progress)
             settings = PRESETS[preset or (base and base.preset) or "default"]
-            study = run_study(
-                corpus,
-                settings,
-                plan,
-                workspace.subfolder(simulations.FOLDER),
-                batch=batch,
-                base=(base.name, base.load(workspace, settings, corpus.parser, progress))
-                if base
-                else None,
-                cache=workspace.cache,
-                progress=progress,
+            root = workspace.subfolder(simulations.FOLDER)
+            study = simulations.simulate(
+                workspace, corpus, plan, settings, base, root, batch, progress
             )
         else:
             project = project_named(workspace, name or "")

@@ -6,12 +6,13 @@ from pathlib import Path
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
-from annotation.learning.bases import base_of, find_base, live_settings
+from annotation.learning.bases import Base, base_of, find_base, live_settings
 from annotation.workspace import Workspace
 from db import projects
 from db.records import Job, Person, ProjectSettings, ProjectTask
 from db.texts import sentences
-from rncrf.active.simulation import gold_corpus
+from rncrf.active.learner import Learner
+from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
 from rncrf.model.settings import Settings
 from rncrf.system.progress import Progress, silent
@@ -59,15 +60,25 @@ def simulate_project(
     settings = settings or live_settings(workspace, project_id)
     base = find_base(workspace, start_from) if start_from else base_of(workspace, project)
     base = base if base and (start_from or base.suits(settings)) else None
+    return simulate(
+        workspace, corpus, plan, settings, base, _root(workspace, project_id), batch, progress
+    )
+
+
+def simulate(
+    workspace: Workspace,
+    corpus: Corpus,
+    plan: Plan,
+    settings: Settings,
+    base: Base | None,
+    root: Path,
+    batch: int,
+    progress: Progress,
+) -> Study:
+    begun = base.load(workspace, settings, corpus.parser, progress) if base else None
+    learner = Learner(settings, corpus.parser, base=begun, cache=workspace.cache, progress=progress)
     return run_study(
-        corpus,
-        settings,
-        plan,
-        _root(workspace, project_id),
-        batch=batch,
-        base=(base.name, base.load(workspace, settings, corpus.parser, progress)) if base else None,
-        cache=workspace.cache,
-        progress=progress,
+        corpus, learner, plan, root, batch=batch, base_name=base.name if base else None
     )
 
 

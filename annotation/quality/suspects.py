@@ -15,6 +15,7 @@ from db.labels import review
 from db.records import Annotation, Job, Person
 from db.texts import sentences
 from rncrf.active.disagreement import find_disagreements
+from rncrf.active.learner import Learner
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Labels, Quad, Span
 from rncrf.text.sentences import Sentence
@@ -79,14 +80,14 @@ def find_suspects(
         project = projects.get(connection, project_id)
         labelled = list(sentences.trainable(connection, project))
         reviewed = review.reviewed(connection, project)
-    disagreements = find_disagreements(
-        [stored.sentence for stored in labelled],
+    learner = Learner(
         live_settings(workspace, project_id),
-        parser=project.parser or "none",
+        project.parser or "none",
         seed=seed,
         cache=workspace.cache,
         progress=progress,
     )
+    disagreements = find_disagreements([stored.sentence for stored in labelled], learner)
     suspects = [
         review.Suspect(stored.key, stored.revision, found.strength, found.proposal, found.quads)
         for found in disagreements

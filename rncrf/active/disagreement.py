@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
+from rncrf.active.learner import Learner
 from rncrf.active.quad_disagreement import contradiction
 from rncrf.active.ranking import MINIMUM_EXAMPLES, ready_labels
 from rncrf.errors import RncrfError
 from rncrf.model.assessment import Assessment
-from rncrf.system.progress import Progress, silent
 from rncrf.text import partition
 from rncrf.text.labels import Label, Labels, Part, Quad, Span, end_identities, in_text_order
 from rncrf.text.sentences import Sentence, text_identity
 from rncrf.text.tags import TAGS, allowed_tags, spans_to_tags
 
 if TYPE_CHECKING:
-    from rncrf.model.settings import Settings
     from rncrf.model.tagger import Model
 
 FOLDS: Final = 5
@@ -39,15 +37,7 @@ class Disagreement:
     """Its quads as the model would have them, if it doubts those more than the spans."""
 
 
-def find_disagreements(
-    labelled: Sequence[Sentence],
-    settings: Settings,
-    *,
-    parser: str,
-    seed: int = 0,
-    cache: Path | None = None,
-    progress: Progress = silent,
-) -> list[Disagreement]:
+def find_disagreements(labelled: Sequence[Sentence], learner: Learner) -> list[Disagreement]:
     """Cross-validate, and return the sentences whose labels were not predicted, worst first."""
     ready = ready_labels(labelled)
     if not ready or len({text_identity(sentence.text) for sentence in labelled}) < FOLDS:
@@ -57,7 +47,7 @@ def find_disagreements(
         )
     found = []
     learnt = {part for sentence in labelled for part in sentence.labels.parts}
-    for model, held_out in _folds(labelled, settings, parser, seed, cache, progress, learnt):
+    for model, held_out in _folds(labelled, learner, learnt):
         by_parts: dict[frozenset[Part], list[int]] = {}
         for index, assessment in zip(held_out, _from_text(model, labelled, held_out), strict=True):
             if disagreement := _compare(index, labelled[index], assessment, ready):
@@ -71,40 +61,18 @@ def find_disagreements(
     return sorted(strongest.values(), key=lambda each: (-each.strength, each.index))
 
 
-def cross_validate(
-    labelled: Sequence[Sentence],
-    settings: Settings,
-    parser: str,
-    seed: int,
-    cache: Path | None,
-    progress: Progress,
-) -> Iterator[tuple[int, Assessment]]:
-    """Assess each sentence from its text alone, by a model that saw no copy, nor its review."""
-    for model, held_out in _folds(labelled, settings, parser, seed, cache, progress):
-        yield from zip(held_out, _from_text(model, labelled, held_out), strict=True)
-
-
 def _folds(
-    labelled: Sequence[Sentence],
-    settings: Settings,
-    parser: str,
-    seed: int,
-    cache: Path | None,
-    progress: Progress,
-    parts: Collection[Part] = (),
+    labelled: Sequence[Sentence], learner: Learner, parts: Collection[Part]
 ) -> Iterator[tuple[Model, list[int]]]:
-    from rncrf.model.training.training import train
-
-    folds = np.array(partition.folds(labelled, FOLDS, seed))
+    """Yield each model, and the sentences of which it saw no copy, nor their reviews."""
+    folds = np.array(partition.folds(labelled, FOLDS, learner.seed))
     for fold in range(FOLDS):
 
         def report(_stage: str, share: float | None, fold: int = fold) -> None:
-            progress(f"Training model {fold + 1} of {FOLDS}", (fold + (share or 0)) / FOLDS)
+            learner.progress(f"Training model {fold + 1} of {FOLDS}", (fold + (share or 0)) / FOLDS)
 
         others = [labelled[index] for index in np.flatnonzero(folds != fold).tolist()]
-        model = train(
-            others, settings, parser=parser, seed=seed, parts=parts, cache=cache, progress=report
-        )
+        model = replace(learner, progress=report).fit(others, parts=parts)
         yield model, np.flatnonzero(folds == fold).tolist()
 
 

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal
 
 import numpy as np
 
 from rncrf.active.calibration import expected_calibration_error, outcomes, reliability
+from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_labels
-from rncrf.active.retraining import labels_between_retrains, retrain
+from rncrf.active.retraining import labels_between_retrains
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure, Score, score, score_labels, tuple_kind
-from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import ASPECT, BOTH, Label, Part, Quad, Span
 from rncrf.text.partition import set_aside
 from rncrf.text.sentences import Sentence, text_identity
 
 if TYPE_CHECKING:
-    from rncrf.model.settings import Settings
     from rncrf.model.tagger import Model
 
 Mode = Literal["aspects-given", "from-nothing"]
@@ -124,25 +122,21 @@ def gold_corpus(
 
 def replay(
     corpus: Corpus,
-    settings: Settings,
+    learner: Learner,
     *,
     mode: Mode,
     strategy: str,
-    seed: int,
     batch: int,
-    base: Model | None = None,
     calibrate: bool = True,
     first: int | None = None,
-    cache: Path | None = None,
-    progress: Progress = silent,
 ) -> Iterator[Point]:
     """Label the pool, retraining after `batch` sentences at most, and yield each checkpoint.
 
     Leaving calibration out saves time, and changes nothing but the calibration error. With
     `first`, the only point is after that many sentences.
     """
-    asked = corpus.asked(mode)
-    generator = np.random.default_rng(seed)
+    asked, base = corpus.asked(mode), learner.base
+    generator = np.random.default_rng(learner.seed)
     known = [_knowing(sentence, GIVEN[mode]) for sentence in corpus.pool]
     sample = generator.permutation(len(known))[:SAMPLE_SIZE]
     waiting = list(range(len(known)))
@@ -166,7 +160,7 @@ def replay(
                 parts=corpus.parts,
                 easing_in=base is not None and len(known) - len(waiting) < EASED_IN,
                 seed=int(generator.integers(2**31)),
-                progress=progress,
+                progress=learner.progress,
             )
             for pick in picks:
                 index = waiting[pick.index]
@@ -182,17 +176,8 @@ def replay(
             waiting = [index for index in waiting if not asked <= known[index].labels.covers]
             covered = [index for index, sentence in enumerate(known) if sentence.labels.covers]
             development = [n for n, index in enumerate(covered) if index not in chosen_on_purpose]
-            model = retrain(
-                [known[index] for index in covered],
-                settings,
-                parser=corpus.parser,
-                seed=seed,
-                parent=model,
-                base=base,
-                cache=cache,
-                progress=progress,
-                development=development if calibrate else (),
-            )
+            taught = [known[index] for index in covered]
+            model = learner.retrain(taught, model, development if calibrate else ())
             if stop is None:
                 history.append(snapshot_of(model, [known[index] for index in sample], known))
                 if (found := stability(history, asked)) and found.says_stop:

@@ -5,24 +5,19 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
-from rncrf.active.retraining import retrain
+from rncrf.active.learner import Learner
 from rncrf.active.simulation import CHECKPOINTS, GIVEN, Corpus, Mode, Point, Stop, evaluate, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, strategy_named
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure
-from rncrf.model.settings import Settings
-from rncrf.system.progress import Progress, silent
 from rncrf.system.result_files import load_result, store_result
 from rncrf.text.labels import BOTH
-
-if TYPE_CHECKING:
-    from rncrf.model.tagger import Model
 
 DEFAULT_BATCH: Final = 100
 MOST_SEEDS: Final = 20
@@ -98,20 +93,15 @@ class Study:
 
 def run_study(
     corpus: Corpus,
-    settings: Settings,
+    learner: Learner,
     plan: Plan,
     root: Path,
     *,
     batch: int = DEFAULT_BATCH,
-    base: tuple[str, Model] | None = None,
-    cache: Path | None = None,
-    progress: Progress = silent,
+    base_name: str | None = None,
 ) -> Study:
-    """Do the plan's runs that are not yet under `root`, and return all that are.
-
-    `base` is a model with its name.
-    """
-    base_name, start = base or (None, None)
+    """Do the plan's runs that are not yet under `root`, and return all that are."""
+    start = learner.base
     if start and (
         learnt := sum(start.has_learnt([*corpus.pool, *corpus.test]))
     ) > SHARED_WITH_BASE * len(corpus.pool):
@@ -122,9 +112,9 @@ def run_study(
     corpus.asked(plan.mode)
     if batch < 1:
         raise RncrfError(f"A batch holds at least one sentence, not {batch}.")
-    folder = root / _fingerprint(corpus, settings, batch, start)
+    folder = root / _fingerprint(corpus, learner, batch)
     manifest = {
-        "preset": settings.preset,
+        "preset": learner.settings.preset,
         "parser": corpus.parser,
         "batch": batch,
         "sentences": len(corpus.pool),
@@ -141,10 +131,11 @@ def run_study(
 
         def report(*_: object, done: int = done, stage: str = stage, so_far: Any = points) -> None:
             within = so_far[-1].percent / plan.up_to if so_far else 0
-            progress(stage, (done + within) / len(wanted))
+            learner.progress(stage, (done + within) / len(wanted))
 
+        seeded = replace(learner, seed=seed, progress=report)
         if not (path := folder / f"full-{seed}.json").exists():
-            f1 = _full_data(corpus, settings, start, seed, cache, report)
+            f1 = _full_data(corpus, seeded)
             store_result(path, {"seed": seed, "f1": f1})
         path = folder / f"run-{plan.mode}-{strategy}-{seed}.json"
         stored = load_result(path, _run).points[-1] if path.exists() else None
@@ -153,15 +144,11 @@ def run_study(
             continue
         for point in replay(
             corpus,
-            settings,
+            seeded,
             mode=plan.mode,
             strategy=strategy,
-            seed=seed,
             batch=batch,
-            base=start,
             calibrate=plan.calibrate or calibrated,
-            cache=cache,
-            progress=report,
         ):
             points.append(point)
             if point.percent >= max(plan.up_to, stored.percent if stored else 0):
@@ -186,29 +173,15 @@ def study_folders(root: Path) -> list[Path]:
     return [path.parent for path in manifests if any(path.parent.glob("run-*.json"))]
 
 
-def _full_data(
-    corpus: Corpus,
-    settings: Settings,
-    base: Model | None,
-    seed: int,
-    cache: Path | None,
-    progress: Progress,
-) -> dict[Mode, dict[Measure, float]]:
-    model = retrain(
-        corpus.pool,
-        settings,
-        parser=corpus.parser,
-        seed=seed,
-        base=base,
-        cache=cache,
-        progress=progress,
-    )
+def _full_data(corpus: Corpus, learner: Learner) -> dict[Mode, dict[Measure, float]]:
+    model = learner.fit(corpus.pool)
     modes = [mode for mode, given in GIVEN.items() if corpus.labels == BOTH or not given]
     return {mode: evaluate(model, corpus, mode)[0] for mode in modes}
 
 
-def _fingerprint(corpus: Corpus, settings: Settings, batch: int, base: Model | None) -> str:
+def _fingerprint(corpus: Corpus, learner: Learner, batch: int) -> str:
     """Name what makes runs comparable, so that changed labels never resume stale runs."""
+    settings, base = learner.settings, learner.base
     digest = hashlib.sha256(json.dumps([settings.to_json(), corpus.parser, batch]).encode())
     digest.update(json.dumps([_QUEUE_VERSION, base and base.record.to_json()]).encode())
     for split in (corpus.pool, corpus.test):

@@ -6,7 +6,7 @@ from scipy.special import expit, softmax
 
 from rncrf.active import retraining
 from rncrf.active.calibration import USUAL_TEMPERATURE, fit_temperatures
-from rncrf.active.retraining import retrain
+from rncrf.active.learner import Learner
 from rncrf.metrics.confidence import RIVALS, soften
 from rncrf.model.tagger import Model
 from rncrf.model.training import training
@@ -19,11 +19,11 @@ LABELLED = reviews(200)
 
 @pytest.fixture(scope="module")
 def parent():
-    return retrain(LABELLED[:100], QUICK, parser="none", development=range(60))
+    return Learner(QUICK, "none").retrain(LABELLED[:100], development=range(60))
 
 
 def again(parent, count, settings=QUICK):
-    return retrain(LABELLED[:count], settings, parser="none", parent=parent, development=range(60))
+    return Learner(settings, "none").retrain(LABELLED[:count], parent, range(60))
 
 
 def test_a_warm_retrain_is_one_fit_and_inherits_the_temperature(parent, monkeypatch, tmp_path):
@@ -59,7 +59,7 @@ def test_the_twin_sees_neither_the_held_out_sentences_nor_their_copies():
 
 
 def test_without_development_data_confidence_is_scaled_by_the_usual_amount():
-    model = retrain(LABELLED[:100], QUICK, parser="none", development=[3])
+    model = Learner(QUICK, "none").retrain(LABELLED[:100], development=[3])
     assert model.record.temperature == USUAL_TEMPERATURE
 
 

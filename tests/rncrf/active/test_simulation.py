@@ -5,6 +5,7 @@ import pytest
 
 from rncrf.active import simulation, study
 from rncrf.active.curves import MeanPoint, findings, stays_from, summarise, table
+from rncrf.active.learner import Learner
 from rncrf.active.simulation import gold_corpus, replay
 from rncrf.active.stopping import Stability
 from rncrf.active.strategies import DEFAULT_STRATEGY
@@ -13,6 +14,7 @@ from rncrf.errors import RncrfError
 from rncrf.text.labels import ASPECT, BOTH, OPINION
 from tests.rncrf.active.made_up import QUICK, reviews
 
+LEARNER = Learner(QUICK, "none")
 GOLD = reviews(260)
 CORPUS = gold_corpus(GOLD[:220], GOLD[220:], "none")
 SHORT = Plan(seeds=2, up_to=4)
@@ -21,7 +23,7 @@ SHORT = Plan(seeds=2, up_to=4)
 @pytest.mark.parametrize(("mode", "given"), [("from-nothing", set()), ("aspects-given", {ASPECT})])
 def test_a_replay_shows_the_loop_only_what_was_asked_for_and_counts_it(mode, given, monkeypatch):
     pools, picked, taught = [], [], []
-    rank, retrain = simulation.rank, simulation.retrain
+    rank, retrain = simulation.rank, Learner.retrain
 
     def watched_rank(pool, *arguments, **options):
         pools.append(pool)
@@ -29,14 +31,14 @@ def test_a_replay_shows_the_loop_only_what_was_asked_for_and_counts_it(mode, giv
         picked.extend((pool[pick.index].text, pick.assessment) for pick in picks)
         return picks
 
-    def watched_retrain(labelled, *arguments, **options):
+    def watched_retrain(learner, labelled, *arguments, **options):
         taught.append(labelled)
-        return retrain(labelled, *arguments, **options)
+        return retrain(learner, labelled, *arguments, **options)
 
     monkeypatch.setattr(simulation, "rank", watched_rank)
-    monkeypatch.setattr(simulation, "retrain", watched_retrain)
-    options = {"mode": mode, "strategy": DEFAULT_STRATEGY, "seed": 0, "batch": 8}
-    first, *_, last = islice(replay(CORPUS, QUICK, calibrate=False, **options), 6)
+    monkeypatch.setattr(Learner, "retrain", watched_retrain)
+    options = {"mode": mode, "strategy": DEFAULT_STRATEGY, "batch": 8}
+    first, *_, last = islice(replay(CORPUS, LEARNER, calibrate=False, **options), 6)
 
     shown = [one.labels for pool in pools for one in pool]
     assert all(labels.covers == given >= {s.label for s in labels.spans} for labels in shown)
@@ -86,17 +88,17 @@ def test_a_plan_that_cannot_run_is_refused(wrong):
 
 
 def test_an_interrupted_study_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    whole = run_study(CORPUS, QUICK, SHORT, tmp_path / "whole")
+    whole = run_study(CORPUS, LEARNER, SHORT, tmp_path / "whole")
 
     def interrupt(stage, share):
         if "seed 2" in stage:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_study(CORPUS, QUICK, SHORT, tmp_path / "broken", progress=interrupt)
+        run_study(CORPUS, LEARNER, SHORT, tmp_path / "broken", progress=interrupt)
     seeds = []
-    monkeypatch.setattr(study, "replay", lambda *a, **k: seeds.append(k["seed"]) or replay(*a, **k))
-    resumed = run_study(CORPUS, QUICK, SHORT, tmp_path / "broken")
+    monkeypatch.setattr(study, "replay", lambda *a, **k: seeds.append(a[1].seed) or replay(*a, **k))
+    resumed = run_study(CORPUS, LEARNER, SHORT, tmp_path / "broken")
     assert seeds == [1, 1]
     assert (resumed.runs, resumed.full_data) == (whole.runs, whole.full_data)
 
@@ -123,7 +125,7 @@ def test_changed_labels_do_not_resume_old_runs(tmp_path):
     plan = Plan(strategies=["random"], seeds=1, up_to=2)
     edited = replace(GOLD[0], labels=replace(GOLD[0].labels, spans=()))
     before, after = (
-        run_study(gold_corpus([first, *GOLD[1:50]], GOLD[220:], "none"), QUICK, plan, tmp_path)
+        run_study(gold_corpus([first, *GOLD[1:50]], GOLD[220:], "none"), LEARNER, plan, tmp_path)
         for first in (GOLD[0], edited)
     )
     assert before.folder != after.folder
@@ -141,7 +143,7 @@ def test_the_advice_is_asked_after_every_retrain_and_its_first_stop_is_kept(tmp_
 
     monkeypatch.setattr(simulation, "stability", stable_from_twelve)
     plan = Plan(strategies=["random"], seeds=1, up_to=7)
-    found = run_study(CORPUS, QUICK, plan, tmp_path, batch=3)
+    found = run_study(CORPUS, LEARNER, plan, tmp_path, batch=3)
     *before, last = found.runs[0].points
     assert [point.stop for point in before] == [None, None]
     assert 4 < last.stop.percent < 7
