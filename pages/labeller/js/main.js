@@ -1,9 +1,9 @@
 // The entry point. Streamlit calls it again with each new `data`, so listeners go on only once.
 
-import { Resender } from "./resender.js";
-import { Desk } from "./desk.js";
-import { handleKey } from "./keys.js";
-import { keepKeyboard, onReconnect } from "./streamlit.js";
+import { Resender } from "./view/resender.js";
+import { Desk } from "./view/desk.js";
+import { handleKey } from "./state/keys.js";
+import { keepKeyboard, onReconnect } from "./view/streamlit.js";
 
 const BEAT_MS = 250;
 // How much of the window's bottom must be clear for the last words or rows to show above the buttons.

@@ -2,7 +2,7 @@
 
 import { Draft } from "./draft.js";
 import { Rows } from "./rows.js";
-import { quadText } from "./rowList.js";
+import { quadText } from "../view/rowList.js";
 import { LABEL_NAMES, overlap, sameTerm, termOf, wordsUnder } from "./spans.js";
 
 const LOCKED_HINT = "That term was given, so it is locked. Press U to change it.";

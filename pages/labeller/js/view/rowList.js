@@ -2,8 +2,8 @@
 
 import { percent } from "./bands.js";
 import { button, classes, el, icon } from "./dom.js";
-import { ENDS, asks } from "./quads.js";
-import { POLARITY_SIGNS, VISIBLE_DOUBT, textBetween } from "./spans.js";
+import { ENDS, asks } from "../state/quads.js";
+import { POLARITY_SIGNS, VISIBLE_DOUBT, textBetween } from "../state/spans.js";
 import { detail } from "./details.js";
 
 export function endText(card, quad, end) {

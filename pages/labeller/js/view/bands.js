@@ -1,7 +1,7 @@
 // Draws spans: as a band around their words, or as a bar in one person's lane.
 
 import { classes, el, icon } from "./dom.js";
-import { LABEL_NAMES, POLARITY_SIGNS, overlap, termOf } from "./spans.js";
+import { LABEL_NAMES, POLARITY_SIGNS, overlap, termOf } from "../state/spans.js";
 
 const BAND_PADDING = 5;
 const NARROWEST_BAND = 28;

@@ -4,7 +4,7 @@ import { isRightToLeft } from "./direction.js";
 import { decide, saveChecked, skip } from "./finishing.js";
 import { allowsImplicit, asks } from "./quads.js";
 import { ASPECT, OPINION } from "./spans.js";
-import { isOutageDialog } from "./streamlit.js";
+import { isOutageDialog } from "../view/streamlit.js";
 
 const POLARITY_KEYS = {
   "+": "positive",

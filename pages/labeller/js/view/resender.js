@@ -2,7 +2,7 @@
 
 import { el, setChildren } from "./dom.js";
 import { isOverdue, refusals, remarkNotice, saveStatus } from "./notices.js";
-import { Outbox } from "./outbox.js";
+import { Outbox } from "../state/outbox.js";
 
 export class Resender {
   /** `isNeeded` is false while a labeller on the same page delivers the same items. */

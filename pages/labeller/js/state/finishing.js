@@ -1,6 +1,6 @@
 // The ways to be done with a sentence. Each may object, and Shift then overrides it.
 
-import { quadText } from "./rowList.js";
+import { quadText } from "../view/rowList.js";
 import { LABEL_NAMES, termOf } from "./spans.js";
 
 const SAVE_KINDS = { label: "save", edit: "edit", adjudicate: "settle", review: "fix" };

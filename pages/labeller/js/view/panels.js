@@ -2,7 +2,7 @@
 
 import { CategoryPicker } from "./categories.js";
 import { button, el, setChildren } from "./dom.js";
-import { BINDINGS, applies, press } from "./keys.js";
+import { BINDINGS, applies, press } from "../state/keys.js";
 import { quadText } from "./rowList.js";
 
 const LONGEST_COMMENT = 1000;

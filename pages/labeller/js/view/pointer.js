@@ -1,6 +1,6 @@
 // Click or drag to mark, click a span to remove it. The right button uses the other label.
 
-import { otherLabel } from "./spans.js";
+import { otherLabel } from "../state/spans.js";
 
 export function watchPointer(desk, surface) {
   let drag = null;

@@ -1,8 +1,8 @@
 // The bars above and below the sentence.
 
 import { button, el, icon } from "./dom.js";
-import { isBound, press } from "./keys.js";
-import { ASPECT, LABEL_NAMES, OPINION } from "./spans.js";
+import { isBound, press } from "../state/keys.js";
+import { ASPECT, LABEL_NAMES, OPINION } from "../state/spans.js";
 
 function keyButton(desk, key, picture, text, { shiftKey = false, ...attributes } = {}) {
   return button(

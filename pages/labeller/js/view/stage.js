@@ -5,8 +5,8 @@ import { drawBand, drawSelection, percent } from "./bands.js";
 import { el, setChildren } from "./dom.js";
 import { drawLane } from "./lanes.js";
 import { layOut, nearestBox } from "./layout.js";
-import { isLink, linkPath, touches } from "./quads.js";
-import { VISIBLE_DOUBT } from "./spans.js";
+import { isLink, linkPath, touches } from "../state/quads.js";
+import { VISIBLE_DOUBT } from "../state/spans.js";
 
 const ROOMY = { fontSize: 23, levelHeight: 17 };
 const COMPACT = { fontSize: 19, levelHeight: 14 };

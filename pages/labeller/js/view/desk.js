@@ -1,16 +1,16 @@
 // One mounted labeller: joins the deck, the stage, the controls and the outbox.
 
 import { actionBar, progressLine, rowBar, toolbar } from "./controls.js";
-import { Deck } from "./deck.js";
+import { Deck } from "../state/deck.js";
 import { reasonLine, reviewContext } from "./details.js";
 import { el, icon, setChildren } from "./dom.js";
-import { Memory } from "./memory.js";
+import { Memory } from "../state/memory.js";
 import { refusals, remarkNotice, saveStatus } from "./notices.js";
-import { Outbox } from "./outbox.js";
+import { Outbox } from "../state/outbox.js";
 import { Panels } from "./panels.js";
 import { watchPointer } from "./pointer.js";
 import { rowList } from "./rowList.js";
-import { OPINION } from "./spans.js";
+import { OPINION } from "../state/spans.js";
 import { Stage } from "./stage.js";
 
 const FOLDED_SETTING = "rncrf:tree-folded";

@@ -1,6 +1,6 @@
 // Where everything goes: words wrap into rows, and each row stacks its own arcs.
 
-import { inLineOrder, isRightToLeft, wordDirections } from "./direction.js";
+import { inLineOrder, isRightToLeft, wordDirections } from "../state/direction.js";
 
 const WORD_GAP = 14;
 const PIECE_GAP = 10;

@@ -1,6 +1,6 @@
 // What is said around the sentence: why it was chosen, and the review that it comes from.
 
-import { isRightToLeft } from "./direction.js";
+import { isRightToLeft } from "../state/direction.js";
 import { el, icon } from "./dom.js";
 
 export function detail(title, ...content) {

@@ -2,9 +2,9 @@
 
 import { drawLaneBar } from "./bands.js";
 import { button, classes, el } from "./dom.js";
-import { sameEnds, visibleQuads } from "./quads.js";
+import { sameEnds, visibleQuads } from "../state/quads.js";
 import { endText, endsShown } from "./rowList.js";
-import { sameTerm } from "./spans.js";
+import { sameTerm } from "../state/spans.js";
 
 /** A version that never looked for a part has no say in it. */
 function laneQuad(card, quad) {
