@@ -17,6 +17,7 @@ from annotation.wording import runnable
 from annotation.worker.supervisor import Supervisor
 from annotation.workspace import Workspace, workspace_folder
 from pages import labeller, sign_in
+from pages.labeller.scripts import scripts_route
 from pages.panels.settings.backup_panel import warn_of_backups
 from pages.shell import gate, screens, session
 from pages.shell.account_menu import show_account
@@ -106,6 +107,6 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
 app = st.App(
     main,
     lifespan=_lifespan,
-    routes=[*gate.routes(_open_workspace()), backup_route(_open_workspace())],
+    routes=[*gate.routes(_open_workspace()), backup_route(_open_workspace()), scripts_route()],
     middleware=[Middleware(MediaGate, _open_workspace())],
 )

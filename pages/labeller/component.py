@@ -1,26 +1,14 @@
 """Mounts the browser component, and carries its messages both ways."""
 
-import re
 from functools import cache
-from pathlib import Path
-from typing import Final
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
 from pages.labeller.cards import Json
 from pages.labeller.delivery import deliver, owner_name
+from pages.labeller.scripts import entry_script, style_sheet
 from pages.shell import session
-
-FOLDER: Final = Path(__file__).parent
-# The scripts are ES modules with distinct names, and become one module without their imports.
-LOCAL_IMPORT: Final = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";$', re.MULTILINE)
-
-
-def joined_source(kind: str) -> str:
-    """Return all of the "js" or "css" files as one."""
-    files = sorted((FOLDER / kind).glob(f"*.{kind}"))
-    return LOCAL_IMPORT.sub("", "\n".join(file.read_text(encoding="utf-8") for file in files))
 
 
 def mount_display(key: str, data: Json) -> None:
@@ -56,6 +44,4 @@ def is_stocked(key: str) -> bool:
 
 @cache
 def _renderer() -> ComponentRenderer:
-    return st.components.v2.component(
-        "rncrf_labeller", css=joined_source("css"), js=joined_source("js")
-    )
+    return st.components.v2.component("rncrf_labeller", css=style_sheet(), js=entry_script())

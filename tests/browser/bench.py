@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from annotation.labelling.tasks import Task
 from db.records import Project, ProjectSettings
 from pages import labeller
-from pages.labeller.component import joined_source
+from pages.labeller.scripts import modules, style_sheet
 from pages.labeller.submissions import read_submission
 from rncrf.text.labels import ASPECT, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence, Token
@@ -14,8 +15,8 @@ from tests.browser.labeller import Labeller
 
 # Playwright answers for this address itself, so nothing is ever sent to it.
 ADDRESS = "http://127.0.0.1/bench"
-MOUNT = """async ([js, css]) => {
-  const module = await import(URL.createObjectURL(new Blob([js], {type: "text/javascript"})));
+MOUNT = """async (css) => {
+  const module = await import("/main.js");
   let parentElement;
   window.remount = () => {
     document.querySelector("main").replaceWith(document.createElement("main"));
@@ -79,15 +80,22 @@ def queue(*tasks, status="", waiting=False, **settings):
     )
 
 
+def _answer(route):
+    if source := modules().get(urlsplit(route.request.url).path[1:]):
+        route.fulfill(content_type="text/javascript", body=source)
+    else:
+        route.fulfill(content_type="text/html", body="<main>")
+
+
 class Bench(Labeller):
     def __init__(self, page):
         super().__init__(page)
-        page.route("**/*", lambda route: route.fulfill(content_type="text/html", body="<main>"))
+        page.route("**/*", _answer)
         self.load()
 
     def load(self):
         self.page.goto(ADDRESS)
-        self.page.evaluate(MOUNT, [joined_source("js"), joined_source("css")])
+        self.page.evaluate(MOUNT, style_sheet())
 
     def render(self, data):
         self.data = {"owner": "workspace:1", "receipt": None} | data
