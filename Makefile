@@ -14,17 +14,19 @@ run: .venv/.set-up
 setup: .venv/.installed
 	$(BIN)/rncrf setup $(ARGS)
 
-test: .venv/.installed-dev spacy
+test: .venv/.installed-dev node_modules/.installed spacy
 	$(PYTEST) $(ARGS)
 
 quick: .venv/.installed-dev
 	$(PYTEST) --quick $(ARGS)
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
+	node scripts/check_types.js
 
 spacy: .venv/.installed
 	$(BIN)/python -m rncrf.parsers.install_spacy
@@ -40,6 +42,11 @@ $(BIN)/python:
 
 .venv/.installed-dev: .venv/.installed
 	$(BIN)/pip install --no-compile -e '.[dev]'
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	@type npm >/dev/null || { echo 'The checks need Node.js 20 or later, with npm.'; exit 1; }
+	npm ci --engine-strict --no-audit --no-fund
 	touch $@
 
 .venv/.set-up: .venv/.installed

@@ -27,6 +27,10 @@ jobs:
           cache-dependency-path: |
             requirements.txt
             pyproject.toml
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "20"
+          cache: npm
       - name: Keep the encoder between runs
         uses: actions/cache@v4
         with:
