@@ -7,7 +7,7 @@ from annotation.project_state import fits_trees, has_sample_trees, is_disowned
 from db.records import ModelVersion, Project
 from rncrf.model.record import FINE_TUNING
 from rncrf.parsers.install_spacy import install_command
-from rncrf.parsers.loading import no_parser_notice
+from rncrf.parsers.loading import local_parser_name, no_parser_notice
 from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
 from rncrf.text.language_detection import detect_language
@@ -27,24 +27,32 @@ DISOWNED_NOTICE = f"The active model is out of date: {_DISOWNED}. The next retra
 def parser_notice(project: Project) -> str | None:
     if not project.parser_stand_in:
         return None
+    language = LANGUAGES[project.settings.language]
     if has_sample_trees(project):
+        if parser := local_parser_name(language.code):
+            return f"These are the sample's own trees, until {parser} has loaded and parsed it."
         return (
             "These are the sample's own trees, as no parser is installed yet. For your own "
             "sentences, choose a parser on the Data screen."
         )
-    parse = f"rncrf parse --project {shlex.quote(project.name)}"
-    language = LANGUAGES[project.settings.language]
     if not language.has_parser:
         return no_parser_notice(language.code)
     if kind_of(project.parser) == PlainParser.name:
-        return (
-            "No parser was available, so sentences have no trees. "
-            f"For trees, run {install_command(language.code)} and then `{parse}`."
-        )
-    return (
-        f"Stanza was not available, so {project.parser} parses instead. "
-        f"`{parse} --parser stanza` tries Stanza again."
-    )
+        cause = "No parser was available, so sentences have no trees."
+        notice = f"{cause} For trees, run {install_command(language.code)}."
+    else:
+        notice = f"Stanza was not available, so {project.parser} parses instead."
+    return with_way_to_parse_again(notice, project)
+
+
+def with_way_to_parse_again(fallback: str, project: Project) -> str:
+    """Add the command to a notice of the fallback that gave the project its parser."""
+    parse = f"rncrf parse --project {shlex.quote(project.name)}"
+    if not LANGUAGES[project.settings.language].has_parser:
+        return fallback
+    if kind_of(project.parser) == PlainParser.name:
+        return f"{fallback} Then run `{parse}`."
+    return f"{fallback} `{parse} --parser stanza` tries Stanza again."
 
 
 def language_command(project: Project, language: str) -> str:

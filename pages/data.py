@@ -99,9 +99,8 @@ def _show_files(state: Status, removed: list[Removal]) -> None:
 
 
 def _contents(file: ImportedFile) -> str:
-    return (
-        f"{file.split} · {counted(file.sentences, 'sentence') if file.sentences else 'labels only'}"
-    )
+    size = counted(file.sentences, "sentence") if file.sentences else "labels only"
+    return f"{file.splits} · {size}"
 
 
 @st.dialog("Remove this file?")

@@ -61,6 +61,11 @@ def _advice(now: Standing) -> None:
     found = now.stability
     if all(now.train.labelled[label] == now.train.sentences for label in now.collecting):
         st.success("Every training sentence is labelled.")
+    elif now.began_again:
+        st.info(
+            "The advice has begun again, since a file was imported or removed. It returns once "
+            "the labels have grown by about a fifth."
+        )
     elif found is None:
         st.info("Too early to say. The advice compares models trained some labels apart.")
     elif found.says_stop:

@@ -1,54 +1,103 @@
 """Searching the sentences, and opening one to correct it."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
 from annotation.accounts.roles import everyone, is_researcher
-from annotation.labelling.browsing import browse
+from annotation.labelling import queue
+from annotation.labelling.browsing import PAGE_SIZE, Found, Wanted, browse, states_for
+from annotation.labelling.gaps import gaps_in
 from annotation.labelling.saving import open_for_editing
 from annotation.summary.columns import columns_of
+from annotation.wording import counted
 from db.records import Project, StoredSentence
-from db.texts.search import Search, State
 from pages import labeller
 from pages.panels.history import show_history
 from pages.shell import screens, session
 from pages.shell.address import go
 from pages.widgets import marked_text
-from pages.widgets.column_filters import ask_filters
+from pages.widgets.column_filters import ask_filters, filters_in_address
 from pages.widgets.text import plain
-from rncrf.text.labels import BOTH
+from rncrf.text.labels import BOTH, POLARITIES
 
 # The address holds the search, the page and the open sentence, for a reload and for Back.
-OPENED, TRAIL = "sentence", "after"
+OPENED, PAGE = "sentence", "page"
 LONGEST_SEARCH = 500
+_LISTED = "listed-sentences"
+"""The list as it was when a sentence was opened. A save would reorder it, or drop the sentence."""
+_STATE_TITLES = {
+    "inside a word": "a span cuts a word",
+    "withheld": "held back for the test split",
+}
 
 
 def show() -> None:
-    st.title("Sentences", anchor=False)
     project = session.project()
     researcher = is_researcher(session.workspace(), session.actor())
-    # The search box has a state only if this screen was already showing.
-    if "words" in st.session_state and st.session_state.get("searched-project") != project.id:
-        go(**{OPENED: None, TRAIL: None})
-    st.session_state["searched-project"] = project.id
-    wanted = _ask_what_to_find(project, researcher)
-    if keys := _numbers(OPENED):
-        _show_editor(project, keys[0], researcher)
+    if key := _number(OPENED):
+        _show_editor(project, key, researcher)
+        return
+    st.title("Sentences", anchor=False)
+    wanted = _wanted(project, researcher)
+    _ask_what_to_find(project, wanted, researcher)
+    page = _page()
+    found = browse(session.workspace(), project.id, session.actor(), wanted, page)
+    st.session_state[_LISTED] = project.id, found
+    if found.keys:
+        _show_matches(project, wanted, found, page)
     else:
-        _show_matches(project, wanted, researcher)
+        _explain_no_matches(wanted, researcher)
 
 
-def _numbers(name: str) -> list[int]:
-    return [int(one) for one in re.findall("[0-9]{1,18}", st.query_params.get(name, ""))]
+def _number(name: str) -> int:
+    given = st.query_params.get(name, "")[:15]
+    return int(given) if given.isascii() and given.isdigit() else 0
 
 
-def _ask_what_to_find(project: Project, researcher: bool) -> Search:
+def _page() -> int:
+    return max(_number(PAGE) - 1, 0)
+
+
+def _choices(project: Project, researcher: bool) -> dict[str, dict[Any, str]]:
+    """Return each filter's choices with their titles, by its name in the address."""
+    settings = project.settings
+    details = [*POLARITIES * ("polarities" in settings.parts)]
+    details += [category.name for category in settings.categories]
+    people = everyone(session.workspace(), session.actor()) if researcher else []
+    return {
+        "state": {one: _STATE_TITLES.get(one, one) for one in states_for(project, researcher)},
+        "with": {one: one for one in details},
+        "split": {one: one for one in ("train", "test") if researcher},
+        "by": {one.id: one.name for one in people if len(people) > 1},
+    }
+
+
+def _chosen(name: str, choices: Iterable[Any]) -> Any:
+    return {str(one): one for one in choices}.get(st.query_params.get(name, ""))
+
+
+def _wanted(project: Project, researcher: bool) -> Wanted:
+    chosen = {name: _chosen(name, each) for name, each in _choices(project, researcher).items()}
+    rows = None
+    if researcher:
+        columns = columns_of(session.workspace(), project.id, session.actor())
+        rows = columns.matching_ids(filters_in_address(columns))
+    words = st.query_params.get("words", "")[:LONGEST_SEARCH]
+    return Wanted(words, chosen["split"], chosen["state"], chosen["by"], rows, chosen["with"])
+
+
+def _ask_what_to_find(project: Project, wanted: Wanted, researcher: bool) -> None:
+    unset = {
+        "state": "Any state",
+        "with": "Any category" if project.settings.categories else "Any polarity",
+        "split": "Either split",
+        "by": "Anyone",
+    }
     with st.container(horizontal=True):
-        st.session_state["words"] = st.query_params.get("words", "")[:LONGEST_SEARCH]
-        words = st.text_input(
+        st.session_state["words"] = wanted.words
+        st.text_input(
             "Search",
             placeholder='Words or their starts, or a "phrase"',
             icon=":material/search:",
@@ -58,29 +107,23 @@ def _ask_what_to_find(project: Project, researcher: bool) -> Search:
             on_change=_search_again,
             args=("words",),
         )
-        if not researcher:
-            return Search(words)
-        people = {one.id: one.name for one in everyone(session.workspace(), session.actor())}
-        state = _filter("state", "Any state", get_args(State))
-        split = _filter("split", "Either split", ("train", "test"))
-        person_id = _filter("by", "Anyone", people, people.get)
-        columns = columns_of(session.workspace(), project.id, session.actor())
-        rows = columns.matching_ids(ask_filters(columns, OPENED, TRAIL))
-    return Search(words, split, state, person_id, rows)
+        for name, choices in _choices(project, researcher).items():
+            if choices:
+                _ask_filter(name, unset[name], choices)
+        if researcher:
+            ask_filters(columns_of(session.workspace(), project.id, session.actor()), PAGE)
 
 
-def _filter(
-    name: str, anything: str, choices: Iterable[Any], show: Callable[[Any], object] = str
-) -> Any:
-    st.session_state[name] = {str(one): one for one in choices}.get(st.query_params.get(name, ""))
-    return st.selectbox(
-        anything,
+def _ask_filter(name: str, unset: str, choices: Mapping[Any, str]) -> None:
+    st.session_state[name] = _chosen(name, choices)
+    st.selectbox(
+        unset,
         choices,
         index=None,
-        format_func=lambda choice: str(show(choice)),
-        placeholder=anything,
+        format_func=choices.__getitem__,
+        placeholder=unset,
         label_visibility="collapsed",
-        width=160,
+        width=170 if name in ("state", "with") else 135,
         key=name,
         on_change=_search_again,
         args=(name,),
@@ -88,41 +131,50 @@ def _filter(
 
 
 def _search_again(name: str) -> None:
-    go(**{name: st.session_state[name] or None, OPENED: None, TRAIL: None})
+    go(**{name: st.session_state[name] or None, PAGE: None})
 
 
-def _turn_to(trail: Sequence[int]) -> None:
-    go(**{TRAIL: ".".join(map(str, trail[1:])) or None})
-
-
-def _show_matches(project: Project, wanted: Search, researcher: bool) -> None:
-    # The key after which each page starts, up to the one on screen.
-    trail = [0, *_numbers(TRAIL)]
-    found = browse(session.workspace(), project.id, session.actor(), wanted, trail[-1])
-    if not found.sentences and len(trail) == 1:
-        _explain_no_matches(wanted, researcher)
-        return
+def _show_matches(project: Project, wanted: Wanted, found: Found, page: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        count = f"{'' if found.is_exact else 'Over '}{counted(found.count, 'sentence')}"
+        st.caption(f"**{count}** · the latest work first", width="stretch")
+        if wanted.state == "skipped by me":
+            place = session.workspace(), project.id, session.person()
+            if st.button("Bring them back to Label", icon=":material/replay:", type="tertiary"):
+                queue.bring_back_skipped(*place)
+                screens.go_to("label")
     marked_text.add_style()
     with st.container(gap="xsmall"):
         for stored in found.sentences:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button(
-                    "Open",
-                    key=f"open-{stored.key}",
-                    on_click=go,
-                    kwargs={OPENED: stored.key},
-                )
-                marked_text.show_marked(stored.sentence.text, stored.sentence.labels.spans)
-                st.caption(_state(stored), width=120, text_alignment="right")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", disabled=len(trail) == 1, on_click=_turn_to, args=(trail[:-1],))
-        last = found.sentences[-1].key if found.sentences else 0
-        st.button("Next", disabled=not found.has_more, on_click=_turn_to, args=([*trail, last],))
-        st.caption(f"Page {len(trail)}")
+            _show_row(project, stored, stored.key in found.closed)
+    has_more = len(found.keys) > (page + 1) * PAGE_SIZE
+    if page or has_more:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Previous", disabled=not page, on_click=go, kwargs={PAGE: page})
+            st.button("Next", disabled=not has_more, on_click=go, kwargs={PAGE: page + 2})
+            st.caption(f"Page {page + 1:,}")
 
 
-def _explain_no_matches(wanted: Search, researcher: bool) -> None:
-    if wanted != Search():
+def _show_row(project: Project, stored: StoredSentence, is_closed: bool) -> None:
+    text, labels = stored.sentence.text, stored.sentence.labels
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.button(
+            "Open",
+            key=f"open-{stored.key}",
+            disabled=is_closed,
+            help="You can open it here once you have labelled it." if is_closed else None,
+            on_click=go,
+            kwargs={OPENED: stored.key},
+        )
+        with st.container(gap=None):
+            marked_text.show_marked(text, labels.spans)
+            if project.settings.parts:
+                marked_text.show_quads(text, labels)
+        st.caption(_state(project, stored), width=120, text_alignment="right")
+
+
+def _explain_no_matches(wanted: Wanted, researcher: bool) -> None:
+    if wanted != Wanted():
         st.info("No sentence matches. Try fewer words, or clear a filter.")
     elif researcher:
         st.info("This project has no sentences yet.")
@@ -132,25 +184,19 @@ def _explain_no_matches(wanted: Search, researcher: bool) -> None:
         screens.link("label", "Label sentences")
 
 
-def _state(stored: StoredSentence) -> str:
+def _state(project: Project, stored: StoredSentence) -> str:
     labels = stored.sentence.labels
     if labels.in_dispute:
         state = "disputed"
     elif labels.covers == BOTH:
-        state = "labelled"
+        state = ", ".join(sorted(gaps_in(labels, project.settings.parts))) or "labelled"
     else:
         state = next((f"{label.lower()}s only" for label in labels.covers), "unlabelled")
     return f"{state} · test" if stored.split == "test" else state
 
 
 def _show_editor(project: Project, key: int, researcher: bool) -> None:
-    st.button(
-        "Back to the list",
-        icon=":material/arrow_back:",
-        type="tertiary",
-        on_click=go,
-        kwargs={OPENED: None},
-    )
+    _show_ways_out(project, key, researcher)
     workspace, person = session.workspace(), session.person()
     task = open_for_editing(workspace, project.id, person, key)
     labeller.edit_sentence(task, key=f"edit-{key}")
@@ -162,3 +208,35 @@ def _show_editor(project: Project, key: int, researcher: bool) -> None:
     if known := [f"{name}: {value}" for name, value in details.items() if value]:
         st.caption(plain(" · ".join(known)))
     show_history(workspace, project.id, person, key, researcher)
+
+
+def _show_ways_out(project: Project, key: int, researcher: bool) -> None:
+    found = _listed(project, researcher)
+    keys: Sequence[int] = [one for one in found.keys if one not in found.closed]
+    with st.container(horizontal=True, vertical_alignment="center", key="leaves-editor"):
+        st.title("Sentences", anchor=False, width="stretch")
+        _way_out("Back to the list", "arrow_back", None)
+        if key in keys:
+            place = keys.index(key)
+            before, after = keys[:place][-1:], keys[place + 1 :][:1]
+            _way_out("Previous", "chevron_left", *before or [0])
+            total = f"{'' if found.is_exact else 'over '}{found.count - len(found.closed):,}"
+            st.caption(f"{place + 1:,} of {total}", width="content")
+            _way_out("Next", "chevron_right", *after or [0])
+
+
+def _way_out(title: str, icon: str, key: int | None) -> None:
+    """A key of 0 leads nowhere."""
+    st.button(
+        title, icon=f":material/{icon}:", disabled=key == 0, on_click=go, kwargs={OPENED: key}
+    )
+
+
+def _listed(project: Project, researcher: bool) -> Found:
+    """After a reload, or by a link, the list is made from the address."""
+    project_id, found = st.session_state.get(_LISTED, (None, None))
+    if project_id != project.id or not isinstance(found, Found):
+        wanted = _wanted(project, researcher)
+        found = browse(session.workspace(), project.id, session.actor(), wanted, _page())
+        st.session_state[_LISTED] = project.id, found
+    return found

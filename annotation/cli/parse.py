@@ -1,5 +1,6 @@
 """`rncrf parse`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from annotation.cli.pipes import FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.parsing import LARGEST_CHUNK, reparse
+from annotation.notices import with_way_to_parse_again
 from annotation.wording import counted
 from rncrf.parsers.loading import PARSER_NAMES, Parser, parser_for_reparse
 from rncrf.streaming.connecting import open_runner
@@ -53,7 +55,8 @@ def command(
 def _parse_file(
     file: Path, parser_name: str | None, scheduler: str | None, options: dict[str, Any]
 ) -> None:
-    parser, _ = _parser(parser_name, options["language"] or ENGLISH)
+    parser, notice = _parser(parser_name, options["language"] or ENGLISH)
+    warn([f"{notice} --parser stanza insists on Stanza."] if notice else [])
     with open_stream(file, **options) as stream, progress_bar() as progress:
         outcome = parse_file(stream, parser.name, scheduler=scheduler, progress=progress)
     summarise(outcome, "Parsed")
@@ -64,6 +67,8 @@ def _parse_project(
 ) -> None:
     with open_project(folder, name) as (workspace, project):
         parser, notice = _parser(parser_name, project.settings.language)
+        if notice:
+            warn([with_way_to_parse_again(notice, replace(project, parser=parser.name))])
         with progress_bar() as progress, open_runner(scheduler, progress) as runner:
             spread = RunnerParser(parser.name, runner)
             at_once = LARGEST_CHUNK if scheduler is None else _AT_ONCE_ON_A_CLUSTER
@@ -76,9 +81,7 @@ def _parse_project(
 
 def _parser(name: str | None, language: str) -> tuple[Parser, str | None]:
     with progress_bar() as progress:
-        parser, notice = parser_for_reparse(name, progress, language)
-    warn([notice] if notice else [])
-    return parser, notice
+        return parser_for_reparse(name, progress, language)
 
 
 def _refuse_file_options(options: dict[str, Any]) -> None:

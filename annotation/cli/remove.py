@@ -32,7 +32,7 @@ def command(file: str | None, name: str, folder: Path | None, undo: bool, yes: b
         if file is None:
             for one in sorted([*present, *removed], key=lambda one: one.id):
                 size = counted(one.sentences, "sentence") + (", removed" if one in removed else "")
-                click.echo(f"{one.id}\t{one.file_name}\t{one.split}\t{size}")
+                click.echo(f"{one.id}\t{one.file_name}\t{one.splits}\t{size}")
         elif undo:
             chosen = _chosen(removed, file, "removed file")
             with progress_bar() as progress:

@@ -13,7 +13,7 @@ from annotation.importing.parsing import parse_new
 from annotation.importing.removal import take_back
 from annotation.importing.staging import ImportOrigin, StagedImport, discard_unfinished
 from annotation.learning.ranking import rank_without_model
-from annotation.notices import language_command, language_warnings
+from annotation.notices import language_command, language_warnings, with_way_to_parse_again
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, sole_writer
 from annotation.wording import counted
@@ -106,6 +106,8 @@ def import_incoming(
             with suppress(StorageError):
                 discard_unfinished(workspace, project_id)
         with _taken_back_on_failure(workspace, project_id, staged):
+            if notice:
+                notice = with_way_to_parse_again(notice, get_project(workspace, project_id))
             if notice and announce:
                 announce(notice)
                 notice = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.learning.ranking import rank_without_model
+from annotation.notices import with_way_to_parse_again
 from annotation.project_state import NOTHING
 from annotation.projects.catalogue import change_settings, get_project, sole_writer
 from annotation.workspace import Workspace
@@ -118,7 +119,7 @@ def change_language(
         else:
             parser, notice = choose_parser(progress, language=language)
         reparse(workspace, project_id, actor, parser, progress, bool(notice), language=language)
-    return notice
+    return notice and with_way_to_parse_again(notice, get_project(workspace, project_id))
 
 
 def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:

@@ -53,12 +53,22 @@ def add(
 
 
 def change(
-    workspace: Workspace, project_id: int, actor: Person | None, name: str, wanted: Category
+    workspace: Workspace,
+    project_id: int,
+    actor: Person | None,
+    name: str,
+    wanted: Category,
+    seen: Category | None = None,
 ) -> Category:
-    """Give a category another name or description. Labels with its old name follow it."""
+    """Give a category another name or description. Labels with its old name follow it.
+
+    `seen` is the category as the person saw it. A change that was made since is not overruled.
+    """
     wanted = _checked(wanted) if wanted.name != name else _described(wanted)
     with _editing(workspace, project_id, actor) as listed:
         old = _known(listed, name)
+        if seen and seen.description != old.description:
+            raise RncrfError(f'Somebody has just described "{name}" as "{old.description}".')
         others = {key: one for key, one in listed.items() if key != name}
         if wanted.name != name and (owner := _owners(others).get(wanted.name.casefold())):
             raise RncrfError(
@@ -130,6 +140,8 @@ def _owners(listed: Listed) -> dict[str, str]:
 
 def _known(listed: Listed, name: str) -> Category:
     if name not in listed:
+        if successor := _owners(listed).get(name.casefold()):
+            raise RncrfError(f'The category "{name}" has become "{successor}".')
         raise RncrfError(f'There is no category "{name}". Somebody may have just changed it.')
     return listed[name]
 

@@ -63,6 +63,8 @@ class Standing:
     """One for each model that had an earlier one to be compared with."""
     stability: Stability | None
     """The latest model's."""
+    began_again: bool
+    """Whether there is none only since the pool has changed, as by an import."""
     expected_gain: float | None
     """The F1 that the next labels should add, by the trend of the test curve."""
     reliability: Sequence[Bin]
@@ -127,6 +129,7 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
         curve,
         stabilities=[found for found in stabilities if found],
         stability=stabilities[-1] if stabilities else None,
+        began_again=_began_again(history, stabilities),
         expected_gain=_expected_gain(curve, collecting),
         reliability=[Bin(**each) for each in figures.get("reliability", ())],
         temperature=figures.get("temperature"),
@@ -137,6 +140,11 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
 def points_of(model: ModelVersion) -> list[CurvePoint]:
     """Return a model's test scores with their intervals."""
     return _curve_points(model, LABELS) if FIGURES_KEY in model.figures else []
+
+
+def _began_again(history: Sequence[Snapshot], stabilities: Sequence[Stability | None]) -> bool:
+    advised = [one.sample for one, found in zip(history, stabilities, strict=True) if found]
+    return bool(advised) and advised[-1] != history[-1].sample
 
 
 def _lineage(model: ModelVersion) -> tuple[object, ...]:

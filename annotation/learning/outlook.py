@@ -39,9 +39,11 @@ class Outlook:
     def ranked(self) -> bool:
         """Whether a model or a base has ranked the queue under its present trees."""
         project, ranking = self.learning.project, self.learning.ranking
-        return bool(
-            ranking and (ranking.model_id or ranking.source_id) and fits_trees(project, ranking)
-        )
+        if ranking is None or not fits_trees(project, ranking):
+            return False
+        # It may have run before any open sentence was there.
+        came_too_early = not ranking.candidates and ranking.last_parsed < project.last_parsed
+        return bool(ranking.model_id or ranking.source_id) and not came_too_early
 
 
 def read_learning(connection: Connection, project: Project) -> Learning:

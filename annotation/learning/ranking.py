@@ -168,7 +168,7 @@ def rerank(
     with workspace.database.write() as connection:
         if basis(projects.get(connection, project.id)) == basis(project):
             switch_ranking(connection, project, ranking_id, project.model_id)
-            if ranker.base:
+            if ranker.base or ranker.model is None:
                 rankings.set_model(connection, ranking_id, None)
         else:
             rankings.remove(connection, ranking_id)

@@ -23,15 +23,17 @@ _COLUMNS = (
     *("position", "file_tokens", "split", "lot", "overlap_lot"),
     *("labels", "covers", "annotators"),
 )
+_IN_FILE = select(func.coalesce(func.sum(tallies.c.sentences), 0)).where(
+    tallies.c.import_id == imports.c.id
+)
 FILES = select(
     imports.c.file_name,
     imports.c.split,
     imports.c.credit,
     imports.c.created_at,
-    select(func.coalesce(func.sum(tallies.c.sentences), 0))
-    .where(tallies.c.import_id == imports.c.id)
-    .scalar_subquery(),
+    _IN_FILE.scalar_subquery(),
     imports.c.id,
+    _IN_FILE.where(tallies.c.split == "test").scalar_subquery(),
 ).order_by(imports.c.id)
 """The fields of `ImportedFile`."""
 _KNOWN = (
@@ -52,6 +54,14 @@ class ImportedFile:
     created_at: float
     sentences: int
     id: int
+    test_sentences: int
+
+    @property
+    def splits(self) -> str:
+        """Where its sentences went. A share of a training file may have gone to test."""
+        if 0 < self.test_sentences < self.sentences:
+            return f"{self.sentences - self.test_sentences:,} train, {self.test_sentences:,} test"
+        return "test" if self.test_sentences else self.split
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,19 +6,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Integer, and_, bindparam, exists, literal_column, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    and_,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+    true,
+)
 from sqlalchemy.dialects import sqlite
 
 from db.engine.bulk import among
 from db.engine.database import Connection, with_sqlite_utils
 from db.records import Project, Split
-from db.schema.labels import annotations, flags
+from db.schema.labels import annotations, flags, skips
 from db.schema.sentences import sentences
 from rncrf.text.languages import ENGLISH
 from rncrf.text.stemming import text_matcher
 
-State = Literal["unlabelled", "partly labelled", "labelled", "disputed", "flagged"]
-_CODES: dict[State, tuple[int, ...]] = {
+IndexedState = Literal["unlabelled", "partly labelled", "labelled", "disputed", "flagged"]
+_CODES: dict[IndexedState, tuple[int, ...]] = {
     "unlabelled": (0,),
     "partly labelled": (1, 2),
     "labelled": (3,),
@@ -51,10 +61,12 @@ class Search:
 
     words: str = ""
     split: Split | None = None
-    state: State | None = None
+    state: IndexedState | None = None
     person_id: int | None = None
     rows: tuple[int, ...] | None = None
     """The files' rows that a sentence must come from."""
+    keys: tuple[int, ...] | None = None
+    """The sentences to choose among."""
 
 
 def find(
@@ -68,11 +80,37 @@ def find(
     return _by_filters(connection, project, search, after, limit)
 
 
+def last_worked_on(connection: Connection, project: Project, person_id: int | None) -> list[int]:
+    """Return the sentences that the person, or else anybody, has saved, the latest first."""
+    author = annotations.c.person_id
+    query = (
+        select(annotations.c.sentence_id)
+        .where(annotations.c.project_id == project.id)
+        .where(author > 0 if person_id is None else author == person_id)
+        .group_by(annotations.c.sentence_id + 0)
+        .order_by(func.max(annotations.c.id).desc())
+    )
+    return list(connection.scalars(query))
+
+
+def flagged_by(connection: Connection, project: Project, person_id: int | None) -> list[int]:
+    own = (flags.c.project_id == project.id, flags.c.person_id == person_id, ~flags.c.resolved)
+    return list(connection.scalars(select(flags.c.sentence_id).where(*own)))
+
+
+def skipped_by(connection: Connection, project: Project, person_id: int | None) -> list[int]:
+    own = (skips.c.project_id == project.id, skips.c.person_id == person_id)
+    return list(connection.scalars(select(skips.c.sentence_id).where(*own)))
+
+
 def _by_filters(
     connection: Connection, project: Project, search: Search, after: int, limit: int
 ) -> list[int]:
     bounds = (sentences.c.id > after, sentences.c.id <= project.last_sentence)
     query = select(sentences.c.id).where(*bounds).order_by(sentences.c.id).limit(limit)
+    if search.keys is not None:
+        own = sentences.c.project_id + 0 == project.id
+        return list(connection.scalars(query.where(own, _filter(search), _is_by(search.person_id))))
     if search.person_id is not None or search.state == "flagged":
         # Few sentences are a person's or flagged, so those tables lead.
         source = flags if search.person_id is None else annotations
@@ -204,6 +242,8 @@ def _is_by(person_id: int | None) -> ColumnElement[bool]:
 
 def _filter(search: Search) -> ColumnElement[bool]:
     conditions: list[ColumnElement[bool]] = []
+    if search.keys is not None:
+        conditions.append(among(sentences.c.id, search.keys))
     if search.rows is not None:
         conditions.append(among(sentences.c.row_id + 0, search.rows))
     if search.split:

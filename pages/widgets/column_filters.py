@@ -22,10 +22,11 @@ COLUMNS_AT_ONCE: Final = 6
 
 def ask_filters(columns: Columns, *outdated: str) -> Filters:
     """Draw the Filter button. A change removes the `outdated` entries from the address."""
-    filters = _in_address(columns)
+    filters = filters_in_address(columns)
 
     def choose(name: str, values: Sequence[str]) -> None:
-        chosen = {n: v for n, v in {**_in_address(columns).values, name: values}.items() if v}
+        wanted = {**filters_in_address(columns).values, name: values}
+        chosen = {n: v for n, v in wanted.items() if v}
         go(**{WHERE: orjson.dumps(chosen).decode() if chosen else None}, **dict.fromkeys(outdated))
 
     if not columns.names:
@@ -61,7 +62,7 @@ def has_clear_dates(column: Column, filters: Filters, key: str) -> bool:
     return filters.order in dates.orders
 
 
-def _in_address(columns: Columns) -> Filters:
+def filters_in_address(columns: Columns) -> Filters:
     """Leave out what does not fit this project: the address may be another's."""
     order = next((one for one in ORDERS if one == st.query_params.get(DATES)), None)
     values = {}

@@ -70,8 +70,7 @@ def choose_parser(
         return _best_with_trees(language, progress, download=download)
     except UnavailableError as error:
         return PlainParser(language), (
-            f"{error}, so sentences get no trees; for trees, run {install_command(language)} "
-            "and then `rncrf parse --project NAME`."
+            f"{error}, so sentences get no trees; for trees, run {install_command(language)}."
         )
 
 
@@ -178,10 +177,7 @@ def _best_with_trees(
 def _stand_in_notice(error: UnavailableError, pipeline: str, language: str) -> str | None:
     if not LANGUAGES[language].stanza:
         return None
-    return (
-        f"{error}, so spacy:{pipeline} parses instead; "
-        "`rncrf parse --parser stanza` tries Stanza again."
-    )
+    return f"{error}, so spacy:{pipeline} parses instead."
 
 
 def _load(given: str, progress: Progress, *, download: bool) -> Parser:

@@ -7,10 +7,9 @@ from sqlalchemy import Engine, event
 
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.labelling import queue, saving
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.projects.catalogue import change_settings, create_project, status
 from annotation.workspace import Workspace
-from db.texts.search import Search
 from tests.making import add, submission, unlabelled
 
 
@@ -23,7 +22,7 @@ def steps_taken(folder, size):
         task, other = queue.next_tasks(workspace, project.id, person, 2)
 
         def search(**wanted):
-            return lambda: browse(workspace, project.id, OPERATOR, Search(**wanted))
+            return lambda: browse(workspace, project.id, OPERATOR, Wanted(**wanted))
 
         actions = {
             "save": lambda: saving.save(workspace, project.id, person, submission(task)),

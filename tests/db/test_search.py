@@ -1,12 +1,11 @@
-from itertools import product
+from itertools import count, product, takewhile
 
 import pytest
 
 from annotation.accounts.roles import OPERATOR, person_named
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.projects.catalogue import create_project
 from db.texts import search
-from db.texts.search import Search
 from rncrf.text.labels import ASPECT, BOTH
 from tests.making import add, marked, stored
 
@@ -19,13 +18,9 @@ def each_way_of_searching(request, monkeypatch):
 
 def found(workspace, project, **wanted):
     """Turn every page."""
-    texts, after = [], 0
-    while True:
-        page = browse(workspace, project.id, OPERATOR, Search(**wanted), after)
-        texts += [one.sentence.text for one in page.sentences]
-        if not page.has_more:
-            return texts
-        after = page.sentences[-1].key
+    pages = (browse(workspace, project.id, OPERATOR, Wanted(**wanted), page) for page in count())
+    shown = takewhile(bool, (page.sentences for page in pages))
+    return [one.sentence.text for page in shown for one in page]
 
 
 def test_search_takes_any_words_as_words(workspace, project):
@@ -63,6 +58,7 @@ def test_words_filters_and_pages_find_what_a_plain_loop_finds(workspace, project
         add(workspace, project, rows, split=split, annotator=annotator)
         add(workspace, other, rows, split=split, annotator=annotator)
     every = stored(workspace, project)
+    every.sort(key=lambda one: -one.key if one.annotators else one.key)
     for words, split, state, person_id in product(
         ("", "bread"), (None, "test"), (None, *states, "disputed", "flagged"), (None, person.id)
     ):

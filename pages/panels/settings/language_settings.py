@@ -7,7 +7,7 @@ from annotation.learning.bases import starter_notice
 from annotation.learning.training_options import check_hub_name
 from annotation.notices import parser_notice
 from annotation.projects.catalogue import change_settings
-from db.records import Project
+from db.records import Job, Project
 from pages.shell import session
 from pages.widgets.job_status import show_job
 from pages.widgets.language_choice import select_language
@@ -30,13 +30,23 @@ def show_language_settings(project: Project) -> None:
         "parses every sentence again and trains the model afresh. Every label is kept."
     )
     if job and "language" in job.arguments:
-        show_job(workspace, actor, job)
-        if job.state == "done" and job.arguments["language"] == settings.language:
-            done = f"The language was changed to {LANGUAGES[settings.language].name}."
-            st.success(done, icon=":material/check_circle:")
+        _show_change(job, project)
     for notice in filter(None, [parser_notice(project), starter_notice(project)]):
         st.info(message(notice), icon=":material/info:")
     _show_encoder(project)
+
+
+def _show_change(job: Job, project: Project) -> None:
+    """The project says how it ended: Cancel may have come just too late."""
+    language = project.settings.language
+    if job.pending or job.state == "failed":
+        show_job(session.workspace(), session.actor(), job)
+    elif job.arguments["language"] == language:
+        changed = f"The language was changed to {LANGUAGES[language].name}."
+        st.success(changed, icon=":material/check_circle:")
+    elif job.state == "cancelled":
+        kept = f"The change was cancelled. The project is still in {LANGUAGES[language].name}."
+        st.info(kept, icon=":material/block:")
 
 
 def _show_encoder(project: Project) -> None:

@@ -14,7 +14,7 @@ from annotation.importing.opening import Incoming
 from annotation.importing.removal import describe_removal, remove_file, removed_files, return_file
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import flags
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.labelling.queue import head, next_tasks
 from annotation.learning.outlook import read_learning
 from annotation.project_state import awaits_trees, may_start_warm, retrain_is_due
@@ -25,7 +25,6 @@ from db import projects
 from db.backups.backup import faults
 from db.learning import models
 from db.records import ModelVersion
-from db.texts.search import Search
 from rncrf.errors import RncrfError
 from rncrf.parsers.plain import PlainParser
 from rncrf.text.labels import BOTH, OPINION, Span
@@ -127,7 +126,7 @@ def test_a_removed_file_is_in_no_count_queue_or_search_and_comes_back_whole(
     assert [one.sentence.text for one in stored(workspace, project)] == ["Stale bread."]
     assert len(next_tasks(workspace, project.id, first, 1)) == 1
     assert len(head(workspace, project.id, OPERATOR, 20)) == 1
-    assert len(browse(workspace, project.id, OPERATOR, Search("bread")).sentences) == 1
+    assert len(browse(workspace, project.id, OPERATOR, Wanted("bread")).sentences) == 1
     assert flags.open_flags(workspace, project.id, OPERATOR) == []
     assert len(list_projects(workspace)) == 1
 

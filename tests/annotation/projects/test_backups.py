@@ -12,7 +12,7 @@ import pytest
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.removal import remove_file, return_file
 from annotation.labelling import flags
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.labelling.queue import next_tasks
 from annotation.labelling.saving import save
 from annotation.projects import deletion
@@ -40,7 +40,6 @@ from annotation.workspace import Workspace
 from db import schema
 from db.backups.backup import faults
 from db.engine.database import DamagedError, StorageError
-from db.texts.search import Search
 from rncrf.errors import RncrfError
 from rncrf.text.labels import OPINION, Span
 from tests import released
@@ -119,7 +118,7 @@ def test_a_deletion_is_undone_without_touching_other_projects(
     assert undo_deletion(workspace, OPERATOR, deleted).name == "reviews 2"
     assert stored(workspace, project) == labelled
     assert status(workspace, project.id).total == before.total
-    assert len(browse(workspace, project.id, OPERATOR, Search("bread")).sentences) == 5
+    assert len(browse(workspace, project.id, OPERATOR, Wanted("bread")).sentences) == 5
     assert status(workspace, namesake.id).total.complete == 1
     assert deleted_projects(workspace, OPERATOR) == []
     with workspace.database.read() as connection:
@@ -278,7 +277,7 @@ def test_a_deleted_project_returns_with_every_row_and_its_removed_files(
     undo_deletion(workspace, OPERATOR, *deleted_projects(workspace, OPERATOR))
     assert every_row(workspace) == before
     return_file(workspace, project.id, OPERATOR, late.id)
-    assert len(browse(workspace, project.id, OPERATOR, Search("tea")).sentences) == 1
+    assert len(browse(workspace, project.id, OPERATOR, Wanted("tea")).sentences) == 1
 
 
 def test_a_namesake_made_before_the_backup_is_not_taken_for_the_deleted_project(

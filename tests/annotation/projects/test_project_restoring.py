@@ -10,7 +10,7 @@ from sqlalchemy import Integer
 from annotation.accounts.roles import OPERATOR, everyone
 from annotation.importing.removal import remove_file, removed_files, return_file
 from annotation.labelling import corrections, flags
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.labelling.queue import next_tasks
 from annotation.learning import model_versions
 from annotation.projects.backups import back_up
@@ -25,7 +25,6 @@ from db.access import accounts, people
 from db.backups.backup import faults
 from db.backups.renumbering import referred_table
 from db.learning import models
-from db.texts.search import Search
 from rncrf.text.labels import OPINION, Span
 from tests import released
 from tests.making import add, label_next, marked, stored, unlabelled
@@ -95,7 +94,7 @@ def test_a_project_that_is_still_there_comes_back_as_a_copy(workspace, project, 
     (removal,) = removed_files(workspace, copy.id)
     return_file(workspace, copy.id, OPERATOR, removal.file.id)
     add(workspace, copy, [marked("{Weak} [tea]")])
-    found = [browse(workspace, one.id, OPERATOR, Search("tea")) for one in (project, copy)]
+    found = [browse(workspace, one.id, OPERATOR, Wanted("tea")) for one in (project, copy)]
     assert [len(one.sentences) for one in found] == [0, 2]
 
 

@@ -3,10 +3,9 @@ from datetime import date
 import pytest
 
 from annotation.accounts.roles import OPERATOR
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.summary.columns import Columns, Filters, columns_of
 from annotation.summary.dates import read_dates
-from db.texts.search import Search
 from rncrf.errors import RncrfError
 from tests.annotation.summary.conftest import said
 
@@ -148,5 +147,5 @@ def test_sentences_are_filtered_by_the_same_columns(shop, words):
     shop.add(said("sound", "good", "positive", product="Dot"))
     shop.add(said("sound", "thin", "negative", product="Show"), "The sound has no row.")
     rows = columns_of(*shop.place, OPERATOR).matching_ids(Filters({"product": ["Show"]}))
-    found = browse(*shop.place, OPERATOR, Search(words, rows=rows)).sentences
+    found = browse(*shop.place, OPERATOR, Wanted(words, rows=rows)).sentences
     assert [one.sentence.text for one in found] == ["The sound was thin."]

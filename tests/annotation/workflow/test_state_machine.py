@@ -16,11 +16,10 @@ from annotation.importing import removal
 from annotation.importing.files import Incoming, import_incoming
 from annotation.importing.staging import ImportOrigin
 from annotation.labelling import corrections, flags, queue, saving
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.projects.catalogue import change_settings, status
 from annotation.quality import adjudication, authorship, terms
 from annotation.quality.agreement import agreement_report
-from db.texts.search import Search
 from rncrf.text.labels import ASPECT, OPINION, PARTS, Labels
 from rncrf.text.sentences import Sentence
 from tests.annotation.crew import PASSWORD
@@ -203,7 +202,7 @@ class Machine:
             "labelled": set(complete),
             "flagged": flagged,
         }.items():
-            found = browse(*self.place, self.boss, Search(state=state)).sentences
+            found = browse(*self.place, self.boss, Wanted(state=state)).sentences
             assert {one.sentence.text for one in found} == texts
         marked = Counter(
             word for facts in complete.values() for word in ("hot", "thin") if facts[word]
