@@ -52,7 +52,12 @@ class Tables(NamedTuple):
 
 def pack(tables: Tables) -> list[bytes]:
     frames = (tables.sentences, tables.mentions)
-    return [*(frame.to_parquet(index=False) for frame in frames), orjson.dumps(tables.leaders)]
+    return [
+        *(frame.to_parquet(index=False) for frame in frames),
+        b"",
+        b"",
+        orjson.dumps(tables.leaders),
+    ]
 
 
 def store(connection: Connection, project_id: int, facts: Facts, packed: list[bytes]) -> None:
@@ -65,7 +70,7 @@ def load(connection: Connection, project_id: int) -> tuple[Facts, Tables] | None
         return None
     facts = Facts(**stored)
     if (tables := _in_memory.pop(facts.uid, None)) is None:
-        *frames, leaders = summaries.snapshot_tables(connection, project_id)
+        *frames, _, _, leaders = summaries.snapshot_tables(connection, project_id)
         sentences, mentions = (pd.read_parquet(io.BytesIO(frame)) for frame in frames)
         tables = Tables(sentences, mentions, orjson.loads(leaders))
     _in_memory[facts.uid] = tables

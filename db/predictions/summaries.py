@@ -12,7 +12,7 @@ from db.engine.database import Connection
 from db.labels.queue import overlap_limit
 from db.packing import quad_rows, quads_from, span_rows, spans_from, unpack_labels
 from db.records import Project
-from db.schema.sentences import sentences, source_rows
+from db.schema.sentences import imports, sentences, source_rows
 from db.schema.summaries import grouped_terms, snapshots, tagged
 from db.texts.sentences import parsed
 from rncrf.text.labels import Labels, Quad, Span
@@ -37,6 +37,7 @@ class Tagged(NamedTuple):
     """Whether the prediction was made for the labels as they are now."""
 
 
+_SNAPSHOT_TABLES = ("sentences", "mentions", "clauses", "checks", "leaders")
 _IS_FRESH = func.coalesce(tagged.c.revision == sentences.c.revision, False)
 _TAGGED = (
     select(
@@ -93,6 +94,27 @@ def read_tagged(
         yield Tagged(key, import_id, row_id or 0, text, labels, _unpack(predicted), bool(is_fresh))
 
 
+def reviews_of(connection: Connection, project: Project) -> list[tuple[int, int]]:
+    """Return each parsed sentence's key, with that of the first sentence of its review."""
+    names = ("id", "import_id", "review_id", "position")
+    query = select(*(sentences.c[name] for name in names)).where(parsed(project))
+    firsts: dict[tuple[int, str], int] = {}
+    found: list[tuple[int, int]] = []
+    for key, import_id, review_id, position in connection.execute(query.order_by(sentences.c.id)):
+        if review_id is not None:
+            found.append((key, firsts.setdefault((import_id, review_id), key)))
+        else:
+            found.append((key, found[-1][1] if position and found else key))
+    return found
+
+
+def held_out(connection: Connection, project: Project) -> list[int]:
+    """Return the test sentences that were drawn by lot, and did not come in a file of their own."""
+    drawn = (sentences.c.split == "test", imports.c.split == "train")
+    query = select(sentences.c.id).join(imports).where(parsed(project), *drawn)
+    return list(connection.scalars(query))
+
+
 def relabelled_since(connection: Connection, project: Project, revision: int) -> list[int]:
     """Return their keys, the latest first."""
     if project.label_revision == revision:
@@ -115,21 +137,22 @@ def awaiting_unaided_labels(connection: Connection, project: Project) -> list[in
 
 
 def snapshot_facts(connection: Connection, project_id: int) -> dict[str, Any] | None:
-    query = select(snapshots.c.facts).where(snapshots.c.project_id == project_id)
+    is_current = snapshots.c.clauses.is_not(None)
+    query = select(snapshots.c.facts).where(snapshots.c.project_id == project_id, is_current)
     facts: dict[str, Any] | None = connection.scalar(query)
     return facts
 
 
 def snapshot_tables(connection: Connection, project_id: int) -> Sequence[bytes]:
-    """Return the sentences, the mentions and the leaders."""
-    query = select(snapshots.c.sentences, snapshots.c.mentions, snapshots.c.leaders)
+    query = select(*(snapshots.c[name] for name in _SNAPSHOT_TABLES))
     return connection.execute(query.where(snapshots.c.project_id == project_id)).one()
 
 
 def store_snapshot(
     connection: Connection, project_id: int, facts: Mapping[str, Any], tables: Sequence[bytes]
 ) -> None:
-    values = (project_id, facts, *tables)
+    values = {"project_id": project_id, "facts": facts}
+    values |= zip(_SNAPSHOT_TABLES, tables, strict=True)
     connection.execute(insert(snapshots).prefix_with("OR REPLACE").values(values))
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text
 
-from db.schema.columns import metadata, owner, required
+from db.schema.columns import metadata, owner, required, switch
 
 # What a model made of a sentence, given the labels that it had at `revision`.
 tagged = Table(
@@ -23,6 +23,24 @@ snapshots = Table(
     required("sentences", LargeBinary),
     required("mentions", LargeBinary),
     required("leaders", LargeBinary),
+    # Empty in a snapshot of format 2, which is made again.
+    Column("clauses", LargeBinary),
+    Column("checks", LargeBinary),
+)
+
+# Common complaints and praise. See `db.predictions.themes.Theme`.
+themes = Table(
+    "themes",
+    metadata,
+    owner("project_id", "projects", primary_key=True),
+    required("number", Integer, primary_key=True),
+    required("sign", Integer),
+    required("encoder", Text),
+    required("centre", LargeBinary),
+    required("found_among", Integer),
+    Column("name", Text),
+    switch("hidden"),
+    Column("merged_into", Integer),
 )
 
 # The terms that a researcher has put in a group.

@@ -1,9 +1,10 @@
 """The step from format 2 to 3. It spells out its own SQL, as `db.schema` moves on."""
 
 from db.engine.database import Connection
-from db.migrations.format_3 import identity, labels
+from db.migrations.format_3 import identity, labels, themes
 
 
 def upgrade(connection: Connection) -> None:
     identity.upgrade(connection)
     labels.upgrade(connection)
+    themes.upgrade(connection)
