@@ -19,9 +19,16 @@ _OPTIONS = (
         "--format", type=click.Choice(list(READ_FORMATS)), help="Default: told from FILE."
     ),
     click.option(
-        "--encoding", default=ReadOptions().encoding, help="If not UTF-8, such as cp1252."
+        "--encoding", default=ReadOptions().encoding, help="If not UTF-8 or UTF-16, such as cp1252."
     ),
-    click.option("--text-column", help="The column or field that holds the text."),
+    click.option(
+        "--text-column",
+        multiple=True,
+        callback=lambda _ctx, _param, names: names or None,
+        metavar="NAME[=positive|negative]",
+        help="The column or field that holds the text. Repeat it for each part of a review. "
+        "For a column of praise or blame, add the polarity to suggest.",
+    ),
     click.option("--id-column", help="The column or field that holds the id."),
     click.option("--sheet", help="The sheet of an Excel file."),
     click.option(

@@ -62,6 +62,8 @@ class FileLabels:
         options, report = self._source.options, self._source.report
         if not row.annotations or options.ignore_labels or len(row.text) > REVIEW_CHARACTERS:
             return _UNLABELLED
+        if row.fault:
+            raise row.fault
         versions = []
         for person, annotation in row.annotations.items():
             if options.from_annotator not in (None, person):

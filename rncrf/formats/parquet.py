@@ -15,6 +15,8 @@ from rncrf.formats.rows.raw import Row
 from rncrf.formats.token_lists import TAGS_FIELD
 
 _ROWS_AT_ONCE: Final = 1_000
+_SAFE_ROWS: Final = 8
+"""So many fit in memory even if each is at the limit for a row."""
 _BYTES_A_VALUE: Final = 8
 
 
@@ -33,35 +35,84 @@ def records(source: InputFile) -> Iterator[tuple[str, Record]]:
             file = pyarrow.parquet.ParquetFile(opened)
             features = _features(file.schema_arrow.metadata or {})
             for group in range(file.num_row_groups):
-                rows = _rows_that_fit(file, group, source)
-                for batch in file.iter_batches(rows, [group], use_threads=False):
-                    size += batch.nbytes
-                    if source.file.uploaded:
-                        check_upload_size(f"{source.file.name}, once unpacked,", size)
-                    for index in range(len(batch) if batch.nbytes > RECORD_CHARACTERS else 0):
-                        if batch.slice(index, 1).nbytes > RECORD_CHARACTERS:
-                            cause = f"the row is over the limit of {RECORD_CHARACTERS:,} bytes"
-                            raise source.refusal(f"row {number + index + 1}", cause)
+                _check_group(file, group, source)
+                packed = _keeping_dictionaries(opened, file, group)
+                unpacked, rows_at_once = _measure(packed, number, source)
+                size += unpacked
+                if source.file.uploaded:
+                    check_upload_size(f"{source.file.name}, once unpacked,", size)
+                for batch in file.iter_batches(rows_at_once, [group], use_threads=False):
                     for record in batch.to_pylist():
                         number += 1
                         yield f"row {number}", _named(record, features)
-    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise source.refusal(None, "this is not a whole Parquet file") from error
 
 
-def _rows_that_fit(file: Any, number: int, source: InputFile) -> int:
-    """Return how many rows are safe to unpack at once: each may repeat the largest value."""
-    group, limit = file.metadata.row_group(number), WORKBOOK_MEGABYTES * 2**20
-    size = group.total_byte_size
-    if size <= limit:
-        if not number:
-            # Asking for a damaged column's metadata aborts the process. This raises instead.
-            file.scan_contents()
-        values = sum(group.column(index).num_values for index in range(group.num_columns))
-        if _BYTES_A_VALUE * values <= limit:
-            return int(min(_ROWS_AT_ONCE, limit // max(size, 1)))
-    cause = f"a row group unpacks to over the limit of {WORKBOOK_MEGABYTES:,} MB"
-    raise source.refusal(None, f"{cause}. Save it with smaller row groups, or as JSONL")
+def _check_group(file: Any, number: int, source: InputFile) -> None:
+    """Refuse a row group whose metadata alone shows that it is too large."""
+    group = file.metadata.row_group(number)
+    _check_size(group.total_byte_size, source)
+    if not number:
+        # Asking for a damaged column's metadata aborts the process. This raises instead.
+        file.scan_contents(batch_size=_SAFE_ROWS)
+    values = sum(group.column(index).num_values for index in range(group.num_columns))
+    _check_size(_BYTES_A_VALUE * values, source)
+
+
+def _check_size(size: int, source: InputFile) -> None:
+    if size > WORKBOOK_MEGABYTES * 2**20:
+        cause = f"a row group unpacks to over the limit of {WORKBOOK_MEGABYTES:,} MB"
+        raise source.refusal(None, f"{cause}. Save it with smaller row groups, or as JSONL")
+
+
+def _keeping_dictionaries(opened: BinaryIO, file: Any, number: int) -> Iterator[Any]:
+    """Yield a row group's batches, where a text that many rows repeat is in memory only once."""
+    import pyarrow.parquet
+
+    group = file.metadata.row_group(number)
+    columns = [group.column(index) for index in range(group.num_columns)]
+    encodings = {column.path_in_schema: " ".join(column.encodings) for column in columns}
+    repeating = [
+        path for path, used in encodings.items() if "DICTIONARY" in used and "DELTA" not in used
+    ]
+    # With this encoding, each row may repeat the one before it at no cost in the file.
+    has_prefixes = any("DELTA_BYTE_ARRAY" in used for used in encodings.values())
+    packed = pyarrow.parquet.ParquetFile(opened, metadata=file.metadata, read_dictionary=repeating)
+    rows = _SAFE_ROWS if has_prefixes else _ROWS_AT_ONCE
+    yield from packed.iter_batches(rows, [number], use_threads=False)
+
+
+def _measure(batches: Iterable[Any], rows_before: int, source: InputFile) -> tuple[int, int]:
+    """Return a row group's unpacked size, and how many of its rows to unpack at once."""
+    total, rows_at_once = 0, _ROWS_AT_ONCE
+    for batch in batches:
+        size = sum(map(_unpacked_size, batch.columns))
+        _check_size(total := total + size, source)
+        if size > RECORD_CHARACTERS:
+            rows_at_once = _SAFE_ROWS
+            for index in range(len(batch)):
+                if sum(map(_unpacked_size, batch.slice(index, 1).columns)) > RECORD_CHARACTERS:
+                    cause = f"the row is over the limit of {RECORD_CHARACTERS:,} bytes"
+                    raise source.refusal(f"row {rows_before + index + 1}", cause)
+        rows_before += len(batch)
+    return total, rows_at_once
+
+
+def _unpacked_size(array: Any) -> int:
+    from pyarrow import compute, types
+
+    kind = array.type
+    if types.is_struct(kind):
+        return sum(map(_unpacked_size, array.flatten()))
+    if types.is_map(kind):
+        return _unpacked_size(array.values)
+    if types.is_nested(kind):
+        return _unpacked_size(array.flatten())
+    if types.is_dictionary(kind) and not types.is_primitive(kind.value_type):
+        lengths = compute.binary_length(array.dictionary).take(array.indices)
+        return int(compute.sum(lengths).as_py() or 0)
+    return int(array.nbytes)
 
 
 def _features(metadata: dict[bytes, bytes]) -> Any:

@@ -16,17 +16,19 @@ from rncrf.formats.files.source import (
     InputFile,
     NamedFile,
     ReadOptions,
-    RefusalError,
     listed,
     peek,
     quoted,
 )
 from rncrf.formats.opinion_lists import attach_opinions
+from rncrf.formats.prose import refuse_titles, with_only_prose_column
 from rncrf.formats.records.roles import ROLES
 from rncrf.formats.registry import READ_FORMATS
 from rncrf.formats.rows.label_names import named_label
-from rncrf.formats.rows.markup import MARKUP_CHOICES, mind_markup, refuse_markup
+from rncrf.formats.rows.markup import MARKUP_CHOICES, count_misdecoded, mind_markup, refuse_markup
 from rncrf.formats.rows.raw import Row
+from rncrf.formats.rows.slips import BROKEN_LABELS, ODD_ROWS, Slips
+from rncrf.formats.rows.text_columns import NO_ANSWER, PLACEHOLDERS, review_parts, without_false_ids
 from rncrf.formats.rows.unread import UnreadColumns
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
 from rncrf.text.labels import Labels
@@ -37,9 +39,7 @@ from rncrf.text.sentences import Sentence
 __all__ = ["READ_FORMATS", "NamedFile", "ReadOptions", "Reader", "read_sentences"]
 
 EMPTY_TEXTS: Final = "Rows with no text were skipped"
-ODD_ROWS: Final = "Unlabelled rows that are too long, or hold what is not text, were skipped"
 
-_ROWS_FOR_AN_ODD_ONE: Final = 100
 _SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
 
 
@@ -88,54 +88,77 @@ class Reader:
             return found
         return attach_opinions(found, listed.path, report, name=listed.name, encoding=encoding)
 
+    def rows(self, source: InputFile) -> tuple[InputFile, list[Row], Iterator[Row]]:
+        """Return the file with its text column settled, its first rows, and then all of them."""
+        if source.options.text_column or not self.format.has_columns:
+            return source, *peek(self.format.rows(source))
+        counts = source.report.counts.copy()
+        try:
+            sample, rows = peek(self.format.rows(source))
+        except RncrfError as error:
+            if not (error.remedy and error.remedy.option == "text_column"):
+                raise
+            source.report.counts = counts
+            return self.rows(with_only_prose_column(source, error))
+        refuse_titles(sample, source)
+        return source, sample, rows
+
     def _sentences(self, source: InputFile) -> Iterator[Sentence]:
+        source, sample, rows = self.rows(source)
         format, options, report = self.format, source.options, source.report
-        sample, rows = peek(format.rows(source))
         if format.plain_texts:
             refuse_markup(sample, source)
-        unread = None if options.ignore_labels else UnreadColumns(sample, source)
-        file_labels = FileLabels(source, format)
-        splits = format.holds_reviews and options.split_reviews
+        named = options.text_columns if format.has_columns else {}
+        in_parts = len(named) > 1 or any(named.values())
+        if format.has_columns:
+            rows = without_false_ids(sample, rows, source)
+        if in_parts:
+            sample, rows = peek(review_parts(rows, source))
+        holds_reviews = format.holds_reviews or in_parts
+        splits = holds_reviews and options.split_reviews
         language = options.language or ENGLISH
-        last, first_odd, count, odd = None, None, 0, 0
+        unread = None if options.ignore_labels else UnreadColumns(sample, source)
+        file_labels, slips = FileLabels(source, format), Slips(source)
+        last: Sentence | None = None
         annotators: set[str] = set()
         for row in rows:
-            count += 1
-            if format.holds_reviews and row.review_id is not None and row.position is None:
+            slips.rows += 1
+            if holds_reviews and not row.annotations and NO_ANSWER.fullmatch(row.text):
+                report.warn(PLACEHOLDERS, row.place)
+                continue
+            if holds_reviews and row.review_id is not None and row.position is None:
                 goes_on = last is not None and last.review_id == row.review_id
                 row.position = (last.position or 0) + 1 if last and goes_on else 0
             if format.plain_texts or options.markup:
                 mind_markup(row, source)
+            if not row.text.isascii():
+                count_misdecoded(row, source)
             if unread and row.columns:
                 unread.check(row)
             if options.from_annotator is not None:
                 annotators.update(row.annotations)
             try:
                 labels = file_labels.of(row)
-                sentences = _sentences(row, labels, language, split=splits and not row.is_sentence)
-            except RefusalError:
-                raise
             except RncrfError as error:
-                refusal = source.refusal(row.place, str(error))
-                if row.annotations and not options.ignore_labels:
-                    raise refusal from error
-                first_odd, odd = first_odd or refusal, odd + 1
-                report.warn(ODD_ROWS, row.place)
+                slips.add(row, error, BROKEN_LABELS)
+                labels = Labels()
+            try:
+                sentences = _sentences(row, labels, language, split=splits and not row.is_sentence)
+            except RncrfError as error:
+                slips.add(row, error, ODD_ROWS)
                 continue
             if sentences:
                 last = sentences[-1]
                 yield from sentences
             else:
                 report.warn(EMPTY_TEXTS, row.place)
-        # A few odd rows do not refuse a dump. Many show that it is being misread.
-        if first_odd and odd * _ROWS_FOR_AN_ODD_ONE > count:
-            raise first_odd
+        slips.check()
         if last is None:
             raise source.refusal(None, f"read as {format.description}, the file has no sentences")
         if options.from_annotator is not None and options.from_annotator not in annotators:
             cause = f"nothing is by {quoted(options.from_annotator)}"
-            named = listed(sorted(filter(None, annotators))) or "nobody"
-            raise source.refusal(None, f"{cause}. The file names {named}")
+            known = listed(sorted(filter(None, annotators))) or "nobody"
+            raise source.refusal(None, f"{cause}. The file names {known}")
 
 
 def _check_choice(what: str, given: str | None, choices: Sequence[str]) -> None:

@@ -28,17 +28,23 @@ class ReadFormat:
     """Whether nothing in the format shows that its texts are free of markup."""
     in_two_files: bool = False
     """Whether its reader takes the companion file. For the others that is an opinion list."""
+    has_columns: bool = False
+    """Whether its texts are in columns or fields that a user can name."""
 
 
 READ_FORMATS: Final = {
-    "jsonl": ReadFormat("JSON Lines", jsonl.read, plain_texts=True),
+    "jsonl": ReadFormat("JSON Lines", jsonl.read, plain_texts=True, has_columns=True),
     "semeval": ReadFormat("SemEval XML", semeval.read, usual_labels=frozenset({ASPECT})),
     "opinions": ReadFormat("Opinion list", opinion_lists.read),
     "text": ReadFormat("Plain text", plain_text.read, holds_reviews=True, plain_texts=True),
-    "csv": ReadFormat("CSV", tables.read, holds_reviews=True, plain_texts=True),
-    "tsv": ReadFormat("TSV", tables.read, holds_reviews=True, plain_texts=True),
-    "xlsx": ReadFormat("Excel", tables.read, holds_reviews=True, plain_texts=True),
-    "parquet": ReadFormat("Parquet", parquet.read, holds_reviews=True, plain_texts=True),
+    "csv": ReadFormat("CSV", tables.read, holds_reviews=True, plain_texts=True, has_columns=True),
+    "tsv": ReadFormat("TSV", tables.read, holds_reviews=True, plain_texts=True, has_columns=True),
+    "xlsx": ReadFormat(
+        "Excel", tables.read, holds_reviews=True, plain_texts=True, has_columns=True
+    ),
+    "parquet": ReadFormat(
+        "Parquet", parquet.read, holds_reviews=True, plain_texts=True, has_columns=True
+    ),
     "bio": ReadFormat("BIO or CoNLL columns", bio.read),
     "conllu": ReadFormat("CoNLL-U", conllu.read),
     "aste": ReadFormat("ASTE triplets", aste.read),
@@ -48,12 +54,23 @@ READ_FORMATS: Final = {
     "apc": ReadFormat("PyABSA sentences with $T$", line_formats.read_placeholders),
     "hu-liu": ReadFormat("Hu and Liu's reviews", line_formats.read_hu_liu),
     "doccano": ReadFormat(
-        "doccano export", doccano.read, holds_reviews=True, from_browser=True, plain_texts=True
+        "doccano export",
+        doccano.read,
+        holds_reviews=True,
+        from_browser=True,
+        plain_texts=True,
+        has_columns=True,
     ),
     "label-studio": ReadFormat(
-        "Label Studio export", label_studio.read, holds_reviews=True, from_browser=True
+        "Label Studio export",
+        label_studio.read,
+        holds_reviews=True,
+        from_browser=True,
+        has_columns=True,
     ),
-    "prodigy": ReadFormat("Prodigy export", prodigy.read, holds_reviews=True, plain_texts=True),
+    "prodigy": ReadFormat(
+        "Prodigy export", prodigy.read, holds_reviews=True, plain_texts=True, has_columns=True
+    ),
     "brat": ReadFormat("brat standoff", brat.read, holds_reviews=True, in_two_files=True),
     "webanno": ReadFormat("INCEpTION's WebAnno TSV", webanno.read),
 }

@@ -129,6 +129,11 @@ def _with_wordless_pieces_joined(text: str, extents: list[Extent]) -> list[Exten
     return joined
 
 
+def review_id_of(text: str) -> str:
+    """Name a review that has no id. A row number would be shared by reviews in other files."""
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
 def split_review(review: Sentence, language: str = ENGLISH) -> Iterator[Sentence]:
     """Yield the sentences, each with its share of the labels. Spans and links stay whole."""
     labels = review.labels
@@ -148,8 +153,7 @@ def split_review(review: Sentence, language: str = ENGLISH) -> Iterator[Sentence
             review = Sentence(text, id, tokens, labels, review_id, first, columns)
         yield review
         return
-    # A row number would be shared by unrelated reviews in other files.
-    review_id = review_id or hashlib.blake2b(review.text.encode(), digest_size=6).hexdigest()
+    review_id = review_id or review_id_of(review.text)
     for position, (start, end) in enumerate(extents):
         yield Sentence(
             text=review.text[start:end],

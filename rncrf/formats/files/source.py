@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,11 +14,13 @@ from typing import Any, BinaryIO, Final, TypeVar
 from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.files.limits import RECORD_CHARACTERS, check_upload_size
 from rncrf.formats.files.report import Report
+from rncrf.text.column_polarity import COLUMN_POLARITIES
+from rncrf.text.labels import Polarity
 from rncrf.text.sentences import Sentence
 
 UTF_8: Final = "utf-8"
 ENCODING: Final = Remedy(
-    "encoding", "Name its encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8"
+    "encoding", "Name its encoding with --encoding (such as cp1252), or save it as UTF-8"
 )
 _QUOTED_CHARACTERS: Final = 60
 _NAMES_LISTED: Final = 20
@@ -33,7 +36,8 @@ class ReadOptions:
     format: str | None = None
     """A key of `READ_FORMATS`. By default it is told from the file's name and first lines."""
     encoding: str = UTF_8
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
+    """Several are the parts of one review. A name may end in "=positive" or "=negative"."""
     id_column: str | None = None
     sheet: str | None = None
     label_names: Mapping[str, str | None] = field(default_factory=dict)
@@ -62,6 +66,21 @@ class ReadOptions:
     """In a TSV file, whether quotes enclose "cells" or are part of the "text"."""
     language: str | None = None
     """Whose rules split reviews into sentences. By default, those of English."""
+
+    @property
+    def text_columns(self) -> dict[str, Polarity | None]:
+        """Each column that was named, with the polarity of what it holds."""
+        named = self.text_column or ()
+        columns = {}
+        for one in [named] if isinstance(named, str) else named:
+            name, _, ending = one.rpartition("=")
+            polarity = COLUMN_POLARITIES.get(ending.lower()) if name else None
+            columns[name if polarity else one] = polarity
+        return columns
+
+    @property
+    def first_text_column(self) -> str | None:
+        return next(iter(self.text_columns), None) if self.text_column else None
 
 
 class RefusalError(RncrfError):
@@ -125,6 +144,10 @@ class InputFile:
         encoding = self.options.encoding
         count = 0
         try:
+            if encoding.lower() == UTF_8:
+                with self.open() as raw:
+                    # Of three bytes it reads only a byte-order mark, and guesses nothing.
+                    encoding = json.detect_encoding(raw.read(3).ljust(3)).removesuffix("-sig")
             with self.open() as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
                 read = file.read if piece else file.readline
                 while line := read(piece or RECORD_CHARACTERS + 1):

@@ -10,7 +10,7 @@ from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import InputFile, listed, quoted
 from rncrf.formats.records.items import Items, label_of_role, tuple_roles
-from rncrf.formats.records.roles import Layout, as_list, as_sequence, usual_role
+from rncrf.formats.records.roles import Layout, as_list, as_sequence, is_flat_table, usual_role
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record
 from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
@@ -40,6 +40,8 @@ class Labeller:
             for name, value in record.items()
             if not usual_role(name) or value not in (None, "", [], "[]")
         }
+        names = list({name for record in self._sample for name in record})
+        self._predicted = fields.find_name(names, ["predicted"]) or "predicted"
         self._tuple_roles: dict[tuple[str, int], list[str]] = {}
         # A row with an empty list was labelled for whatever the other rows were.
         quiet = replace(self._source, report=Report())
@@ -64,11 +66,16 @@ class Labeller:
         """Give the row its annotation, and its text if it has only tokens."""
         if not self.layout.used:
             return
-        items = self._gather(row, record, self._source)
+        try:
+            items = self._gather(row, record, self._source)
+        except RncrfError as error:
+            if error.remedy:
+                raise
+            row.fault, items = error, Items(row, self._source)
         if items is not None:
             covers = None if None in self._covers or not self._covers else [*map(str, self._covers)]
             parts = items.parts if items.marks and not items.said else self._parts
-            predicted = record.get("predicted") in (True, "True", "true", "TRUE")
+            predicted = fields.means_predicted(record.get(self._predicted))
             annotation = RawLabels(items.marks, (), covers, predicted, items.said, parts)
             row.annotations = {ANYONE: annotation}
 
@@ -82,7 +89,9 @@ class Labeller:
         id = fields.find_name(list(names), [self._source.options.id_column or "", *fields.ID_NAMES])
         ids = [str(record[id]) for record in self._sample if id and record.get(id)]
         texts = {self.layout.text_of(record) for record in self._sample}
-        return without_repeats(rows, by_id=len(set(ids)) < len(ids) or len(texts) == len(ids))
+        by_id = len(set(ids)) < len(ids) or len(texts) == len(ids)
+        is_ours = is_flat_table(names)
+        return without_repeats(rows, by_id=by_id or is_ours, by_columns=is_ours)
 
     def _gather(self, row: Row, record: Record, source: InputFile) -> Items | None:
         layout = self.layout

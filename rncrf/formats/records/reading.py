@@ -37,12 +37,11 @@ def _rows(
     records: Iterable[tuple[str, Record]], labeller: Labeller, source: InputFile
 ) -> Iterator[Row]:
     options = source.options
+    text_column = options.first_text_column
     for place, record in records:
         ours = "spans" in record or "covers" in record
         used = _unused(labeller.used_in(record), ours)
-        text, id, review, others = _roles(
-            tuple(record), options.text_column, options.id_column, used
-        )
+        text, id, review, others = _roles(tuple(record), text_column, options.id_column, used)
         row = _row(
             place, record, None if text == labeller.layout.tokens else text, id, review, others
         )
@@ -66,7 +65,9 @@ def _unused(labels: frozenset[str], ours: bool) -> frozenset[str]:
 
 def text_row(place: str, record: Record, options: ReadOptions, used: frozenset[str]) -> Row:
     """Return a record's text and ids, with the fields that are not `used` as its columns."""
-    text, id, review, others = _roles(tuple(record), options.text_column, options.id_column, used)
+    text, id, review, others = _roles(
+        tuple(record), options.first_text_column, options.id_column, used
+    )
     text = text or fields.text_name(list(record), options)
     if id is None:
         fields.id_name(list(record), options)
@@ -115,7 +116,7 @@ def _add_our_fields(row: Row, record: Record, with_labels: bool) -> None:
             **fields.other_fields(fields.object_in(record, "columns"), ()),
         }
     found = row.annotations.get(ANYONE)
-    predicted = record.get("predicted") is True
+    predicted = fields.means_predicted(record.get("predicted"))
     if with_labels and (record.get("spans") is not None or record.get("covers")):
         fields.list_in(record, "spans")
         found = found or RawLabels(())

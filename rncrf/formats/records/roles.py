@@ -1,7 +1,7 @@
 """What each of a record's fields holds, told from its name and its first values."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Final
 
@@ -62,6 +62,11 @@ _NUMBER: Final = re.compile(r"\s*-?\d+(?:\.\d*)?\s*")
 
 def usual_role(name: str) -> str | None:
     return _ROLE_OF_NAME.get(fields.plain_name(name))
+
+
+def is_flat_table(names: Collection[str]) -> bool:
+    """Whether these are the columns of our own table with a quad in each row."""
+    return all(name in names for name in ("sentence", "predicted", "aspect_start", "opinion_end"))
 
 
 def item_roles(names: tuple[str, ...], options: ReadOptions) -> Mapping[str, str | None]:
@@ -125,7 +130,7 @@ class Layout:
         roles = {
             name: options.fields.get(name) or usual_role(name)
             for name in self._filled
-            if name != options.id_column
+            if name != options.id_column and (name == text or name not in options.text_columns)
         }
         self._names_terms = bool({"aspect", "opinion", "term"} & set(roles.values()))
         if text and self._filled.get(text) and self._mostly(text, _is_word_list):

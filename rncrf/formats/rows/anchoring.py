@@ -10,7 +10,7 @@ import regex
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import quoted
-from rncrf.formats.rows.raw import Mark
+from rncrf.formats.rows.raw import Mark, TermError
 from rncrf.text.labels import Extent
 
 RE_ANCHORED: Final = "Spans whose offsets did not spell their term were moved to it"
@@ -42,7 +42,7 @@ def anchor(text: str, mark: Mark, place: str, report: Report) -> Extent:
         report.warn(RE_ANCHORED, place)
         return found[0]
     times = f"occurs {len(found)} times" if found else "is not"
-    raise RncrfError(
+    raise (RncrfError if found else TermError)(
         f"the span {start}-{end} covers {quoted(text[max(start, 0) : end])}, but its term is "
         f"{quoted(term)}, which {times} in the text. Correct the offsets or the term"
     )

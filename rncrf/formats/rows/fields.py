@@ -29,6 +29,11 @@ ID_NAMES: Final = ("id", "sentenceid", "sentid", "sid")
 TOKEN_NAMES: Final = ("tokens", "words", "token")
 REVIEW_ID_NAMES: Final = ("reviewid", "rid")
 
+_NO: Final = frozenset(
+    {"", "0", "0.0", "no", "n", "f", "false", "falsch", "faux", "falso", "onwaar", "falsk"}
+    | {"falskt", "usann", "epätosi", "fałsz", "nepravda", "hamis", "yanliş", "yanlış", "ложь"}
+)
+"""With what Excel writes for FALSE in the languages that translate it."""
 _ITEM: Final = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d-]))?""")
 
 
@@ -50,13 +55,17 @@ def find_name(names: Sequence[str], wanted: Sequence[str]) -> str | None:
 
 
 def text_names(options: ReadOptions) -> Sequence[str]:
-    return [options.text_column] if options.text_column else TEXT_NAMES
+    return [first] if (first := options.first_text_column) else TEXT_NAMES
 
 
 def text_name(names: Sequence[str], options: ReadOptions) -> str:
+    """Return the first text column, once it is sure that all those that were named exist."""
+    for wanted in options.text_columns:
+        if find_name(names, [wanted]) is None:
+            raise _no_column(wanted, "text", names)
     name = find_name(names, text_names(options))
     if name is None:
-        raise _no_column(options.text_column or "text", "text", names)
+        raise _no_column("text", "text", names)
     return name
 
 
@@ -122,9 +131,14 @@ def confidence(value: object) -> float | None:
     if _is_blank(value):
         return None
     try:
-        return float(str(value))
+        return float(str(value).replace(",", "."))
     except ValueError:
         raise RncrfError(f'"confidence" must be a number, but is {quoted(value)}') from None
+
+
+def means_predicted(value: object) -> bool:
+    """Anything but a plain no does, since each spreadsheet has its own word for yes."""
+    return value is not None and str(value).strip().casefold() not in _NO
 
 
 def list_in(record: Mapping[str, Any], name: str) -> list[Any]:

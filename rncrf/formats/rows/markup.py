@@ -13,6 +13,10 @@ MARKUP_CHOICES: Final = ("keep", "html")
 HAS_HTML: Final = "Texts hold HTML, which was kept as it is"
 HAS_MARKUP: Final = "Texts that seem to hold labels as markup were kept as they are"
 HTML_UNDER_SPANS: Final = "Texts kept their HTML, since the offsets of their spans count it"
+MISDECODED: Final = (
+    "Texts have letters such as Ã© or ðŸ, so an earlier program read their UTF-8 as another "
+    "encoding. They were kept as they are"
+)
 ADDRESS: Final = re.compile(r"\A\s*(?:[a-z][a-z0-9]+://|/data/)\S+\s*\Z")
 
 _KEEP: Final = Remedy(
@@ -45,6 +49,11 @@ _HTML: Final = re.compile(
     r"</?(?:br|p|div|span|a|b|i|u|em|strong|li|ul|ol|h\d|img)(?:\s[^<>]{0,500})?/?>"
     r"|&(?:amp|quot|lt|gt|nbsp|apos|#\d{2,6}|#x[\da-f]{2,5});",
     re.IGNORECASE,
+)
+_LATER_BYTE: Final = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_UTF_8_AS_CP1252: Final = re.compile(
+    rf"â€|ðŸ|ï¿½|[ÃÂ][\x80-\xaa\xac-\xba\xbc-\xbf€Ÿ‰]|(?:[Ä-Ù]{_LATER_BYTE}){{2}}"
+    rf"|[à-í]{_LATER_BYTE}{{2}}[à-í]|[a-z][ÄÅ]{_LATER_BYTE}"
 )
 _BLOCKS: Final = re.compile(r"br|p|div|li|tr|h\d|blockquote")
 
@@ -80,6 +89,11 @@ def mind_markup(row: Row, source: InputFile) -> None:
         row.text, row.tokens = _HtmlText().of(text), ()
     else:
         source.report.warn(HAS_HTML, row.place, remedy=_TO_TEXT)
+
+
+def count_misdecoded(row: Row, source: InputFile) -> None:
+    if _UTF_8_AS_CP1252.search(row.text):
+        source.report.warn(MISDECODED, row.place)
 
 
 def _has_offsets(row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -27,6 +27,10 @@ _WORD: Final = re.compile(r"\S+")
 _HELD_FOR_REPEATS: Final = 50_000
 _token: Final = lru_cache(maxsize=1 << 14)(Token)
 _STAND_IN_ID: Final = re.compile(r"unnamed-\d+")
+
+
+class TermError(RncrfError):
+    """A term that is neither at its offsets nor anywhere else in its text."""
 
 
 class Mark(NamedTuple):
@@ -108,6 +112,8 @@ class Row:
     columns: Mapping[str, str] = field(default_factory=dict)
     is_sentence: bool = False
     """Whether it must stay whole, in a format that otherwise holds reviews."""
+    fault: RncrfError | None = None
+    """Why its labels could not be read, where the rows after it still can be."""
 
 
 def id_or_stand_in(id: str | None, number: int) -> str:
@@ -152,13 +158,20 @@ def joined_pieces(row: Row, pieces: Sequence[Mark], report: Report) -> Mark | No
     return pieces[0]._replace(end=max(piece.end for piece in pieces), term=None)
 
 
-def without_repeats(rows: Iterable[Row], *, by_id: bool = False) -> Iterator[Row]:
+def without_repeats(
+    rows: Iterable[Row], *, by_id: bool = False, by_columns: bool = False
+) -> Iterator[Row]:
     """Make one row of those that repeat a text for each of its aspects, even if shuffled."""
-    held: OrderedDict[tuple[str | None, str], Row] = OrderedDict()
+    held: OrderedDict[Hashable, Row] = OrderedDict()
     for row in rows:
-        key = (row.id if by_id else None) if row.annotations else row.place, row.text
+        key: Hashable = row.place
+        if row.annotations:
+            predicted = row.annotations[ANYONE].predicted
+            review = (row.review_id, row.position, *row.columns.items()) if by_columns else None
+            key = row.text, by_id and row.id, predicted, review
         first = held.setdefault(key, row)
         if first is not row:
+            first.fault = first.fault or row.fault
             old = first.annotations[ANYONE]
             if len(old.marks) + len(old.said) > SPANS_IN_A_ROW:
                 yield first  # It is over the limit, and will be refused.

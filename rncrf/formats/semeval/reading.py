@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Final
+from typing import BinaryIO, Final
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers import expat
 
@@ -10,6 +10,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from rncrf.errors import RncrfError
+from rncrf.formats.files.limits import RECORD_CHARACTERS
 from rncrf.formats.files.source import ENCODING, UTF_8, InputFile, quoted
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.anchoring import spells
@@ -71,6 +72,23 @@ def read(source: InputFile) -> Iterator[Row]:
         raise source.refusal(None, "this is not SemEval XML: it has no <sentence> element")
 
 
+class _Rationed:
+    """Gives the parser only so many bytes for one sentence, since it holds them all in memory."""
+
+    def __init__(self, file: BinaryIO, source: InputFile) -> None:
+        self.left = RECORD_CHARACTERS
+        self._file, self._source, self._line = file, source, 1
+
+    def read(self, size: int) -> bytes:
+        if self.left < 0:
+            cause = f"an element is over the limit of {RECORD_CHARACTERS:,} bytes"
+            raise self._source.refusal(f"line {self._line}", cause)
+        piece = self._file.read(size)
+        self.left -= len(piece)
+        self._line += piece.count(b"\n")
+        return piece
+
+
 def _events(source: InputFile) -> Iterator[tuple[str, Element]]:
     try:
         encoding = codecs.lookup(source.options.encoding).name
@@ -79,7 +97,14 @@ def _events(source: InputFile) -> Iterator[tuple[str, Element]]:
             target=TreeBuilder(), encoding=None if encoding.startswith(UTF_8) else encoding
         )
         with source.open() as file:
-            yield from iterparse(file, ("start", "end"), parser)
+            rationed = _Rationed(file, source)
+            depth = 0
+            for event, element in iterparse(rationed, ("start", "end"), parser):
+                if element.tag.endswith("sentence"):
+                    depth += 1 if event == "start" else -1
+                if not depth:
+                    rationed.left = RECORD_CHARACTERS
+                yield event, element
     except DefusedXmlException as error:
         cause = "it declares XML entities, and the limit is none. Remove the <!ENTITY> declarations"
         raise source.refusal(None, cause) from error
@@ -142,7 +167,7 @@ def _row(
     if stated is not None:
         covers = stated.split()
         parts = [part for part in PARTS if part in sentence.get("parts", "")]
-    predicted = sentence.get("predicted") == "true"
+    predicted = fields.means_predicted(sentence.get("predicted"))
     return Row(
         place,
         text,

@@ -23,6 +23,12 @@ _QUOTES: Final = Remedy(
     "quotes",
     "Use --quotes text if quotes are part of the text, or --quotes cells if they enclose it",
 )
+_JOINS_ROWS: Final = "a quote opens here and closes on a later line, which would join rows"
+SEVERAL_LINES: Final = "Lines between a pair of quotes were read as one text"
+_NUMBER: Final = re.compile(r"\s*\d[\d.,:/ TZ+-]*")
+"""Or a date in figures."""
+_SURVEY_CELL: Final = re.compile(r'\{"ImportId":|Open-Ended Response\Z')
+_MOST_FURTHER_HEADERS: Final = 2
 _NUMBER_OR_SENTENCE: Final = re.compile(r"\s*(?:\d[\d.,:/ -]*|.*\S \S.*[.!])\s*")
 _WORD_NAMES: Final = (*fields.TOKEN_NAMES, "word")
 _LONGEST_WORD: Final = 12
@@ -43,7 +49,7 @@ def delimited_lines(source: InputFile, usual_delimiter: str) -> Iterator[Line]:
         dialect = dialect._replace(quoted=source.options.quotes == "cells")
     elif "\t" in (dialect.delimiter, usual_delimiter):
         dialect = dialect._replace(quoted=_has_quoting(source, dialect))
-    return _lines(source, dialect)
+    return _lines(source, dialect, checks_quotes=not source.options.quotes)
 
 
 def _has_quoting(source: InputFile, dialect: _Dialect) -> bool:
@@ -76,12 +82,13 @@ def _has_quoting(source: InputFile, dialect: _Dialect) -> bool:
     except csv.Error:
         return False
     if joined:
-        cause = "a quote opens here and closes on a later line, which would join rows"
-        raise source.refusal(f"row {joined}", cause, _QUOTES)
+        raise source.refusal(f"row {joined}", _JOINS_ROWS, _QUOTES)
     return True
 
 
-def _lines(source: InputFile, dialect: _Dialect, *, strict: bool = True) -> Iterator[Line]:
+def _lines(
+    source: InputFile, dialect: _Dialect, *, strict: bool = True, checks_quotes: bool = False
+) -> Iterator[Line]:
     reader = csv.reader(
         source.lines(),
         delimiter=dialect.delimiter,
@@ -89,9 +96,12 @@ def _lines(source: InputFile, dialect: _Dialect, *, strict: bool = True) -> Iter
         skipinitialspace=dialect.spaced,
         strict=strict,
     )
-    number = 0
+    number = lines_read = 0
     try:
         for number, cells in enumerate(reader, start=1):
+            if checks_quotes and reader.line_num > lines_read + 1:
+                _check_line_breaks(f"row {number}", cells, dialect, source)
+            lines_read = reader.line_num
             if "".join(cells).strip():
                 yield number, cells
     except csv.Error as error:
@@ -100,6 +110,23 @@ def _lines(source: InputFile, dialect: _Dialect, *, strict: bool = True) -> Iter
             "a cell opens a quote and does not end with one. Put quotes around the whole cell, "
             'and write a quote inside it as ""',
         ) from error
+
+
+def _check_line_breaks(place: str, cells: list[str], dialect: _Dialect, source: InputFile) -> None:
+    """Raise if a row with line breaks would be several rows of its kind, but for a stray quote."""
+    if len(cells) == 1:
+        source.report.warn(SEVERAL_LINES, place, remedy=_QUOTES)
+        return
+    # In prose, a space follows a comma.
+    delimiter = re.escape(dialect.delimiter) + ("" if dialect.spaced else r"(?=[^ ])")
+    lines = dialect.delimiter.join(cells).splitlines()
+    own = _kinds(cells)
+    if sum(_kinds(re.split(delimiter, line)) == own for line in lines) > 1:
+        raise source.refusal(place, _JOINS_ROWS, _QUOTES)
+
+
+def _kinds(cells: Sequence[str]) -> list[bool]:
+    return [bool(_NUMBER.fullmatch(cell)) for cell in cells]
 
 
 def _dialect(source: InputFile, usual: str) -> _Dialect:
@@ -155,6 +182,34 @@ def _heads_texts(sample: Sequence[Line], index: int, column: int) -> bool:
     if any(_filled(line) >= _filled(sample[index]) for line in sample[:index]):
         return over_texts and not like_data
     return over_texts or not like_data
+
+
+def more_headers(header: Line, below: Sequence[Line]) -> int:
+    """Return how many of the rows below the header are headers too, as in a survey's export."""
+    for count in range(min(_MOST_FURTHER_HEADERS, len(below)), 0, -1):
+        cells = below[count - 1][1]
+        if cells == header[1]:
+            continue  # It is counted as a repeat.
+        if any(map(_SURVEY_CELL.match, cells)):
+            return count
+        if count == 1 and _names_columns(cells, header[1], below[1:]):
+            return count
+    return 0
+
+
+def _names_columns(cells: Sequence[str], header: Sequence[str], data: Sequence[Line]) -> bool:
+    """Whether two cells say their headings again, or are titles above nothing but numbers."""
+    if any(_kinds(cells)):
+        return False
+
+    def is_name(column: int, cell: str, heading: str) -> bool:
+        below = [row[column] for _, row in data if len(row) > column and row[column]]
+        is_title = " " in cell.strip() or cell[1:].lower() != cell[1:] != cell[1:].upper()
+        repeats = fields.plain_name(cell) == fields.plain_name(heading) and cell not in below
+        return repeats or (is_title and len(below) > 2 and all(_kinds(below)))
+
+    pairs = enumerate(zip(cells, header, strict=False))
+    return len({cell for column, (cell, name) in pairs if cell and is_name(column, cell, name)}) > 1
 
 
 def likely_header(sample: Sequence[Line]) -> int:

@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from typing import Any, Final
@@ -21,6 +21,7 @@ OTHER_SHEETS: Final = f"Other sheets were not read; {_ANOTHER.advice}"
 
 _ZERO_PADDED: Final = re.compile("0+")
 _ESCAPED_CONTROL: Final = re.compile("_x(00[01][0-9A-Fa-f])_")
+_MERGE: Final = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _DAMAGE: Final = (
     zipfile.BadZipFile,
     zlib.error,
@@ -33,6 +34,12 @@ _DAMAGE: Final = (
 )
 
 
+class MergedCell(str):
+    """The text of a merged cell, in a row below its first."""
+
+    __slots__ = ()
+
+
 def sheet_names(source: InputFile) -> list[str]:
     with _workbook(source, cached=False) as book:
         return [sheet.title for sheet in book.worksheets]
@@ -42,7 +49,7 @@ def workbook_lines(source: InputFile) -> Iterator[Line]:
     """Yield the rows that are not empty, of the chosen sheet or the first with a text column."""
     with _workbook(source, cached=False) as book:
         chosen = _chosen_sheet(book, source)
-        yield from _lines(chosen, source)
+        yield from _with_merged_cells(_lines(chosen, source), chosen)
 
 
 @contextmanager
@@ -96,25 +103,67 @@ def _one_of(sheets: Collection[str]) -> Remedy:
 def _lines(sheet: Any, source: InputFile) -> Iterator[Line]:
     with ExitStack() as stack:
         results = None
-        for number, row in enumerate(sheet.iter_rows(), start=1):
-            cells = [_shown(cell) for cell in row]
+        for number, row in enumerate(_filled_cells(sheet), start=1):
+            shown = {cell.column: _shown(cell) for cell in row}
             if any(cell.data_type == "f" for cell in row):
                 # A formula's last result is only in a second view of the workbook.
                 if results is None:
                     book = stack.enter_context(_workbook(source, cached=True))
-                    results = enumerate(book[sheet.title].iter_rows(), start=1)
+                    results = enumerate(_filled_cells(book[sheet.title]), start=1)
                 computed = next(cached for at, cached in results if at == number)
-                for index, cell in enumerate(computed):
-                    if cell.value is not None and cell.data_type != "e":
-                        cells[index] = _shown(cell)
-            if "".join(cells).strip():
+                shown |= {cell.column: _shown(cell) for cell in computed if cell.data_type != "e"}
+            if "".join(shown.values()).strip():
+                cells = [""] * max(shown)
+                for column, cell in shown.items():
+                    cells[column - 1] = cell
                 yield number, cells
+
+
+def _filled_cells(sheet: Any) -> Any:
+    """Yield each row's cells that have a value. openpyxl would pad it up to its last styled one."""
+    from openpyxl.cell.read_only import ReadOnlyCell
+
+    sheet._get_row = lambda cells, *_: [
+        ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None
+    ]
+    return sheet.iter_rows()
+
+
+def _with_merged_cells(lines: Iterable[Line], sheet: Any) -> Iterator[Line]:
+    """Give a cell that is merged down several rows to each of them. Only the first stores it."""
+    merges = _merges(sheet)
+    running: dict[int, tuple[int, MergedCell]] = {}
+    for number, cells in lines:
+        running = {column: merge for column, merge in running.items() if merge[0] >= number}
+        for column, (_, cell) in running.items():
+            cells += [""] * (column - len(cells))
+            cells[column - 1] = cell
+        for column, last_row in merges.get(number, ()):
+            if column <= len(cells):
+                running[column] = last_row, MergedCell(cells[column - 1])
+        yield number, cells
+
+
+def _merges(sheet: Any) -> dict[int, set[tuple[int, int]]]:
+    """Return the column and last row of the merges that start in each row.
+
+    They are listed after the cells, where openpyxl's streaming reader never looks.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, set[tuple[int, int]]] = {}
+    with sheet._get_source() as xml:
+        tail = b""
+        while piece := xml.read(1 << 20):
+            for letters, first, last in _MERGE.findall(tail + piece):
+                column = column_index_from_string(letters.decode())
+                merges.setdefault(int(first), set()).add((column, int(last)))
+            tail = piece[-100:]
+    return merges
 
 
 def _shown(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
     if isinstance(value, str):
         return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
     if isinstance(value, bool):

@@ -1,14 +1,17 @@
 """Tables with a header: a review or sentence in each row, or else a span, a term or a word."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
 from typing import Final
 
 from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.files.source import InputFile, peek, quoted
 from rncrf.formats.records.labelling import Labeller
 from rncrf.formats.records.reading import record_rows
+from rncrf.formats.records.roles import is_flat_table
 from rncrf.formats.rows import fields
+from rncrf.formats.rows.json_records import Record
 from rncrf.formats.rows.raw import Row
 from rncrf.formats.tables import span_rows, token_rows
 from rncrf.formats.tables.delimited import (
@@ -16,11 +19,13 @@ from rncrf.formats.tables.delimited import (
     Line,
     delimited_lines,
     likely_header,
+    more_headers,
     named_header,
 )
-from rncrf.formats.tables.excel import workbook_lines
+from rncrf.formats.tables.excel import MergedCell, workbook_lines
 
 REPEATED_HEADERS: Final = "Rows that repeat the header were skipped"
+MORE_HEADERS: Final = "Further header rows, such as a survey's questions, were skipped"
 ABOVE_HEADER: Final = "Rows above the header were skipped"
 
 
@@ -44,7 +49,11 @@ def header_and_lines(source: InputFile) -> tuple[Line, Iterator[Line]]:
             raise source.refusal(f"row {number}", cause)
     for number, _ in sample[:index]:
         source.report.warn(ABOVE_HEADER, f"row {number}")
-    return sample[index], chain(sample[index + 1 :], lines)
+    header, below = sample[index], sample[index + 1 :]
+    skipped = more_headers(header, below)
+    for number, _ in below[:skipped]:
+        source.report.warn(MORE_HEADERS, f"row {number}")
+    return header, chain(below[skipped:], lines)
 
 
 def column_names(header: Sequence[str]) -> list[str]:
@@ -61,6 +70,8 @@ def column_names(header: Sequence[str]) -> list[str]:
 def read(source: InputFile) -> Iterable[Row]:
     header, lines = header_and_lines(source)
     names = column_names(header[1])
+    if is_flat_table(names):
+        return record_rows(_flat_records(names, lines), _with_sentences(source))
     first, lines = peek(lines)
     sample = [dict(zip(names, cells, strict=False)) for _, cells in first]
     if token_rows.holds_tokens(names, sample):
@@ -75,6 +86,20 @@ def read(source: InputFile) -> Iterable[Row]:
     return labeller.without_repeats(_labelled(rows, text or "", labeller, source))
 
 
+def _flat_records(names: Sequence[str], lines: Iterable[Line]) -> Iterator[tuple[str, Record]]:
+    """Read our own flat table, without the apostrophes that keep its cells from being formulas."""
+    names = [*map(span_rows.unguarded, names)]
+    for number, cells in lines:
+        values = (span_rows.unguarded(cell) or None for cell in cells)
+        yield f"row {number}", dict(zip_longest(names, islice(values, len(names))))
+
+
+def _with_sentences(source: InputFile) -> InputFile:
+    """One of the file's own columns may be called `text`."""
+    named = source.options.text_column or "sentence"
+    return replace(source, options=replace(source.options, text_column=named))
+
+
 def plain_rows(source: InputFile) -> Iterator[Row]:
     """Yield the rows with all their other cells as columns."""
     return _text_rows(source, *header_and_lines(source))
@@ -84,16 +109,16 @@ def _labelled(
     rows: Iterable[Row], text: str, labeller: Labeller, source: InputFile
 ) -> Iterator[Row]:
     for row in rows:
-        if not labeller.may_use(row.columns):
-            yield row
-            continue
-        record = {**row.columns, text: row.text}
-        if used := labeller.used_in(record):
+        record = {**row.columns, text: row.text} if labeller.may_use(row.columns) else None
+        if record and (used := labeller.used_in(record)):
             try:
                 labeller.label(row, record)
             except RncrfError as error:
                 raise source.refusal(row.place, str(error)) from error
             row.columns = {name: cell for name, cell in row.columns.items() if name not in used}
+        if type(row.text) is MergedCell:
+            # A text that is merged over several rows is one review, with any labels of them all.
+            row.text = str(row.text) if row.annotations else ""
         yield row
 
 
@@ -102,7 +127,8 @@ def _text_rows(
 ) -> Iterator[Row]:
     place, names = f"row {header[0]}", column_names(header[1])
     try:
-        text = text or fields.text_name(names, source.options)
+        if not text or source.options.text_column:
+            text = fields.text_name(names, source.options)
         id = fields.id_name(names, source.options)
     except RncrfError as error:
         raise source.refusal(place, f"{error}. If this row is no header, add one") from error

@@ -35,7 +35,8 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
+    """Undo `spreadsheet_text`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
@@ -63,7 +64,7 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iter
             except RncrfError as error:
                 raise source.refusal(row.place, str(error)) from error
         covers = cells.get("covers", "").split() if ours else None
-        predicted = cells.get("predicted", "").lower() == "true"
+        predicted = fields.means_predicted(cells.get("predicted"))
         whole.annotations = {ANYONE: RawLabels(marks, ties, covers, predicted)}
         yield whole
 
@@ -76,7 +77,7 @@ def _mark(cells: Mapping[str, str], *, guarded: bool) -> Mark:
         cells.get("label", ASPECT).strip(),
         cells.get("polarity"),
         fields.confidence(cells.get("confidence")),
-        _unguarded(term) if term and guarded else term,
+        unguarded(term) if term and guarded else term,
     )
 
 
@@ -90,7 +91,7 @@ def _ties(cell: str, opinion: Mark) -> Iterator[RawLink]:
 def _sentence_row(
     row: Row, cells: Mapping[str, str], roles: Mapping[str, str], *, guarded: bool
 ) -> Row:
-    plain = _unguarded if guarded else str
+    plain = unguarded if guarded else str
     columns = {name: cell for name, cell in row.columns.items() if name not in roles}
     return Row(
         row.place,
