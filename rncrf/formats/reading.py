@@ -28,7 +28,13 @@ from rncrf.formats.rows.label_names import named_label
 from rncrf.formats.rows.markup import MARKUP_CHOICES, count_misdecoded, mind_markup, refuse_markup
 from rncrf.formats.rows.raw import Row
 from rncrf.formats.rows.slips import BROKEN_LABELS, ODD_ROWS, Slips
-from rncrf.formats.rows.text_columns import NO_ANSWER, PLACEHOLDERS, review_parts, without_false_ids
+from rncrf.formats.rows.text_columns import (
+    NO_ANSWER,
+    PLACEHOLDERS,
+    is_in_parts,
+    review_parts,
+    without_false_ids,
+)
 from rncrf.formats.rows.unread import UnreadColumns
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
 from rncrf.text.labels import Labels
@@ -108,12 +114,11 @@ class Reader:
         format, options, report = self.format, source.options, source.report
         if format.plain_texts:
             refuse_markup(sample, source)
-        named = options.text_columns if format.has_columns else {}
-        in_parts = len(named) > 1 or any(named.values())
+        in_parts = format.has_columns and is_in_parts(options)
         if format.has_columns:
             rows = without_false_ids(sample, rows, source)
         if in_parts:
-            sample, rows = peek(review_parts(rows, source))
+            sample, rows = peek(review_parts(rows, options, report))
         holds_reviews = format.holds_reviews or in_parts
         splits = holds_reviews and options.split_reviews
         language = options.language or ENGLISH

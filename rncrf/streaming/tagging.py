@@ -23,6 +23,7 @@ from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
 from rncrf.streaming.stream import Chunk, Outcome, Stream, run_stream
 from rncrf.system.progress import Progress, silent
+from rncrf.text.column_polarity import with_column_polarity
 from rncrf.text.pairs import propose_links
 from rncrf.text.sentences import Sentence
 
@@ -74,7 +75,7 @@ def tag_file(
 def tag_parsed(model: "Model", parsed: Sequence[Sentence], pairs: bool) -> list[Sentence]:
     """With `pairs`, a model that has not learnt links gets those that the app would propose."""
     tagged = [
-        replace(sentence, labels=labels)
+        replace(sentence, labels=with_column_polarity(labels, sentence.columns))
         for sentence, labels in zip(parsed, model.label(parsed), strict=True)
     ]
     return [*map(_with_links, tagged)] if pairs and "links" not in model.heads else tagged

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Final
 
 from rncrf.errors import Remedy
-from rncrf.formats.files.source import InputFile
+from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import InputFile, ReadOptions
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.raw import Row
 from rncrf.text.column_polarity import TEXT_COLUMN, TEXT_POLARITY
@@ -31,9 +32,15 @@ def says_nothing(cell: str) -> bool:
     return len(cell) < _LONGEST_PLACEHOLDER and bool(_NOTHING_TO_SAY.fullmatch(cell))
 
 
-def review_parts(rows: Iterable[Row], source: InputFile) -> Iterator[Row]:
+def is_in_parts(options: ReadOptions) -> bool:
+    """Whether each sentence is to know its text column."""
+    named = options.text_columns
+    return len(named) > 1 or any(named.values())
+
+
+def review_parts(rows: Iterable[Row], options: ReadOptions, report: Report) -> Iterator[Row]:
     """Yield a row for each named text column that says something. Labels are about the first."""
-    named = source.options.text_columns
+    named = options.text_columns
     first, *later = named
     for row in rows:
         columns, texts = dict(row.columns), {first: row.text}
@@ -45,7 +52,7 @@ def review_parts(rows: Iterable[Row], source: InputFile) -> Iterator[Row]:
             for name in filled
             if not says_nothing(texts[name]) or (name == first and row.annotations)
         ]
-        source.report.warn(PLACEHOLDERS, row.place, len(filled) - len(said))
+        report.warn(PLACEHOLDERS, row.place, len(filled) - len(said))
         if not filled:
             yield row
         review_id = row.review_id or row.id or review_id_of("\n".join(texts.values()))

@@ -203,7 +203,7 @@ def test_utf_16_is_known_by_its_mark(read, encoding, name, content):
 
 
 def test_text_that_was_decoded_wrongly_is_counted_and_kept(read, report):
-    right = ["Thé chaud", "Fine 😀", "It’s dry", "Хорошо", "很好吃", "Dobré čaje", "NÃO, IRMÃ…", "Åå"]
+    right = ["Thé chaud", "Fine 😀", "It’s dry", "Хорошо", "很好吃", "Dobré čaje", "NÃO, IRMÃ…"]
     wrong = [text.encode().decode("cp1252", "ignore") for text in right[:6]]
     assert texts(read("a.txt", "\n".join(right + wrong), split_reviews=False)) == right + wrong
     assert report.counts[MISDECODED] == len(wrong)

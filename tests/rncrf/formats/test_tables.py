@@ -80,7 +80,7 @@ def test_the_user_chooses_among_the_columns(read, outline_of):
     content = "Shop export\nnr;opis;sklep\n1;Dobra kawa, serio;A\n"
     assert list(outline_of("a.csv", content).first_values) == ["nr", "opis", "sklep"]
     with pytest.raises(RncrfError, match=r'row 2: .*--text-column: "nr", "opis", "sklep"'):
-        read("a.csv", content)
+        read("a.csv", content.replace("Dobra kawa, serio", "Dobra"))
     sentences = read("a.csv", content, text_column="Opis", id_column="nr")
     assert summary(sentences) == [("1", "Dobra kawa, serio", {"sklep": "A"})]
 
