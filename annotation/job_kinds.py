@@ -17,6 +17,7 @@ JOB_KINDS = {
     "try": JobKind("Tagging", "live", "annotation.learning.predicting:run_try"),
     "retrain": JobKind("Retraining", "live", "annotation.learning.training:run_training"),
     "rank": JobKind("Ranking", "live", "annotation.learning.ranking:run_ranking"),
+    "mistakes": JobKind("Finding its mistakes", "live", "annotation.learning.mistakes:run_search"),
     "train": JobKind("Training", "long", "annotation.learning.training:run_training"),
     "compare": JobKind("Comparing", "long", "annotation.learning.comparing:run_comparison"),
     "import": JobKind("Importing", "long", "annotation.importing.uploads:run_import"),
@@ -30,6 +31,7 @@ JOB_KINDS = {
     "return": JobKind("Bringing the file back", "long", "annotation.importing.removal:run_return"),
     "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
     "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
+    "upload": JobKind("Restoring", "long", "annotation.importing.uploads:run_restore"),
     "summary": JobKind("Summarising", "long", "annotation.summary.predicting:run_summary"),
     "predictions": JobKind(
         "Reading predictions", "long", "annotation.suggestions.files:run_taking"

@@ -8,7 +8,8 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, pairwise
+from math import exp
 from pathlib import Path
 
 from rncrf.active.disagreement import find_disagreements
@@ -21,6 +22,7 @@ from rncrf.text.tags import tokens_under
 
 CORRUPTED_SHARE = 0.05
 TOP_SHARE = 0.1
+CHANCES = (0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 1)
 
 Edit = tuple[Span | None, Span | None]
 """The span to take out, and the span to put in."""
@@ -85,13 +87,16 @@ def main() -> None:
     options.add_argument("--work", type=Path, default=Path("benchmark-work"), help="for caches")
     options.add_argument("--parser", default="spacy:en_core_web_md")
     options.add_argument("--corpus", default="res14")
+    options.add_argument("--preset", default="default")
     options.add_argument("--seeds", type=int, default=1)
     arguments = options.parse_args()
     materials = Materials(arguments.data, arguments.work, arguments.parser)
 
     for seed in range(arguments.seeds):
         sentences, mistakes = corrupt(materials.corpus(arguments.corpus, "train"), seed)
-        learner = Learner(PRESETS["default"], materials.parser, seed, cache=materials.out / "cache")
+        learner = Learner(
+            PRESETS[arguments.preset], materials.parser, seed, cache=materials.out / "cache"
+        )
         queue = find_disagreements(sentences, learner)
         top = queue[: int(TOP_SHARE * len(sentences))]
         found = Counter(mistakes[one.index] for one in top if one.index in mistakes)
@@ -102,6 +107,10 @@ def main() -> None:
         )
         for kind, count in Counter(mistakes.values()).items():
             print(f"  {kind}: {found[kind]} of {count}", flush=True)
+        for low, high in pairwise(CHANCES):
+            band = [one.index for one in queue if low < exp(-one.strength) <= high]
+            wrong = sum(index in mistakes for index in band)
+            print(f"  chance {low:.1%} to {high:.1%}: {wrong} of {len(band)} are corrupted")
 
 
 if __name__ == "__main__":

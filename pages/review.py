@@ -10,31 +10,34 @@ from db.records import Job
 from pages import labeller
 from pages.shell import session
 from pages.widgets.job_status import show_job
-from rncrf.active.disagreement import FOLDS
+from rncrf.active.disagreement import FOLDS, WORTH_READING
 
 IN_HAND = 40
 """Skipping goes round among these, as the browser does not tell the server of a skip."""
 
 
 def show() -> None:
-    st.title("Review")
     workspace, project, person = session.workspace(), session.project(), session.person()
     queue = suspects.queue(workspace, project.id, person, IN_HAND)
-
-    explanation, action = st.columns([3, 1], vertical_alignment="center")
-    explanation.write(
-        f"Find labels that may be wrong. A check trains {FOLDS} models, and each judges the "
-        "sentences that it did not learn from. The labels that they believe least come first. "
-        "The models make mistakes too."
-    )
-    if action.button(
-        "Check the labels", type="secondary" if queue.waiting else "primary", width="stretch"
-    ):
-        suspects.request_check(workspace, project.id, person)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Review", anchor=False, width="content")
+        st.caption(
+            "Labels that a model doubts, the least believable first. Test sentences are left out: "
+            "correcting only those that it doubts would flatter its score.",
+            width="stretch",
+        )
+        if st.button(
+            "Check the labels",
+            type="secondary" if queue.worth_reading else "primary",
+            help=f"It trains {FOLDS} models, and each judges the sentences that it did not learn.",
+        ):
+            suspects.request_check(workspace, project.id, person)
     # The component keeps its place on the page, and so its focus, whether or not a job shows.
     with st.container():
         if job := jobs.latest(workspace, project.id, suspects.JOB_KIND):
             show_job(workspace, person, job)
+        if queue.waiting:
+            _say_where_to_stop(queue)
 
     comparisons = [_comparison(item) for item in queue.head]
     labeller.review(
@@ -43,6 +46,21 @@ def show() -> None:
         remaining=queue.waiting,
         when_empty=_why_empty(job, queue),
     )
+
+
+def _say_where_to_stop(queue: suspects.Queue) -> None:
+    rest = queue.waiting - queue.worth_reading
+    if not queue.worth_reading:
+        st.success(
+            f"**You can stop here.** In the {rest:,} left, it is nearly always the model that errs."
+        )
+    elif rest:
+        st.markdown(
+            f"**Worth reading: the next {queue.worth_reading:,}**, whose labels get a chance below "
+            f"{WORTH_READING:.0%}. In the other {rest:,}, it is nearly always the model that errs."
+        )
+    else:
+        st.markdown(f"**All are worth reading:** their labels get below {WORTH_READING:.0%}.")
 
 
 def _why_empty(job: Job | None, queue: suspects.Queue) -> tuple[str, str]:

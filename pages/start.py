@@ -4,20 +4,21 @@ import streamlit as st
 
 from annotation import jobs
 from annotation.importing import ready_made
-from annotation.project_state import first_base
-from annotation.projects.catalogue import change_settings, get_project, list_projects
+from annotation.importing.uploads import Upload
+from annotation.projects.catalogue import get_project, list_projects
 from annotation.projects.deletion import deleted_projects
 from annotation.projects.restoring import request_undo
 from db.jobs import NO_PROJECT
-from db.records import Job, ProjectTask, Split
+from db.records import Job, Split
 from pages.panels.data.import_form import show_import_form
-from pages.panels.settings.task_settings import ask_task
+from pages.panels.start.backup_upload import offer_project_in
+from pages.panels.start.project_options import ProjectOptions, ask_options
 from pages.shell import screens, session
 from pages.widgets.job_status import STARTING, show_job
 from pages.widgets.text import plain
+from pages.widgets.upload_field import ask_for_file
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA
-from rncrf.starter.models import STARTER
 
 FAILURE_SECONDS = 600
 """How long this screen tells of a start that failed."""
@@ -32,23 +33,20 @@ def show() -> None:
     )
     if _follow_start():
         return
-    with st.expander("Label more than terms: links, polarities and categories"):
-        task = ask_task("new-task")
+    options = ask_options()
+    with st.container():
+        if options.lacks_categories and not options.file_has_categories:
+            st.info("Quads need categories. Choose a list above, or type your own.")
     sample, semeval = st.columns(2, border=True)
     with sample:
-        _offer_sample(task)
+        _offer_sample(options)
     with semeval:
-        _offer_semeval(task)
+        _offer_semeval(options)
     with st.container(border=True):
-        st.subheader(":material/upload_file: Your own file", anchor=False)
-        if first_base() == STARTER:
-            st.caption(
-                "A starter model makes suggestions from the first sentence. You can choose "
-                "another under Model."
-            )
-        if job := show_import_form(None):
-            session.choose_project(get_project(workspace, _with_task(job, task).project_id))
-            screens.go_to("data")
+        _offer_own_file(options)
+    with st.expander("Bring back a project from a backup"), session.plain_errors():
+        if upload := ask_for_file("A backup of this workspace or another", "backup-file"):
+            _offer_backup(upload)
     _offer_deleted()
 
 
@@ -61,7 +59,7 @@ def _follow_start() -> bool:
         return True
     st.session_state.pop(STARTING, None)
     if job and job.state == "done":
-        restored = job.kind == "restore"
+        restored = job.kind in ("restore", "upload")
         project_id = job.result["project"] if restored else job.project_id
         session.choose_project(get_project(workspace, project_id))
         screens.go_to("data" if restored else "label")
@@ -78,25 +76,22 @@ def _recent_failure() -> Job | None:
     return next((job for job in ended if (job.finished_at or 0) > since), None)
 
 
-def _with_task(job: Job, task: ProjectTask) -> Job:
-    change_settings(session.workspace(), job.project_id, session.actor(), task=task)
-    return job
-
-
 def _begin(job: Job) -> None:
     st.session_state[STARTING] = job.id
     st.rerun()
 
 
-def _offer_sample(task: ProjectTask) -> None:
+def _offer_sample(options: ProjectOptions) -> None:
     st.subheader(":material/bolt: The sample", anchor=False)
     st.write("See the whole loop in a minute, with no network.")
-    if st.button("Start with the sample", type="primary"):
-        _begin(_with_task(ready_made.request_sample(session.workspace(), session.actor()), task))
+    if st.button("Start with the sample", type="primary", disabled=options.lacks_categories):
+        job = ready_made.request_sample(session.workspace(), session.actor())
+        options.apply_to(job.project_id)
+        _begin(job)
     st.caption(plain(SAMPLE_DESCRIPTION))
 
 
-def _offer_semeval(task: ProjectTask) -> None:
+def _offer_semeval(options: ProjectOptions) -> None:
     st.subheader(":material/school: SemEval", anchor=False)
     st.write("The aspects are given, and you add the opinions.")
     with st.container(horizontal=True):
@@ -106,7 +101,7 @@ def _offer_semeval(task: ProjectTask) -> None:
             format_func=lambda name: CORPORA[name].title,
             label_visibility="collapsed",
         )
-        clicked = st.button("Download and start")
+        clicked = st.button("Download and start", disabled=options.lacks_categories)
     with st.container(gap=None):
         wanted: dict[Split, bool] = {
             "test": st.checkbox("Use the authors' test opinions, for a live F1", value=True),
@@ -115,8 +110,23 @@ def _offer_semeval(task: ProjectTask) -> None:
     if clicked:
         splits = [split for split, chosen in wanted.items() if chosen]
         job = ready_made.request_semeval(session.workspace(), session.actor(), corpus, splits)
-        _begin(_with_task(job, task))
+        options.apply_to(job.project_id)
+        _begin(job)
     st.caption(plain(CORPORA[corpus].credit))
+
+
+def _offer_own_file(options: ProjectOptions) -> None:
+    st.subheader(":material/upload_file: Your own file", anchor=False)
+    ready = options.file_has_categories or not options.lacks_categories
+    if job := show_import_form(None, ready=ready, if_backup=_offer_backup):
+        options.apply_to(job.project_id)
+        session.choose_project(get_project(session.workspace(), job.project_id))
+        screens.go_to("data")
+
+
+def _offer_backup(upload: Upload) -> None:
+    if job := offer_project_in(upload):
+        _begin(job)
 
 
 def _offer_deleted() -> None:

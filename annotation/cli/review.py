@@ -22,7 +22,10 @@ from rncrf.text.labels import Quad, Span
 @click.option("--no-check", is_flag=True, help="List the last check's queue, without training.")
 @workspace_option
 def command(name: str, count: int, seed: int, no_check: bool, folder: Path | None) -> None:
-    """Fill the Review queue by cross-validation, and print its head as JSONL."""
+    """Fill the Review queue by cross-validation, and print its head as JSONL.
+
+    Test sentences are left out: a model that chose which to correct would flatter its own score.
+    """
     with open_project(folder, name) as (workspace, project):
         if not no_check:
             with progress_bar() as progress:
@@ -43,6 +46,7 @@ def command(name: str, count: int, seed: int, no_check: bool, folder: Path | Non
             row["proposed_quads"] = [_quad_row(quad) for quad in item.quads]
         click.echo(json.dumps(row))
     click.echo(f"Waiting on the Review screen: {queue.waiting:,}.", err=True)
+    click.echo(f"Worth reading: the first {queue.worth_reading:,}.", err=True)
 
 
 def _row(span: Span) -> dict[str, Any]:

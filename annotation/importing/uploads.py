@@ -14,8 +14,10 @@ from annotation.importing.files import import_incoming
 from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
 from annotation.notices import language_warnings
 from annotation.projects.catalogue import change_settings, get_project
+from annotation.projects.project_restoring import WhichProjectError, restore_project
 from annotation.workspace import Workspace
 from db.engine.database import StorageError
+from db.jobs import NO_PROJECT
 from db.records import Job, Person
 from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import check_upload_size
@@ -142,6 +144,24 @@ def run_import(workspace: Workspace, job: Job, progress: Progress) -> dict[str, 
     except RncrfError as error:
         raise RncrfError(error.worded(on_screen)) from error
     return {"summary": result.summary(), "warnings": result.warnings}
+
+
+def request_restore(
+    workspace: Workspace, actor: Person | None, upload: Upload, name: str | None
+) -> Job:
+    """Ask for a project of an uploaded backup. With no `name`, that is its only one."""
+    arguments = {"upload": asdict(upload), "name": name}
+    return jobs.request(workspace, NO_PROJECT, actor, "upload", arguments)
+
+
+def run_restore(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
+    upload, name = Upload(**job.arguments["upload"]), job.arguments["name"]
+    path = upload.file(workspace).path
+    try:
+        project = restore_project(workspace, OPERATOR, path, name, progress, upload.name)
+    except WhichProjectError as error:
+        return {"choices": error.names}
+    return {"project": project.id}
 
 
 def use_as_lexicon(

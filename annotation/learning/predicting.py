@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
+from annotation.learning.bases import base_of
 from annotation.project_state import fits_trees
+from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import projects
 from db.learning.rankings import predicted_quad_rows, predicted_quads_from
@@ -17,6 +19,7 @@ from db.texts import sentences
 from rncrf.errors import Remedy, RncrfError
 from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.parsers.loading import load_parser
+from rncrf.parsers.names import in_language
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Labels, Span
 from rncrf.text.sentences import Sentence, Token
@@ -67,14 +70,27 @@ def evaluate(workspace: Workspace, project_id: int, progress: Progress = silent)
 
 def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     """Tag one typed sentence."""
-    model = model_versions.load(workspace, model_versions.version_in_use(workspace, job.project_id))
-    parsed = load_parser(model.record.parser, progress).parse([Sentence(job.arguments["text"])])
+    model, name, parser = _answering(workspace, job.project_id, progress)
+    parsed = load_parser(parser, progress).parse([Sentence(job.arguments["text"])])
     (found,) = model.label(parsed)
     return {
+        "by": name,
         "tokens": [list(token) for token in parsed[0].tokens],
         "spans": [asdict(span) for span in found.spans],
         "quads": predicted_quad_rows(found.quads),
     }
+
+
+def _answering(workspace: Workspace, project_id: int, progress: Progress) -> tuple[Model, str, str]:
+    """Return the model in use, or else the base, with its name and the parser that it needs."""
+    project = get_project(workspace, project_id)
+    if project.model_id is None and (base := base_of(workspace, project)):
+        parser = project.parser or in_language("none", project.settings.language)
+        return base.load_live(workspace, project, None, progress), base.name, parser
+    version = model_versions.version_in_use(workspace, project_id)
+    final = ", the final model" if version.version == project.settings.final_model else ""
+    model = model_versions.load(workspace, version)
+    return model, f"version {version.version}{final}", model.record.parser
 
 
 def tried(job: Job) -> tuple[Sentence, Labels]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from annotation.workspace import DATABASE_NAME, RESTORING_PREFIX, Workspace, restore_lock
 from db.backups.backup import faults
 from db.engine.database import DamagedError, StorageError
-from db.migrations.upgrading import stored_version
+from db.migrations.upgrading import APPLICATION_ID, stored_version
 from rncrf.errors import RncrfError
 
 
@@ -50,7 +50,8 @@ def is_backup(path: Path) -> bool:
             return DATABASE_NAME in archive.namelist()
     except zipfile.BadZipFile:
         with path.open("rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
+            header = file.read(72)
+        return header.startswith(b"SQLite") and header[68:] == APPLICATION_ID.to_bytes(4)
 
 
 def _extract(backup: Path, folder: Path) -> None:

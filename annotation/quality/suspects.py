@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import log
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
@@ -14,7 +15,7 @@ from db import projects
 from db.labels import review
 from db.records import Annotation, Job, Person
 from db.texts import sentences
-from rncrf.active.disagreement import find_disagreements
+from rncrf.active.disagreement import WORTH_READING, find_disagreements
 from rncrf.active.learner import Learner
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Labels, Quad, Span
@@ -50,6 +51,8 @@ class Item:
 class Queue:
     head: Sequence[Item]
     waiting: int
+    worth_reading: int
+    """How many of those, from the first, are doubted enough to be worth a person's time."""
     has_findings: bool
     """Whether the last check found anything, even if all of that has been dealt with."""
 
@@ -107,12 +110,13 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         worst = review.worst(connection, project, count)
         stored = sentences.by_keys(connection, project, [suspect.key for suspect in worst])
         waiting = review.count_waiting(connection, project)
+        worth_reading = review.count_waiting(connection, project, -log(WORTH_READING))
         has_findings = review.has_suspects(connection, project)
     head = [
         Item(one.key, stored[one.key].sentence, one.predicted, one.score, one.quads)
         for one in worst
     ]
-    return Queue(head, waiting, has_findings)
+    return Queue(head, waiting, worth_reading, has_findings)
 
 
 def decide(

@@ -52,9 +52,9 @@ def worst(connection: Connection, project: Project, limit: int) -> list[Suspect]
     ]
 
 
-def count_waiting(connection: Connection, project: Project) -> int:
+def count_waiting(connection: Connection, project: Project, least_score: float = 0.0) -> int:
     query = select(func.count()).select_from(suspects.join(sentences)).where(*_waiting(project))
-    return connection.execute(query).scalar_one()
+    return connection.execute(query.where(suspects.c.score >= least_score)).scalar_one()
 
 
 def has_suspects(connection: Connection, project: Project) -> bool:

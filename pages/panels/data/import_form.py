@@ -1,5 +1,6 @@
 """Upload a file, see what it holds, and import it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -10,6 +11,7 @@ from annotation.importing.opening import ImportOptions
 from annotation.importing.uploads import Preview, Upload
 from annotation.names import LONGEST_NAME
 from annotation.projects.catalogue import Status, create_project, unused_name
+from annotation.projects.unpacking import is_backup
 from annotation.wording import counted
 from db.records import Job
 from pages.panels.data.reading_options import ask_about_labels, ask_about_texts, show_question
@@ -30,19 +32,25 @@ FORMATS = (
 )
 
 
-def show_import_form(state: Status | None) -> Job | None:
+def show_import_form(
+    state: Status | None, ready: bool = True, if_backup: Callable[[Upload], None] | None = None
+) -> Job | None:
     """Import into the project, or with `None` into a new one. Return the job once it exists."""
     # A new key is the only way to empty a file picker.
     turn = st.session_state.setdefault("imports-begun", 0)
     with session.plain_errors():
         upload = ask_for_file(FORMATS, f"file-{turn}")
-        if upload and (job := _show_choices(state, upload)):
+        if upload and is_backup(upload.file(session.workspace()).path):
+            if if_backup is None:
+                raise RncrfError(f"{upload.name} is a backup. Upload it under New project.")
+            if_backup(upload)
+        elif upload and (job := _show_choices(state, upload, ready)):
             st.session_state["imports-begun"] = turn + 1
             return job
     return None
 
 
-def _show_choices(state: Status | None, upload: Upload) -> Job | None:
+def _show_choices(state: Status | None, upload: Upload, ready: bool) -> Job | None:
     workspace, actor = session.workspace(), session.actor()
     file = upload.file(workspace)
     reading = ask_about_texts(file)
@@ -66,7 +74,7 @@ def _show_choices(state: Status | None, upload: Upload) -> Job | None:
         if project is None:
             proposed = unused_name(workspace, PurePath(upload.name).stem[: LONGEST_NAME - 4])
             name = st.text_input("Project name", proposed, key=f"name-{upload.token}", width=320)
-        if not st.button("Import", type="primary", icon=":material/upload:"):
+        if not st.button("Import", type="primary", icon=":material/upload:", disabled=not ready):
             return None
     project = project or create_project(workspace, actor, name)
     return uploads.request_import(

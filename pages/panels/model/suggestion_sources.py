@@ -19,7 +19,6 @@ _ASKED_ABOUT = {False: "The next sentences in the queue", True: "Labelled senten
 
 
 def show_suggestion_sources(project: Project) -> None:
-    st.subheader("Sources of suggestions", anchor=False)
     records = scores.records(session.workspace(), project.id, session.actor())
     if any(record.stock != Stock() for record in records):
         _show_choice(project, records)

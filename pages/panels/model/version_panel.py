@@ -18,6 +18,8 @@ from pages.widgets.text import message
 from rncrf.metrics.scoring import Measure
 from rncrf.model.record import FINE_TUNING
 
+ROWS_IN_SIGHT = 5
+
 
 def show_final(state: Status) -> None:
     """Say which model tags and exports, if that is not simply the active one."""
@@ -29,19 +31,19 @@ def show_final(state: Status) -> None:
             scores = model_versions.scores_of(final)
             figures = "".join(f" {name.capitalize()} F1 {s.f1:.1f}." for name, s in scores.items())
             st.markdown(
-                f"**Final model: version {final.version}**, `{final.preset}`, from "
+                f"**Final model: version {final.version}**, from "
                 f"{counted(final.sentences, 'sentence')}.{figures}",
                 width="stretch",
             )
-            if st.button("Follow the active model"):
+            if st.button("Use the newest instead"):
                 with session.plain_errors():
                     model_versions.choose_final(workspace, project.id, session.actor(), None)
                     st.rerun()
         since = project.label_revision - final.label_revision
         changed = f" It has not learnt the {counted(since, 'change')} to the labels since."
         st.caption(
-            "Tagging, the Summary and exported predictions use it, while the active model goes "
-            f"on ranking the queue.{changed if since > 0 else ''}"
+            "Tagging, the Summary and exported predictions use it, while the newest version "
+            f"goes on suggesting.{changed if since > 0 else ''}"
         )
         for notice in final_notices(project, final):
             st.warning(message(notice), icon=":material/info:")
@@ -81,9 +83,9 @@ def _show_verdict(job: Job) -> None:
 
 def show_versions(versions: Sequence[ModelVersion], state: Status) -> None:
     project = state.project
-    st.subheader("Versions", anchor=False)
     measures = dict.fromkeys(name for one in versions for name in model_versions.scores_of(one))
-    st.dataframe([_row(one, project, measures) for one in reversed(versions)], hide_index=True)
+    rows = [_row(one, project, measures) for one in reversed(versions)]
+    st.dataframe(rows, hide_index=True, height=35 * min(len(rows), ROWS_IN_SIGHT) + 38)
     kept = {one.version: one for one in reversed(versions) if one.folder}
     # A retrain changes the list, and must not change what the buttons are about.
     remembered = f"version-{project.id}"
@@ -125,18 +127,17 @@ def _show_actions(chosen: ModelVersion, state: Status) -> None:
     rival = state.model if state.model and state.model.id != chosen.id else None
     tested = any(state.test.labelled.values())
     compare = st.button(
-        "Compare with the active model",
+        f"Compare with version {rival.version}" if rival else "Compare",
         key=f"compare-{chosen.id}",
         icon=":material/balance:",
         help=None if tested else "It needs labelled test sentences.",
         disabled=not (rival and tested),
     )
     pin = st.button(
-        "Unpin" if chosen.pinned else "Pin",
+        "Stop keeping it" if chosen.pinned else "Keep it",
         key=f"pin-{chosen.id}",
         icon=":material/keep:",
-        help="Only the active, the final, the pinned and the last "
-        f"{model_versions.RECENT_KEPT} are kept.",
+        help=f"Otherwise only the last {model_versions.RECENT_KEPT} and those in use are kept.",
     )
     with session.plain_errors():
         if final:
@@ -152,15 +153,15 @@ def _show_actions(chosen: ModelVersion, state: Status) -> None:
 def _row(version: ModelVersion, project: Project, measures: Iterable[Measure]) -> dict[str, object]:
     scores = model_versions.scores_of(version)
     states = {
-        "active": version.id == project.model_id,
+        "suggests": version.id == project.model_id,
         "final": version.version == project.settings.final_model,
-        "pinned": version.pinned,
+        "kept": version.pinned,
     }
     return {
         "Version": version.version,
         "State": ", ".join(name for name, holds in states.items() if holds),
         "Preset": version.preset,
-        "Fit": _fit(version),
+        "Trained": _fit(version),
         "Sentences": version.sentences,
         **{
             f"{measure.capitalize()} F1": f"{scores[measure].f1:.1f}" if measure in scores else ""
@@ -175,4 +176,4 @@ def _fit(version: ModelVersion) -> str:
         again = f" after {counted(tuned['attempts'], 'attempt')}" if tuned["attempts"] > 1 else ""
         kept = f"fine-tuned, epoch {tuned['epoch']}" if tuned["epoch"] else "best before tuning"
         return kept + again
-    return "warm" if version.warm else f"from {version.base or 'scratch'}"
+    return "further" if version.warm else f"from {version.base or 'scratch'}"

@@ -28,8 +28,8 @@ def show_backups() -> None:
     st.caption(
         message(
             "One is made daily, and before an upgrade, a restore or a deletion. They are on the "
-            "same disk as your work, so download one now and then. `rncrf restore FILE` brings "
-            "one back."
+            "same disk as your work, so download one now and then. Upload one under New project "
+            "to bring back a project, or run `rncrf restore FILE` for the whole workspace."
         )
     )
     job = jobs.get(workspace, st.session_state.get(_ASKED, 0))
