@@ -108,10 +108,15 @@ def restore_lock(folder: Path) -> FileLock:
     return FileLock(folder / ".restoring.lock")
 
 
+def is_own_name(name: str) -> bool:
+    """Return whether what has this name in a workspace's folder belongs to the workspace."""
+    return name in _OWN_FOLDERS or name.startswith(_OWN_PREFIXES)
+
+
 def _keep_private(folder: Path) -> None:
     """The folder itself is left as it is if it holds anything else, as a home folder would."""
     entries = list(folder.iterdir())
-    own = [one for one in entries if one.name in _OWN_FOLDERS or one.name.startswith(_OWN_PREFIXES)]
+    own = [one for one in entries if is_own_name(one.name)]
     backups = [path for kind in ("zip", "sqlite3") for path in folder.glob(f"backups/*.{kind}")]
     # SQLite gives its log the database's mode.
     for path in [*own, *backups, *[folder] * (own == entries)]:

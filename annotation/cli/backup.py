@@ -12,7 +12,7 @@ from annotation.projects.backups import back_up, missing_files
 from annotation.projects.borrowing import for_reading
 from annotation.workspace import Workspace
 
-_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command("backup")

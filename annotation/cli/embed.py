@@ -10,6 +10,7 @@ from annotation import embeddings
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
 from annotation.cli.options import open_project
+from annotation.cli.outputs import OUTPUT_FOLDER
 from annotation.cli.terminal import progress_bar, warn
 from rncrf.formats.reading import ReadOptions
 from rncrf.model.vectors import WORDS_FILE
@@ -24,7 +25,7 @@ _USUAL = EmbeddingSettings()
 @click.option(
     "-o",
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OUTPUT_FOLDER,
     help="The folder for words.txt and the path model. A project also keeps its own.",
 )
 @click.option("--parser", help=f"{PARSER_NAMES}. Default: FILE's trees, else Stanza or spaCy.")

@@ -7,6 +7,7 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import workspace_option
+from annotation.cli.outputs import OUTPUT_FOLDER
 from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.ready_made import fill_with_semeval
 from annotation.projects.catalogue import status
@@ -27,7 +28,7 @@ _CREDITS = {
 @click.option(
     "--to",
     "target",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OUTPUT_FOLDER,
     help="The folder to fill. Default: data/ in the workspace.",
 )
 @click.option("--project", help="Also import the corpus into this project, creating it if need be.")

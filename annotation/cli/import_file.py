@@ -15,6 +15,7 @@ from annotation.cli.options import (
     project_option,
     workspace_option,
 )
+from annotation.cli.outputs import remember_read
 from annotation.cli.pipes import FILE_OR_PIPE, on_disk
 from annotation.cli.terminal import progress_bar, warn
 from annotation.cli.text_options import label_options, text_options
@@ -75,6 +76,7 @@ def command(
     ):
         incoming = open_import(workspace, project.id, _named(source), options, listed)
         result = import_incoming(workspace, project.id, OPERATOR, incoming, progress, _announce)
+        remember_read(workspace, file, opinions)
     warn(result.warnings)
     click.echo(result.summary())
 

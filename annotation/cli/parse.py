@@ -8,7 +8,8 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import open_project, workspace_option
-from annotation.cli.pipes import FILE_OR_PIPE
+from annotation.cli.outputs import format_by_suffix
+from annotation.cli.pipes import DASH, FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.parsing import LARGEST_CHUNK, reparse
@@ -55,6 +56,7 @@ def command(
 def _parse_file(
     file: Path, parser_name: str | None, scheduler: str | None, options: dict[str, Any]
 ) -> None:
+    format_by_suffix(options["output"] or DASH, {".conllu": "conllu"}, "conllu")
     parser, notice = _parser(parser_name, options["language"] or ENGLISH)
     warn([f"{notice} --parser stanza insists on Stanza."] if notice else [])
     with open_stream(file, **options) as stream, progress_bar() as progress:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from annotation.cli.options import workspace_option
+from annotation.cli.outputs import OUTPUT_FOLDER
 from annotation.cli.terminal import progress_bar
 from annotation.workspace import workspace_folder
 from rncrf.errors import RncrfError
@@ -42,7 +43,7 @@ def _list_experiments(context: click.Context, option: click.Option, wanted: bool
 @click.option(
     "-o",
     "--out",
-    type=_FOLDER,
+    type=OUTPUT_FOLDER,
     help="For results, caches and report.html. Default: reproduction/ in the workspace.",
 )
 @click.option("--system", "systems", multiple=True, help="Only this system. Repeatable.")

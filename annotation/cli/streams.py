@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from annotation.cli.outputs import OUTPUT_FILE
 from annotation.cli.pipes import DASH, on_disk
 from annotation.cli.terminal import warn
 from annotation.cli.text_options import Command, text_options
@@ -21,7 +22,7 @@ scheduler_option = click.option(
 _output_option = click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    type=OUTPUT_FILE,
     help="The file to write. An interrupted run then resumes. Default: stdout.",
 )
 _restart_option = click.option("--restart", is_flag=True, help="Discard an interrupted run.")

@@ -14,6 +14,7 @@ from annotation.cli.options import (
     project_option,
     workspace_option,
 )
+from annotation.cli.outputs import remember_read
 from annotation.cli.pipes import FILE_OR_PIPE, on_disk
 from annotation.cli.terminal import print_json, progress_bar, warn
 from annotation.cli.text_options import label_options, text_options
@@ -112,6 +113,7 @@ def _take(
             name=name,
             progress=progress,
         )
+    remember_read(workspace, file, opinions)
     warn(taken.warnings)
     click.echo(taken.summary())
 

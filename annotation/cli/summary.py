@@ -6,6 +6,7 @@ import click
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.options import json_option, open_project, project_option, workspace_option
+from annotation.cli.outputs import OUTPUT_FILE, format_by_suffix, whole_file
 from annotation.cli.terminal import print_json, progress_bar, warn
 from annotation.current_labels import refresh_stale
 from annotation.summary import evidence, figures
@@ -17,9 +18,9 @@ from annotation.summary.selection import Selection, read_summary
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from rncrf.errors import RncrfError
-from rncrf.system.atomic import written_whole
+from rncrf.formats.tables.quad_table import TableFormat
 
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_TABLES: dict[str, TableFormat] = {".csv": "csv", ".parquet": "parquet"}
 
 
 def _conditions(_ctx: object, _param: object, given: tuple[str, ...]) -> dict[str, list[str]]:
@@ -53,9 +54,9 @@ def _conditions(_ctx: object, _param: object, given: tuple[str, ...]) -> dict[st
     show_default=True,
     help="How many aspects to print. JSON has all.",
 )
-@click.option("--html", type=_OUTPUT, help="Also write the report to this file.")
+@click.option("--html", type=OUTPUT_FILE, help="Also write the report to this file.")
 @click.option(
-    "--table", type=_OUTPUT, help="Also write each mention to this .csv or .parquet file."
+    "--table", type=OUTPUT_FILE, help="Also write each mention to this .csv or .parquet file."
 )
 @json_option
 @workspace_option
@@ -83,23 +84,22 @@ def command(
         columns.matching(filters)
         if by is not None:
             columns[by].bins(dates, period)
-        for path in (html, table):
-            if path and not path.parent.is_dir():
-                raise RncrfError(f"The folder {path.parent} does not exist.")
+        table_format = format_by_suffix(table, _TABLES, "csv") if table else "csv"
         if not project.last_parsed:
             raise RncrfError(f'The project "{project.name}" has no parsed sentences to summarise.')
         selection = _up_to_date(workspace, project.id).where(filters)
         rows = selection.sentences.row
         bins = None if by is None else selection.columns[by].bins(dates, period, rows)
+        if (html or table) and selection.mentions.empty:
+            raise RncrfError("Nothing is mentioned in these sentences, so no file was written.")
         if html:
             from annotation.summary.report import report_html  # Altair is slow to import.
 
-            with written_whole(html) as partial:
-                partial.write_text(report_html(workspace, selection, by, period), encoding="utf-8")
+            with whole_file(html) as out:
+                out.write(report_html(workspace, selection, by, period).encode())
         if table:
-            with written_whole(table) as partial, partial.open("wb") as out:
-                is_parquet = table.suffix.lower() == ".parquet"
-                evidence.write_table(workspace, selection, out, "parquet" if is_parquet else "csv")
+            with whole_file(table) as out:
+                evidence.write_table(workspace, selection, out, table_format)
     if selection.uncounted:
         warn([f"It lacks {counted(selection.uncounted, 'sentence')} still being imported."])
     if selection.sentences.empty:

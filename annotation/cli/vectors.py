@@ -9,6 +9,7 @@ import click
 from annotation import embeddings
 from annotation.cli.learning_text import POSITIVE, learning_options, take_reading
 from annotation.cli.options import open_project, path_or_name
+from annotation.cli.outputs import OUTPUT_FILE, format_by_suffix
 from annotation.cli.terminal import progress_bar, warn
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
@@ -21,7 +22,7 @@ _GENERAL_WORDS = 100_000
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     required=True,
     help="The word2vec text file to write.",
 )
@@ -43,7 +44,9 @@ def command(
     **options: Any,
 ) -> None:
     """Train word2vec on unlabelled reviews. Give the result to `rncrf train --vectors`."""
-    _check_output(output, file)
+    if output.suffix in (".bin", ".gz"):
+        raise click.BadParameter("the file is plain text, so end it in .txt.", param_hint="-o")
+    format_by_suffix(output, {".txt": "word2vec"}, "word2vec")
     reading, report = take_reading(options, has_file=file is not None), Report()
     if start_from:
         options["start"] = load_vectors(start_from, (), first=_GENERAL_WORDS)
@@ -62,12 +65,3 @@ def command(
     save_vectors(vectors, output)
     warn(report.messages())
     click.echo(f"Saved {len(vectors.words):,} vectors of size {vectors.dimension} in {output}.")
-
-
-def _check_output(output: Path, file: Path | None) -> None:
-    if not output.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {output.parent}.", param_hint="-o")
-    if output.suffix in (".bin", ".gz"):
-        raise click.BadParameter("the file is plain text, so end it in .txt.", param_hint="-o")
-    if file is not None and output.exists() and output.samefile(file):
-        raise click.BadParameter("it would overwrite FILE.", param_hint="-o")

@@ -28,8 +28,8 @@ _RESULTS, _CHECKPOINT, _NEXT_CHECKPOINT, _LOCK = _OWN_FILES = (
     "lock",
 )
 
-Pack = Callable[[Iterable[bytes], IO[bytes]], None]
-"""Makes the output from the pieces' lines, for a format that needs to see them all first."""
+Pack = Callable[[Iterable[bytes], IO[bytes]], bool]
+"""Makes an output that needs all the pieces' lines first, and returns whether it has rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +163,9 @@ def _resumable(
                 written_whole(path) as partial,
                 partial.open("wb") as packed,
             ):
-                pack(results, packed)
+                if not pack(results, packed) and path.exists():
+                    (folder / _CHECKPOINT).unlink(missing_ok=True)
+                    raise RncrfError(f"No terms were found, so {path} was left as it was.")
         (folder / _CHECKPOINT).unlink(missing_ok=True)
 
 

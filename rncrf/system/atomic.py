@@ -1,6 +1,7 @@
 """Writing a file or a folder whole or not at all."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ def written_whole(target: Path, *, durable: bool = True) -> Iterator[Path]:
 
 def put_in_place(finished: Path, target: Path, *, durable: bool = True) -> None:
     """Rename a file or folder over the target. If `durable`, that outlasts a power cut."""
+    if finished.is_file() and target.is_file():
+        shutil.copymode(target, finished)
     if durable:
         for path in (*finished.rglob("*"), finished):
             _sync(path)

@@ -71,14 +71,16 @@ def line_of_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> bytes:
     return orjson.dumps([rows, dict(columns)], option=orjson.OPT_APPEND_NEWLINE)
 
 
-def write_table(lines: Iterable[bytes], out: IO[bytes], format: TableFormat) -> None:
-    """Make the table in flat memory."""
+def write_table(lines: Iterable[bytes], out: IO[bytes], format: TableFormat) -> bool:
+    """Make the table in flat memory, and return whether it has any rows."""
     with TemporaryFile() as spool:
         spool.writelines(lines)
         spool.seek(0)
         fields, headings = _header(spool)
         spool.seek(0)
         (_write_csv if format == "csv" else _write_parquet)(_rows(spool, headings), fields, out)
+        spool.seek(0)
+        return next(_rows(spool, headings), None) is not None
 
 
 def data_frame(lines: Sequence[bytes]) -> Any:

@@ -42,7 +42,7 @@ def test_general_vectors_are_the_start_and_their_other_words_are_kept(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train.txt -o train.txt", "would overwrite FILE"),
+        ("train.txt -o train.txt", "an input of this command"),
         ("train.txt -o v.bin", "plain text"),
         ("train.txt -o nowhere/v.txt", "no folder nowhere"),
         ("train.txt -o v.txt --minimum-count 9", "Give more text"),

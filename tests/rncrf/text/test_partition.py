@@ -15,12 +15,12 @@ BRIDGE = Sentence(" DISH  000", review_id="24")
 
 def test_a_copy_joins_two_reviews_into_one_group():
     names = group_names([*REVIEWS, BRIDGE])
-    assert {*names[:4], *names[-5:]} == {"dish 000"}
+    assert {*names[:4], *names[-5:]} == {"dish000"}
     assert sorted(Counter(names).values()) == [4] * 23 + [9]
 
 
 def test_a_review_id_that_reads_like_a_text_joins_nothing():
-    assert len(set(group_names([*LOOSE, Sentence("Tea", review_id="dish 000")]))) == 101
+    assert len(set(group_names([*LOOSE, Sentence("Tea", review_id="dish000")]))) == 101
 
 
 @pytest.mark.parametrize("seed", range(5))
