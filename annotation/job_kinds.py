@@ -24,6 +24,7 @@ JOB_KINDS = {
     "start": JobKind("Setting up", "long", "annotation.importing.ready_made:run_start"),
     "parse": JobKind("Parsing", "long", "annotation.importing.parsing:run_parse"),
     "export": JobKind("Exporting", "long", "annotation.exporting.dataset:run_export"),
+    "release": JobKind("Releasing", "long", "annotation.exporting.releasing:run_release"),
     "simulate": JobKind("Simulating", "long", "annotation.learning.simulations:run_simulation"),
     "review": JobKind("Looking for wrong labels", "long", "annotation.quality.suspects:run_review"),
     "embed": JobKind("Training embeddings", "long", "annotation.embeddings:run_embedding"),

@@ -57,6 +57,10 @@ class ProjectSettings:
     task: ProjectTask = "terms"
     """Triplets and quads have both `polarity` and `pairs`; terms may have one of them."""
     categories: tuple[Category, ...] = ()
+    whole_reviews: bool = False
+    """Whether the queue finishes a review before it goes on to the next."""
+    source: str | None = None
+    """Where the reviews came from, for the dataset's card."""
     licence: str | None = None
     citation: str | None = None
     language: str = ENGLISH

@@ -4,30 +4,32 @@ import hashlib
 import io
 import re
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import zipfile
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, BinaryIO, Literal
 
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
+from annotation.exporting.material import Material
 from annotation.exporting.provenance import agreement_figures, provenance
+from annotation.exporting.shelf import released_splits, releases
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import projects
-from db.engine.database import Connection
 from db.labels import team
-from db.records import Job, Person, Project, Split, StoredSentence
+from db.records import Job, Person, Project, Split
 from db.texts import sentences
 from rncrf.errors import RncrfError
-from rncrf.formats.bundle.archive import write_bundle
-from rncrf.formats.bundle.partition import Splitter
+from rncrf.formats.bundle.archive import member, splits_to_write, write_bundle
+from rncrf.formats.bundle.partition import Splits
 from rncrf.formats.files.report import Report
 from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, WriteOptions, write_sentences
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import BOTH, LABELS, Label, Labels, end_identities, in_text_order
+from rncrf.text.labels import LABELS, Label, Labels, end_identities, in_text_order
 from rncrf.text.sentences import Sentence
 
 BUNDLE = "bundle"
@@ -39,7 +41,13 @@ PREDICTED_AT_ONCE = 1000
 FLAGGED = "Sentences of the project have an open flag, which does not keep them out of an export"
 DEV_IN_TRAIN = "Dev sentences are in the train split too, unless that is exported without dev"
 
-ExportSplit = Literal["train", "dev", "test"]
+WITHHELD = "Training sentences that share a text or review with the test split were left out"
+
+ExportSplit = Literal["train", "dev", "test", "all"]
+
+
+class EmptyExportError(RncrfError):
+    """No sentence fits the choices."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +64,10 @@ class ExportOptions:
     """A bundle's licence or citation, in place of those in the project's settings."""
 
     @property
+    def is_archive(self) -> bool:
+        return self.format == BUNDLE or self.split == "all"
+
+    @property
     def stored_split(self) -> Split:
         return "test" if self.split == "test" else "train"
 
@@ -64,12 +76,15 @@ class ExportOptions:
 class ExportResult:
     written: int
     left_out: int
+    """How many sentences are not labelled yet. None of those is in dev."""
     warnings: tuple[str, ...]
 
     def summary(self, options: ExportOptions) -> str:
         written = counted(self.written, "sentence")
         if options.predictions:
             return f"Wrote the model's predictions for {written} without labels."
+        if not self.left_out:
+            return f"Wrote {written}."
         wanted = " and ".join(options.labels)
         return f"Wrote {written}, and left out {self.left_out:,} not labelled for {wanted}."
 
@@ -87,75 +102,128 @@ def export(
     require_researcher(workspace, actor)
     if not options.labels:
         raise RncrfError("Choose at least one label to export.")
-    if options.predictions and options.format == BUNDLE:
-        raise RncrfError("A bundle holds people's labels only. Export predictions as JSONL.")
+    if options.predictions and options.is_archive:
+        raise RncrfError("A zip of splits holds people's labels only. Export predictions as JSONL.")
     if options.predictions and options.split == "dev":
         raise RncrfError("Dev is drawn from the labelled sentences, so it has none to predict.")
     refresh_stale(workspace, project_id)
     agreement = agreement_figures(workspace, project_id) if options.format == BUNDLE else {}
     report = Report()
-    writing = WriteOptions(
-        paper_tags=options.paper_tags, predicted=options.predictions, seed=options.seed
-    )
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        writing = replace(writing, language=project.settings.language)
-        counts = sentences.counts(
-            connection, project, None if options.format == BUNDLE else options.stored_split
-        )
-        total = counts.covering(options.labels)
-
-        def labelled(split: Split) -> Iterator[Sentence]:
-            found = sentences.covering(connection, project, split, options.labels)
-            return _narrowed(_reporting(found, total, progress), frozenset(options.labels))
-
-        if options.format == BUNDLE:
-            details: dict[str, Any] = dict(options.card)
-            card = replace(provenance(connection, project, agreement), **details)
-            written = write_bundle(
-                lambda: labelled("train"), lambda: labelled("test"), out, card, writing, report
-            )
+        material = Material(connection, project, options.labels, progress)
+        if options.is_archive:
+            written = _write_archive(workspace, material, options, agreement, out, report)
         else:
-            rows = (
-                _predicted(workspace, connection, project, options, progress)
-                if options.predictions
-                else _in_split(labelled, options, writing, report)
-            )
-            written = write_sentences(islice(rows, limit), out, options.format, writing, report)
+            rows = islice(_rows(workspace, material, options, report), limit)
+            written = write_sentences(rows, out, options.format, _writing(project, options), report)
+        if options.is_archive or (options.split == "train" and not options.predictions):
+            report.warn(WITHHELD, count=material.withheld)
+        unlabelled = material.count_unlabelled(None if options.is_archive else options.stored_split)
+        if not written:
+            raise EmptyExportError(_why_empty(material, options, report))
         if not options.predictions:
             report.warn(FLAGGED, count=team.count_flagged(connection, project))
-    return ExportResult(written, counts.sentences - total, tuple(report.messages()))
+    is_dev = options.split == "dev" and not options.is_archive
+    return ExportResult(written, 0 if is_dev else unlabelled, tuple(report.messages()))
 
 
-def _in_split(
-    labelled: Callable[[Split], Iterator[Sentence]],
-    options: ExportOptions,
-    writing: WriteOptions,
-    report: Report,
+def _writing(project: Project, options: ExportOptions) -> WriteOptions:
+    return WriteOptions(
+        paper_tags=options.paper_tags,
+        predicted=options.predictions,
+        seed=options.seed,
+        language=project.settings.language,
+    )
+
+
+def _splits(workspace: Workspace, material: Material, options: ExportOptions) -> Splits:
+    """With the seed that releases use, what they published stays where it was."""
+    released = {} if options.seed else released_splits(workspace, material.project.id)
+    return material.splits(_writing(material.project, options), released)
+
+
+def _rows(
+    workspace: Workspace, material: Material, options: ExportOptions, report: Report
 ) -> Iterator[Sentence]:
-    """Dev is drawn exactly as a bundle draws it, so it is the same in every format."""
-    wants_dev = options.split == "dev"
-    if not wants_dev and not (options.split == "train" and options.without_dev):
-        yield from labelled(options.stored_split)
-        return
-    splitter = Splitter(lambda: labelled("train"), lambda: labelled("test"), writing)
-    for sentence in labelled("train"):
-        if (splitter.split_of(sentence) == "dev") == wants_dev:
-            report.warn(DEV_IN_TRAIN, count=wants_dev and not options.without_dev)
+    if options.predictions:
+        yield from _predicted(workspace, material, options)
+    elif options.split == "dev":
+        for sentence in _splits(workspace, material, options).drawn("dev"):
+            report.warn(DEV_IN_TRAIN, count=not (options.without_dev or sentence.labels.in_dispute))
             yield sentence
+    elif options.split == "train" and options.without_dev:
+        yield from _splits(workspace, material, options).drawn("train", "test")
+    else:
+        yield from material.labelled(options.stored_split)
 
 
-def proposed_format(project: Project) -> str:
-    """Return the simplest format that loses nothing of what the project's people label."""
-    return "jsonl" if project.settings.parts else "bio"
+def _write_archive(
+    workspace: Workspace,
+    material: Material,
+    options: ExportOptions,
+    agreement: Mapping[str, str],
+    out: BinaryIO,
+    report: Report,
+) -> int:
+    splits = _splits(workspace, material, options)
+    with zipfile.ZipFile(out, "w") as archive:
+        if options.format == BUNDLE:
+            details: dict[str, Any] = {**options.card, "withheld": material.withheld}
+            card = replace(provenance(material.connection, material.project, agreement), **details)
+            return sum(write_bundle(splits, archive, card, report).values())
+        written = 0
+        for split in splits_to_write(splits, report):
+            with member(archive, split + suffix_of(options.format)) as file:
+                rows = splits.members(split)
+                written += write_sentences(rows, file, options.format, splits.options, report)
+        return written
 
 
-def lost_of_task(project: Project, format: str) -> list[str]:
-    """Return which of the things that people label the format cannot hold."""
+def _why_empty(material: Material, options: ExportOptions, report: Report) -> str:
+    """Say what would give some sentences."""
+    split = None if options.is_archive else options.stored_split
+    counts = sentences.counts(material.connection, material.project, split)
+    some = {"train": "training sentence", "test": "test sentence", None: "sentence"}[split]
+    labelled = [label.lower() for label in LABELS if counts.labelled[label]]
+    if not counts.sentences:
+        cause = f"The project has no {some}s. Import some."
+    elif options.predictions:
+        cause = f"Every {some} that can be exported is labelled. Export the labels instead."
+    elif not counts.covering(options.labels):
+        wanted = " and ".join(f"{label.lower()}s" for label in options.labels)
+        instead = f", or export the {labelled[0]}s alone" if labelled else ""
+        cause = f"No {some} is labelled for {wanted}. Label some{instead}."
+    elif report.counts:
+        cause = f"{' '.join(report.messages())} Label more, or choose JSON Lines."
+    else:
+        cause = "Dev is a tenth of the labelled training sentences, in whole reviews. Label more."
+    return f"There is nothing to export. {cause}"
+
+
+def suffix_of(format: str) -> str:
+    """Return a suffix that names the format, though several end alike."""
     if format == BUNDLE:
-        return []
-    labelled = {*project.settings.parts, *[IMPLICIT_ENDS] * (project.settings.task != "terms")}
-    return sorted(labelled - WRITE_FORMATS[format].holds)
+        return ".zip"
+    is_plain = format not in ("aste", "asqp", "acos", "semeval16", "table", "table-parquet")
+    return ("" if is_plain else f".{format.removesuffix('-parquet')}") + WRITE_FORMATS[
+        format
+    ].suffix
+
+
+def formats_for(project: Project) -> list[str]:
+    """Return every format. Those that hold what people label come first, the simplest in front."""
+    settings = project.settings
+    labelled = {*settings.parts, *[IMPLICIT_ENDS] * (settings.task != "terms")}
+    made_for = {"terms": (), "triplets": ("aste",), "quads": ("asqp", "acos")}[settings.task]
+    first = ["jsonl" if settings.parts else "bio", *made_for]
+
+    def suits(format: str) -> bool:
+        needs_more = format in ("aste", "asqp", "acos", "semeval16")
+        return format == BUNDLE or (labelled <= WRITE_FORMATS[format].holds and not needs_more)
+
+    others = [format for format in EXPORT_FORMATS if format not in first]
+    return first + sorted(others, key=suits, reverse=True)
 
 
 def exported_bytes(
@@ -170,16 +238,20 @@ def exported_bytes(
     return out.getvalue(), result
 
 
-def file_name(project: Project, options: ExportOptions) -> str:
+def file_stem(project: Project) -> str:
     """Return a name that is safe in any folder or header."""
-    stem = re.sub(r"\W+", "-", project.name).strip("-") or "project"
-    if options.format == BUNDLE:
-        return f"{stem}.zip"
-    marked = "-predicted" if options.predictions else ""
-    # Several formats have these suffixes.
-    marked += f".{options.format}" if options.format in ("asqp", "acos", "semeval16") else ""
-    marked += ".table" if options.format.startswith("table") else ""
-    return f"{stem}-{options.split}{marked}{WRITE_FORMATS[options.format].suffix}"
+    return re.sub(r"\W+", "-", project.name).strip("-") or "project"
+
+
+def file_name(project: Project, options: ExportOptions) -> str:
+    """Return a name that differs for each split, format and choice of labels."""
+    marks = [file_stem(project)]
+    if options.format != BUNDLE:
+        marks.append(options.format if options.split == "all" else options.split)
+    marks += ["without-dev"] * (options.without_dev and options.split == "train")
+    marks += [f"{label.lower()}s" for label in options.labels if len(options.labels) == 1]
+    marks += ["predicted"] * options.predictions
+    return "-".join(marks) + (".zip" if options.is_archive else suffix_of(options.format))
 
 
 def run_export(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
@@ -198,40 +270,21 @@ def state_of(workspace: Workspace, project_id: int) -> str:
     refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        counts = sentences.counts(connection, project)
-    return hashlib.sha256(repr((project, counts)).encode()).hexdigest()
-
-
-def _reporting(
-    found: Iterable[StoredSentence], total: int, progress: Progress
-) -> Iterator[Sentence]:
-    for done, stored in enumerate(found):
-        if not done % 2000:
-            progress("Writing", done / total)
-        yield stored.sentence
-
-
-def _narrowed(found: Iterator[Sentence], labels: frozenset[Label]) -> Iterator[Sentence]:
-    if labels == BOTH:
-        return found
-    return (replace(sentence, labels=sentence.labels.only(labels)) for sentence in found)
+        counts = sentences.counts(connection, project), team.count_flagged(connection, project)
+    made = len(releases(workspace, project_id))
+    return hashlib.sha256(repr((project, counts, made)).encode()).hexdigest()
 
 
 def _predicted(
-    workspace: Workspace,
-    connection: Connection,
-    project: Project,
-    options: ExportOptions,
-    progress: Progress,
+    workspace: Workspace, material: Material, options: ExportOptions
 ) -> Iterator[Sentence]:
+    project = material.project
     version = model_versions.version_in_use(workspace, project.id)
     model = model_versions.load(workspace, version)
     holds = WRITE_FORMATS[options.format].holds
     wanted = holds if IMPLICIT_ENDS in holds else holds & project.settings.parts
     parts = [part for part in model.heads if part in wanted]
-    counts = sentences.counts(connection, project, options.stored_split)
-    found = sentences.lacking(connection, project, options.stored_split, options.labels)
-    lacking = _reporting(found, counts.sentences - counts.covering(options.labels), progress)
+    lacking = material.unlabelled(options.stored_split)
     while chunk := list(islice(lacking, PREDICTED_AT_ONCE)):
         parsed = with_its_trees(model, version, project, chunk)
         for sentence, said in zip(parsed, model.assess(parsed, parts=parts), strict=True):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from annotation.accounts.roles import OPERATOR
 from annotation.labelling.guidelines import guidelines_of
-from annotation.learning.model_versions import scores_of
 from annotation.quality.agreement import FIGURES, QUAD_FIGURES, agreement_report, spelt
 from annotation.suggestions.sources import title as source_title
 from annotation.wording import counted
@@ -15,7 +14,7 @@ from db.learning import models
 from db.predictions import suggestions
 from db.records import Project
 from db.texts import imports
-from rncrf.formats.bundle.archive import Provenance
+from rncrf.formats.bundle.card import Provenance
 from rncrf.text.languages import LANGUAGES
 
 _CHOSEN = {
@@ -36,7 +35,10 @@ def provenance(
     reasons = annotations.reasons(connection, project)
     return Provenance(
         name=project.name,
-        sources=tuple(": ".join(filter(None, [one.file_name, one.credit])) for one in files),
+        sources=(
+            *filter(None, [project.settings.source]),
+            *(": ".join(filter(None, [one.file_name, one.credit])) for one in files),
+        ),
         annotators=annotations.authors(connection, project),
         selection={text: reasons[reason] for reason, text in _CHOSEN.items() if reason in reasons},
         parser=project.parser,
@@ -46,7 +48,6 @@ def provenance(
         citation=project.settings.citation,
         suggestions=_suggestions(connection, project),
         agreement=agreement,
-        baseline=_baseline(connection, project),
     )
 
 
@@ -74,22 +75,4 @@ def _suggestions(connection: Connection, project: Project) -> dict[str, str]:
         )
         for source, seen in suggestions.receptions(connection, project).items()
         if seen.shown
-    }
-
-
-def _baseline(connection: Connection, project: Project) -> dict[str, str]:
-    version = models.in_use(connection, project)
-    scores = {name: s for name, s in scores_of(version).items() if s.gold} if version else {}
-    if version is None or not scores:
-        return {}
-    started = f"started from {version.base}" if version.base else "with no base model"
-    return {
-        "Model": f"RNCRF Annotator's {version.preset} preset, {started}",
-        "Trained on": f"{counted(version.sentences, 'sentence')} from both train and dev",
-        "Scored": "by exact offsets, on the test labels as they were when it was trained",
-        **{
-            f"{name.capitalize()} F1": f"{score.f1:.1f} (precision {score.precision:.1f}, "
-            f"recall {score.recall:.1f}, {score.gold:,} in the test split)"
-            for name, score in scores.items()
-        },
     }

@@ -27,6 +27,7 @@ NO_IMPLICIT_ENDS: Final = (
     "Quads with an implicit aspect or opinion were left out, since the format cannot hold them"
 )
 NO_DETAILS: Final = "Sentences lost their ids and other columns, since the format holds only words"
+NO_ROW: Final = "Sentences with no terms were left out, since the table has a row for each term"
 NO_COVERS: Final = (
     "Sentences are not labelled for both aspects and opinions, which the format cannot say"
 )
@@ -54,7 +55,10 @@ def _pack_parquet(written: Written, out: BinaryIO, target: Target) -> None:
     parquet.write((text for _, text in written), out, target.tag_names, target.options.predicted)
 
 
-def _table_line(sentence: Sentence, _number: int, target: Target) -> str:
+def _table_line(sentence: Sentence, number: int, target: Target) -> str:
+    if not (sentence.labels.spans or sentence.labels.quads):
+        target.report.warn(NO_ROW, place_of(sentence, number))
+        return ""
     return quad_table.line(sentence, target.options.predicted).decode()
 
 

@@ -84,7 +84,16 @@ class Provenance:
     """For each model or file whose suggestions people saw, how often."""
     agreement: Mapping[str, str] = field(default_factory=dict)
     baseline: Mapping[str, str] = field(default_factory=dict)
-    """A model's scores on the test split that was fixed at import, and how it was trained."""
+    """A model's scores on these very splits, and how it was trained."""
+    withheld: int = 0
+    """How many training sentences were left out, as they would give the test split away."""
+    columns: tuple[str, ...] | None = None
+    """The source's columns that go with each sentence. `None` where nobody has chosen."""
+    release: Mapping[str, str] = field(default_factory=dict)
+    """Its number and date, and what changed since the last."""
+    quality: Mapping[str, str] = field(default_factory=dict)
+    """What is known of the sentences that a model filled in."""
+    further_files: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -124,21 +133,20 @@ def render_card(
     counts: Mapping[str, SplitCounts],
     formats: Sequence[str],
     options: WriteOptions,
-    *,
     fixed_test: bool,
-    left_out: int,
 ) -> str:
     files = [f"  - {{split: {_hub_name(split)}, path: {split}.jsonl}}" for split in counts]
     lines = [
         "---",
         "task_categories: [token-classification]",
         *[f"language: [{json.dumps(card.language)}]"] * bool(card.language),
-        *[f"license: {json.dumps(_hub_licence(card.licence or ''))}"] * bool(card.licence),
+        *(_hub_licence(card.licence) if card.licence else ()),
         "configs:",
         "- config_name: default",
         "  data_files:",
         *files,
         _FEATURES,
+        *_column_features(card.columns or ()),
         "---",
         "",
     ]
@@ -148,7 +156,7 @@ def render_card(
         "Review sentences with their aspect and opinion terms.",
         "",
     ]
-    facts = {"Language": card.language, "Licence": card.licence}
+    facts = {**card.release, "Language": card.language, "Licence": card.licence}
     lines += [*_entries({name: fact or "not stated" for name, fact in facts.items()}), ""]
     if options.predicted:
         lines += ["**The spans are a model's predictions. Nobody has checked them.**", ""]
@@ -165,7 +173,7 @@ def render_card(
     lines += _table("Polarity", {split: count.polarities for split, count in counts.items()})
     lines += _table("Category", {split: count.categories for split, count in counts.items()})
     lines += _table("Implicit end", {split: count.implicit for split, count in counts.items()})
-    lines += ["", "## Splits", "", _splits(options, fixed_test, left_out), ""]
+    lines += ["", "## Splits", "", _splits(options, fixed_test, card), ""]
     lines += [
         "## How the sentences were chosen",
         "",
@@ -183,7 +191,8 @@ def render_card(
         "Who labelled": _counted(card.annotators),
         "Suggestions that were shown": _entries(card.suggestions),
         "Agreement": _entries(card.agreement),
-        "Baseline": _entries(card.baseline) if fixed_test else [],
+        "Sentences that a model filled in": _entries(card.quality),
+        "Baseline": _entries(card.baseline),
         "Notes": [f"- {_plain(note)}" for note in card.notes],
         "Citation": _fenced(card.citation) if card.citation else [],
     }
@@ -197,7 +206,7 @@ def _hub_name(split: str) -> str:
     return "validation" if split == "dev" else split
 
 
-def _splits(options: WriteOptions, fixed_test: bool, left_out: int) -> str:
+def _splits(options: WriteOptions, fixed_test: bool, card: Provenance) -> str:
     drawn = (
         f"About {options.dev_share:.0%} of the other sentences are dev"
         if fixed_test
@@ -209,8 +218,9 @@ def _splits(options: WriteOptions, fixed_test: bool, left_out: int) -> str:
             *["The test split was fixed at import."] * fixed_test,
             f"{drawn}, drawn with seed {options.seed}.",
             "A review, and all copies of a text, stay in one split.",
-            *[f"Sentences left out for sharing a text or review with the test split: {left_out:,}."]
-            * bool(left_out),
+            *["A sentence keeps its split in every later release."] * bool(card.release),
+            *[f"Left out for sharing a text or review with the test split: {card.withheld:,}."]
+            * bool(card.withheld),
         ]
     )
 
@@ -223,14 +233,29 @@ def _files(card: Provenance, formats: Sequence[str]) -> list[str]:
         "says the same of links, polarities and categories.",
         *(f"- `SPLIT{FILES[format][0]}`: {FILES[format][1]}." for format in formats),
         f"- `tags` are {', '.join(f'`{tag}`' for tag in TAGS)}. {tokens}".rstrip(),
+        *(f"- `{name}`: {what}." for name, what in card.further_files.items()),
         *["- `GUIDELINES.md`: the labelling guidelines."] * bool(card.guidelines),
     ]
 
 
-def _hub_licence(licence: str) -> str:
-    """The Hub takes only ids such as cc-by-4.0, and the card's text has the licence in full."""
-    id = "-".join(licence.lower().split())
-    return id if _HUB_LICENCE.fullmatch(id) else "other"
+def _hub_licence(licence: str) -> list[str]:
+    """The Hub knows ids such as cc-by-4.0. Any other licence needs a name of the same form."""
+    id = "-".join(re.findall(r"[a-z0-9.]+", licence.lower())) or "custom"
+    if _HUB_LICENCE.fullmatch(id):
+        return [f'license: "{id}"']
+    return ['license: "other"', f'license_name: "{id}"']
+
+
+def _column_features(columns: Sequence[str]) -> list[str]:
+    named = [f"    - {{name: {_yaml_text(name)}, dtype: string}}" for name in columns]
+    return ["  - name: columns", "    struct:", *named] if columns else []
+
+
+def _yaml_text(text: str) -> str:
+    """JSON's escapes are YAML's too, but for the pairs that stand for an emoji."""
+    return (
+        '"' + "".join(c if c.isascii() and c.isalnum() else f"\\U{ord(c):08x}" for c in text) + '"'
+    )
 
 
 def _table(title: str, counts: Mapping[str, Counter[str]]) -> list[str]:

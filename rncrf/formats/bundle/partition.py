@@ -1,8 +1,9 @@
 """Seeded train, dev and test splits that keep reviews and copies of a text together."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Final
 
 from rncrf.errors import RncrfError
@@ -16,74 +17,84 @@ Sentences = Callable[[], Iterable[Sentence]]
 """Gives the same sentences afresh on each call."""
 
 
-class Splitter:
-    """Decides where each training sentence goes. It holds digests, never the sentences."""
+class Splits:
+    """Draws dev from `train`, and test too where `test` gives nothing. It holds no sentences.
 
-    def __init__(self, train: Sentences, test: Sentences, options: WriteOptions) -> None:
-        if (
-            min(options.dev_share, options.test_share) < 0
-            or options.dev_share + options.test_share >= 1
-        ):
+    A text in `released` stays in the split that it has there, and new sentences join their group.
+    """
+
+    def __init__(
+        self,
+        train: Sentences,
+        test: Sentences,
+        options: WriteOptions,
+        released: Mapping[str, str] | None = None,
+    ) -> None:
+        shares = {"test": options.test_share, "dev": options.dev_share}
+        if min(shares.values()) < 0 or sum(shares.values()) >= 1:
             raise RncrfError(
                 "The dev and test shares must be at least 0, and add up to less than 1."
             )
-        self._seed = options.seed
+        self._train, self._test, self.options = train, test, options
+        self.has_fixed_test = next(iter(test()), None) is not None
+        if self.has_fixed_test:
+            shares["test"] = 0
         self._groups = Groups(self._key)
-        self._test_texts: set[bytes] = set()
-        self._test_reviews: dict[str, dict[int | None, bytes]] = {}
-        for sentence in test():
-            self._test_texts.add(key := self._groups.text_key(sentence))
-            if sentence.review_id is not None:
-                self._test_reviews.setdefault(sentence.review_id, {})[sentence.position] = key
-        self.has_fixed_test = bool(self._test_texts)
-        if self._test_reviews:
-            self._forget_namesakes(train())
-        shares = {
-            "test": 0 if self.has_fixed_test else options.test_share,
-            "dev": options.dev_share,
-        }
         for sentence in train():
-            if not self._leaks(sentence):
-                self._groups.add(sentence)
-        self._held_out = _fill(self._groups.sizes(), shares)
+            self._groups.add(sentence)
+        self._of_text: dict[bytes, str] = {}
+        self._of_group: dict[bytes, set[str]] = defaultdict(set)
+        for text, split in (released or {}).items():
+            self._of_text[self._groups.text_key(Sentence(text))] = split
+            self._of_group[self._groups.of(Sentence(text))].add(split)
+        self._deal(self._groups.sizes(), shares)
+        self._places = [self.split_of(sentence) for sentence in train()]
+
+    @property
+    def straddling(self) -> int:
+        """How many new sentences are in no split, since they would join two released ones."""
+        return self._places.count(None)
+
+    def members(self, split: str) -> Iterator[Sentence]:
+        """Return the split's sentences, but for those in dispute, which keep their place in it."""
+        found = chain(self._test() if split == "test" else (), self.drawn(split))
+        return (sentence for sentence in found if not sentence.labels.in_dispute)
+
+    def filled(self) -> list[str]:
+        return [split for split in SPLITS if next(self.members(split), None) is not None]
+
+    def count_disputed(self) -> int:
+        return sum(one.labels.in_dispute for one in chain(self._train(), self._test()))
+
+    def drawn(self, *splits: str) -> Iterator[Sentence]:
+        """Return those of `train` that went to any of the splits."""
+        placed = zip(self._train(), self._places, strict=True)
+        return (sentence for sentence, place in placed if place in splits)
 
     def split_of(self, sentence: Sentence) -> str | None:
-        """Return None for a sentence that would give away one of the fixed test split."""
-        if self._leaks(sentence):
-            return None
-        return self._held_out.get(self._groups.of(sentence), "train")
+        if released := self._of_text.get(self._groups.text_key(sentence)):
+            return released
+        split, *others = self._of_group.get(self._groups.of(sentence)) or ["train"]
+        return None if others else split
 
-    def _forget_namesakes(self, train: Iterable[Sentence]) -> None:
-        """Two files may both number their reviews from 1. Different texts in one place show it."""
-        for sentence in train:
-            texts = self._test_reviews.get(sentence.review_id or "", {})
-            if (
-                sentence.position is not None
-                and sentence.position in texts
-                and texts[sentence.position] != self._groups.text_key(sentence)
-            ):
-                del self._test_reviews[sentence.review_id or ""]
-
-    def _leaks(self, sentence: Sentence) -> bool:
-        return self.has_fixed_test and (
-            sentence.review_id in self._test_reviews
-            or self._groups.text_key(sentence) in self._test_texts
-        )
+    def _deal(self, sizes: Counter[bytes], shares: Mapping[str, float]) -> None:
+        """Deal out free groups in seeded order, while each brings its split nearer its share."""
+        total = sizes.total()
+        room = {split: share * total for split, share in shares.items()}
+        for group, splits in self._of_group.items():
+            for split in splits & room.keys():
+                room[split] -= sizes[group]
+        # A root is its group's smallest digest, so without a new one large groups would come first.
+        free = sorted(sizes.keys() - self._of_group.keys(), key=_shuffled)
+        for group in free:
+            if split := next((one for one in room if sizes[group] < 2 * room[one]), ""):
+                self._of_group[group].add(split)
+                room[split] -= sizes[group]
 
     def _key(self, kind: str, value: str) -> bytes:
-        return hashlib.blake2b(f"{self._seed} {kind} {value}".encode(), digest_size=10).digest()
+        seeded = f"{self.options.seed} {kind} {value}"
+        return hashlib.blake2b(seeded.encode(), digest_size=10).digest()
 
 
-def _fill(sizes: Counter[bytes], shares: dict[str, float]) -> dict[bytes, str]:
-    """Deal out groups in seeded order, while each brings its split nearer to its share."""
-    total = sizes.total()
-    room = {split: share * total for split, share in shares.items()}
-    held_out = {}
-    # A root is its group's smallest digest, so without a new one large groups would come first.
-    for group in sorted(sizes, key=lambda root: hashlib.blake2b(root, digest_size=8).digest()):
-        for split in room:
-            if sizes[group] < 2 * room[split]:
-                held_out[group] = split
-                room[split] -= sizes[group]
-                break
-    return held_out
+def _shuffled(root: bytes) -> bytes:
+    return hashlib.blake2b(root, digest_size=8).digest()

@@ -3,15 +3,19 @@ import re
 import zipfile
 from dataclasses import asdict, replace
 
+import pytest
+
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.exporting import downloads
 from annotation.exporting.dataset import (
     FLAGGED,
+    WITHHELD,
+    EmptyExportError,
     ExportOptions,
     exported_bytes,
-    lost_of_task,
-    proposed_format,
+    file_name,
+    formats_for,
 )
 from annotation.labelling.flags import flag, resolve_flags
 from annotation.projects.catalogue import change_settings
@@ -41,8 +45,8 @@ def test_an_export_holds_the_fully_labelled_sentences_in_import_order(workspace,
 def test_a_disputed_sentence_is_left_out_and_counted(workspace, project, first, second):
     add(workspace, project, [marked("{Very good} [tea]", id="1")], annotator=first)
     add(workspace, project, [marked("Very {good} [tea]", id="1")], annotator=second)
-    content, result = export(workspace, project)
-    assert (content, "dispute" in result.warnings[0]) == (b"", True)
+    with pytest.raises(EmptyExportError, match="unsettled dispute were left out: 1"):
+        export(workspace, project)
     assert export(workspace, project, labels=(ASPECT,))[1].written == 1
 
 
@@ -104,12 +108,64 @@ def test_the_card_has_what_a_paper_needs(workspace, project, first, second):
         assert line in card
 
 
-def test_the_proposed_format_loses_nothing_of_the_task(workspace, project):
-    assert (proposed_format(project), lost_of_task(project, "bio")) == ("bio", [])
-    for task in ("triplets", "quads"):
-        project = change_settings(workspace, project.id, OPERATOR, task=task)
-        assert lost_of_task(project, proposed_format(project)) == []
-    assert lost_of_task(project, "aste") == ["categories"]
+@pytest.mark.parametrize(
+    ("task", "first"),
+    [("terms", ["bio", "jsonl"]), ("triplets", ["jsonl", "aste"]), ("quads", ["jsonl", "asqp"])],
+)
+def test_the_formats_that_suit_the_task_come_first(workspace, project, task, first):
+    formats = formats_for(change_settings(workspace, project.id, OPERATOR, task=task))
+    assert (formats[:2], set(formats)) == (first, {*WRITE_FORMATS, "bundle"})
+    assert task == "terms" or formats.index("table") < formats.index("bio")
+
+
+def test_no_export_for_training_gives_the_test_split_away(workspace, project):
+    add(workspace, project, [Sentence("It's n1!"), Sentence("n2", review_id="R")], split="test")
+    train = [marked("it ’s [n1] !"), marked("[n3]", review_id="R", position=1), marked("[n4]")]
+    add(workspace, project, train)
+    for choices in ({}, {"without_dev": True}, {"format": "table"}):
+        content, result = export(workspace, project, **choices)
+        assert (numbers_in(content), result.written) == ({4}, 1)
+        assert f"{WITHHELD}: 2." in result.warnings
+    archive = zipfile.ZipFile(io.BytesIO(export(workspace, project, format="bundle")[0]))
+    assert numbers_in(b" ".join(map(archive.read, archive.namelist()))) == {4}
+
+
+def test_the_count_is_that_of_the_file(workspace, project):
+    add(workspace, project, [*with_quads(20), marked("Nothing n20"), *unlabelled(3)])
+    for choices in ({}, {"format": "table"}, {"split": "dev"}, {"without_dev": True}):
+        content, result = export(workspace, project, **choices)
+        assert result.written == len(numbers_in(content))
+        assert result.left_out == (0 if "split" in choices else 3)
+
+
+def test_all_splits_at_once_are_those_of_the_bundle(workspace, project):
+    add(workspace, project, with_quads(40))
+    content, result = export(workspace, project, split="all")
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    bundle = zipfile.ZipFile(io.BytesIO(export(workspace, project, format="bundle")[0]))
+    assert (archive.namelist(), result.written) == (["train.bio", "dev.bio", "test.bio"], 40)
+    assert all(archive.read(name) == bundle.read(name) for name in archive.namelist())
+
+
+def test_different_exports_get_different_names(project):
+    choices = [{}, {"without_dev": True}, {"labels": (ASPECT,)}, {"predictions": True}]
+    choices += [{"split": split} for split in ("dev", "test", "all")]
+    names = {
+        file_name(project, ExportOptions(format, **chosen))
+        for format in WRITE_FORMATS
+        for chosen in choices
+    }
+    assert len(names) == len(choices) * len(WRITE_FORMATS)
+
+
+@pytest.mark.parametrize(
+    ("choices", "remedy"),
+    [({}, "or export the aspects alone"), ({"split": "test"}, "no test sentences. Import some")],
+)
+def test_an_empty_export_says_what_would_give_sentences(workspace, project, choices, remedy):
+    add(workspace, project, [marked("Cold [tea]", [ASPECT])])
+    with pytest.raises(EmptyExportError, match=remedy):
+        export(workspace, project, **choices)
 
 
 def test_open_flags_are_counted(workspace, project, first):
@@ -135,4 +191,7 @@ def test_a_prepared_export_is_written_again_if_labels_changed_before_the_click(
     assert downloads.up_to_date(workspace, OPERATOR, job) == b"Good\tB-OPINION\n\n"
     assert len(jobs.recent(workspace, project.id, "export")) == 1
     add(workspace, project, [marked("{Bad}")])
+    assert downloads.prepared(workspace, OPERATOR, job) is None
     assert downloads.up_to_date(workspace, OPERATOR, job).endswith(b"Bad\tB-OPINION\n\n")
+    newest = downloads.latest_job(workspace, project.id, ExportOptions())
+    assert downloads.prepared(workspace, OPERATOR, newest)[1].written == 2

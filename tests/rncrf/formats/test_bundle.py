@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import random
 import subprocess
 import sys
 import zipfile
@@ -8,8 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from rncrf.errors import RncrfError
-from rncrf.formats.bundle.archive import LEAKS, Provenance, write_bundle
+from rncrf.formats.bundle.archive import STRADDLING, write_bundle
+from rncrf.formats.bundle.card import Provenance
+from rncrf.formats.bundle.partition import Splits
+from rncrf.formats.files.report import Report
 from rncrf.formats.writing import WriteOptions
 from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.formats.examples import labelled, random_sentences, with_quads
@@ -39,9 +42,11 @@ def review(number, word="tea"):
 POOL = [sentence for number in range(100) for sentence in review(number)]
 
 
-def bundle(train, test=(), report=None, **options):
+def bundle(train, test=(), report=None, released=None, card=CARD, **options):
     out = io.BytesIO()
-    write_bundle(lambda: train, lambda: test, out, CARD, WriteOptions(**options), report)
+    drawn = Splits(lambda: train, lambda: test, WriteOptions(**options), released)
+    with zipfile.ZipFile(out, "w") as archive:
+        write_bundle(drawn, archive, card, report or Report())
     return out.getvalue()
 
 
@@ -77,17 +82,32 @@ def test_a_review_and_all_copies_of_its_texts_stay_together(seed):
         assert sum(map(len, groups)) == len(set().union(*groups))
 
 
-def test_a_fixed_test_split_is_kept_and_nothing_leaks_from_it(report):
-    test = [replace(POOL[0], review_id=None), replace(review(1)[0], text="Hot tea too", position=2)]
-    found = splits(bundle(POOL, test, report))
-    assert [row["text"] for row in found["test"]] == [sentence.text for sentence in test]
-    assert len(found["train"]) + len(found["dev"]) == 197
-    assert report.counts == {LEAKS: 3}
+def test_a_fixed_test_split_is_kept():
+    found = splits(bundle(POOL, review(1, "pie")))
+    assert [row["text"] for row in found["test"]] == ["Hot pie 1.0", "Hot pie 1.1"]
+    assert (len(found["train"]), len(found["dev"])) == (180, 20)
 
 
-def test_reviews_in_two_files_may_share_a_number(report):
-    bundle(POOL, review(1, "pie"), report)
-    assert not report.counts
+def places(content):
+    return {row["text"]: split for split, rows in splits(content).items() for row in rows}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_was_released_keeps_its_split_as_the_pool_grows(seed):
+    pool, released = random.Random(seed).sample(POOL, len(POOL)), {}
+    for size in (30, 90, 200):
+        now = places(bundle(pool[:size], released=released))
+        assert released.items() <= now.items()
+        released = now
+    assert all(released[f"Hot tea {n}.0"] == released[f"Hot tea {n}.1"] for n in range(100))
+    assert 16 <= list(released.values()).count("dev") <= 24
+
+
+def test_a_new_sentence_that_would_join_two_released_splits_is_left_out(report):
+    released = {"Hot tea 0.0": "train", "Hot tea 0.1": "dev"}
+    late = replace(POOL[0], text="Hot tea again", position=2)
+    assert places(bundle([*review(0), late], report=report, released=released)) == released
+    assert report.counts == {STRADDLING: 1}
 
 
 def test_the_card_gives_counts_provenance_and_selection_as_plain_text():
@@ -105,17 +125,24 @@ def test_the_card_gives_counts_provenance_and_selection_as_plain_text():
     assert archive.read("GUIDELINES.md") == b"Mark **terms**."
 
 
-def test_nothing_to_bundle_is_a_message():
-    with pytest.raises(RncrfError, match="no sentences"):
-        bundle([])
+@pytest.mark.parametrize(
+    ("licence", "lines"),
+    [
+        ("CC BY 4.0", 'license: "cc-by-4.0"\nconfigs'),
+        ("Research only!", 'license: "other"\nlicense_name: "research-only"\n'),
+    ],
+)
+def test_the_licence_is_named_as_the_hub_wants(licence, lines):
+    content = bundle(POOL, card=replace(CARD, licence=licence))
+    assert lines in zipfile.ZipFile(io.BytesIO(content)).read("README.md").decode()
 
 
 def test_another_process_writes_the_same_bytes():
     program = (
         "import hashlib; from rncrf.formats.writing import WRITE_FORMATS\n"
-        "from tests.rncrf.formats.examples import *; from rncrf.formats.bundle.archive import *\n"
-        "sentences = random_sentences(1, 60); out = io.BytesIO()\n"
-        "write_bundle(lambda: sentences, list, out, Provenance('Tea'))\n"
+        "from rncrf.formats.writing import write_sentences\n"
+        "from tests.rncrf.formats.test_bundle import bundle, io, random_sentences\n"
+        "sentences = random_sentences(1, 60); out = io.BytesIO(); out.write(bundle(sentences))\n"
         "for format in WRITE_FORMATS: write_sentences(sentences, out, format)\n"
         "print(hashlib.sha256(out.getvalue()).hexdigest())"
     )
@@ -139,7 +166,8 @@ def test_a_bundles_rows_import_again(read):
 def test_hugging_face_datasets_loads_the_unpacked_bundle(tmp_path, monkeypatch):
     datasets = pytest.importorskip("datasets")
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
-    content = bundle(POOL, with_quads(random_sentences(2, 30, fully_labelled=True)))
+    card = replace(CARD, columns=("stars", 'a: "b" 😀'), licence="Ours")
+    content = bundle(POOL, with_quads(random_sentences(2, 30, fully_labelled=True)), card=card)
     zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path / "tea")
     loaded = datasets.load_dataset(str(tmp_path / "tea"), cache_dir=str(tmp_path / "cache"))
     rows = splits(content)
