@@ -1,7 +1,8 @@
 """Every term with its count, and where the same words were and were not labelled."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Final
 
 import streamlit as st
@@ -9,6 +10,7 @@ import streamlit as st
 from annotation.labelling.saving import OUTCOMES
 from annotation.projects.catalogue import status
 from annotation.quality import terms
+from annotation.quality.term_decisions import decide_all, undo
 from annotation.quality.terms import Occurrence, Standing, Term
 from annotation.wording import counted
 from db.records import Person, Project
@@ -28,6 +30,7 @@ _SECTIONS: Final[dict[Standing, tuple[str, str]]] = {
     "in another span": ("Overlapping another span", "Replace"),
     "disputed": ("In dispute", ""),
 }
+_DONE: Final = {"Mark": "Marked", "Unmark": "Unmarked", "Replace": "Marked"}
 
 
 def show() -> None:
@@ -127,6 +130,8 @@ def _show_concordance(
     st.subheader(plain(words), anchor=False)
     if problem := st.session_state.pop("term-problem", None):
         st.error(message(problem), icon=":material/error:")
+    with st.container():
+        _show_decision(project)
     if not occurrences:
         st.caption(
             f"No sentence that is labelled for {label.lower()}s has exactly these words. "
@@ -138,7 +143,10 @@ def _show_concordance(
         if not rows:
             continue
         with st.container(border=True, gap="xsmall", key=f"concordance-{standing}"):
-            st.markdown(f"**{title}** · {len(rows):,}")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{title}** · {len(rows):,}", width="stretch")
+                if action and len(rows) > 1:
+                    _offer_all(project, words, rows, action)
             limit_key = f"shown-{project.id}-{label}-{standing}-{words}"
             limit = st.session_state.get(limit_key, PAGE)
             for occurrence in rows[:limit]:
@@ -148,6 +156,48 @@ def _show_concordance(
             ):
                 st.session_state[limit_key] = limit + 4 * PAGE
                 st.rerun()
+
+
+def _offer_all(project: Project, words: str, rows: Sequence[Occurrence], action: str) -> None:
+    def decide() -> None:
+        with _problems_kept():
+            decision = decide_all(session.workspace(), project.id, session.person(), rows)
+            done = f'{_DONE[action]} "{words}" {counted(decision.occurrences, "time")}.'
+            if decision.passed_over:
+                done += f" {decision.passed_over:,} had just been changed, and stayed as they were."
+            st.session_state[f"decided-{project.id}"] = done, decision
+
+    # Other rows make another button, so that a second click decides nothing unseen.
+    key = f"all-{action}-{hash(tuple((one.key, one.span) for one in rows))}"
+    st.button(f"{action} all {len(rows):,}", key=key, size="small", on_click=decide)
+
+
+def _show_decision(project: Project) -> None:
+    remembered = f"decided-{project.id}"
+    done, decision = st.session_state.get(remembered, ("", None))
+
+    def take_back() -> None:
+        with _problems_kept():
+            undone = undo(session.workspace(), project.id, session.person(), decision)
+            said = f"Brought back {counted(undone, 'occurrence')}."
+            if kept := decision.occurrences - undone:
+                said += f" {kept:,} stayed, as their sentences have been changed again."
+            st.session_state[remembered] = said, None
+
+    if done:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.success(plain(done), icon=":material/check:")
+            if decision and decision.changes:
+                st.button("Undo", icon=":material/undo:", on_click=take_back)
+
+
+@contextmanager
+def _problems_kept() -> Iterator[None]:
+    """For a callback, whose message would otherwise stand above the title."""
+    try:
+        yield
+    except RncrfError as error:
+        st.session_state["term-problem"] = str(error)
 
 
 def _narrowed_by_quads(occurrences: Sequence[Occurrence], scope: str) -> list[Occurrence]:
@@ -189,7 +239,7 @@ def _show_row(project: Project, occurrence: Occurrence, action: str) -> None:
 
 def _fix(project: Project, occurrence: Occurrence) -> None:
     wanted = occurrence.standing != "labelled"
-    try:
+    with _problems_kept():
         outcome = terms.set_labelled(
             session.workspace(),
             project.id,
@@ -198,8 +248,5 @@ def _fix(project: Project, occurrence: Occurrence) -> None:
             occurrence.span,
             wanted,
         )
-    except RncrfError as error:
-        st.session_state["term-problem"] = str(error)
-    else:
         if outcome == "excluded":
             st.session_state["term-problem"] = OUTCOMES[outcome]

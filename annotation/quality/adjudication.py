@@ -12,7 +12,7 @@ from db import projects
 from db.labels import annotations, team
 from db.records import Annotation, Person, StoredSentence
 from db.texts import sentences
-from rncrf.text.labels import Labels, Part
+from rncrf.text.labels import Labels, Part, Quad, Span, end_identities, spans_in
 from rncrf.text.sentences import Sentence
 
 _ROUNDS = 3
@@ -72,11 +72,34 @@ def _case(stored: StoredSentence, history: Sequence[Annotation]) -> Case:
         # As if nobody had changed anything since.
         decided = _prevailing(counted, resolve(sorted(counted, key=rulings.__contains__)))
         if decided not in versions.values():
-            versions[f"Decided by {rulings[-1].author}"] = decided
+            versions[f"Decided by {_deciders(stored.sentence.labels, rulings)}"] = decided
     # Details on which the sides differ would stay in dispute if they were not decided as well.
     contested = stored.sentence.labels.disputed_quads
     parts = {part for one in versions.values() for part in one.parts} if contested else ()
     return Case(stored.key, stored.sentence, versions, frozenset(parts))
+
+
+def _deciders(current: Labels, rulings: Sequence[Annotation]) -> str:
+    """Name whoever last ruled on each thing in dispute. Others decided something else."""
+    last = [
+        next((one for one in reversed(rulings) if _rules_on(one, matter)), None)
+        for matter in (*current.disputed, *current.disputed_quads)
+    ]
+    return " and ".join(dict.fromkeys(one.author for one in last if one)) or "a researcher"
+
+
+def _rules_on(ruling: Annotation, matter: Span | Quad) -> bool:
+    """A fix decides only where it differs from its basis, or that was in dispute."""
+    said, basis = ruling.labels, ruling.basis
+    if basis is None:
+        return True
+    changed = {one.identity for one in said.spans} ^ {one.identity for one in basis.spans}
+    spans = [*(Span(*identity) for identity in changed), *basis.disputed]
+    if isinstance(matter, Span):
+        return any(map(matter.overlaps, spans))
+    quads = [*set(said.quads) ^ set(basis.quads), *basis.disputed_quads]
+    ends = set(end_identities(matter.ends))
+    return matter.ends in [one.ends for one in quads] or not ends.isdisjoint(spans_in(quads))
 
 
 def _prevailing(history: Sequence[Annotation], side: Labels) -> Labels:

@@ -7,10 +7,11 @@ from typing import Literal
 
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import resolve
-from annotation.labelling.versions import Outcome, append, past_of
+from annotation.labelling.versions import Outcome, Past, append, past_of
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import projects
+from db.engine.database import Connection
 from db.records import Person, StoredSentence
 from db.texts import sentences
 from rncrf.errors import RncrfError
@@ -116,17 +117,21 @@ def set_labelled(
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
         past = past_of(connection, project, actor, key, workspace.clock())
-        current = resolve(past.history)
-        if span.label not in current.covers or any(map(span.overlaps, current.disputed)):
-            raise RncrfError("These words are not settled. Label or adjudicate the sentence first.")
-        basis = Labels(tuple(Span(*one.identity) for one in current.spans), current.covers)
-        span = Span(*span.identity)
-        if labelled == (span in basis.spans):
-            return "unchanged"
-        spans = [one for one in basis.spans if not one.overlaps(span)]
-        marked = replace(basis, spans=in_text_order([*spans, span] if labelled else spans))
-        check_labels(past.text, marked)
-        return append(connection, past, past.ruling(marked, basis))
+        return fix_span(connection, past, span, labelled)
+
+
+def fix_span(connection: Connection, past: Past, span: Span, labelled: bool) -> Outcome:
+    current = resolve(past.history)
+    if span.label not in current.covers or any(map(span.overlaps, current.disputed)):
+        raise RncrfError("These words are not settled. Label or adjudicate the sentence first.")
+    basis = Labels(tuple(Span(*one.identity) for one in current.spans), current.covers)
+    span = Span(*span.identity)
+    if labelled == (span in basis.spans):
+        return "unchanged"
+    spans = [one for one in basis.spans if not one.overlaps(span)]
+    marked = replace(basis, spans=in_text_order([*spans, span] if labelled else spans))
+    check_labels(past.text, marked)
+    return append(connection, past, past.ruling(marked, basis))
 
 
 def _labelled_for(
@@ -160,11 +165,11 @@ def _occurrences(
         for start, end in sorted(extents):
             if (term := identity(text[start:end])) in terms:
                 span = Span(start, end, label)
-                standing = _standing(labels, span)
+                standing = standing_of(labels, span)
                 yield term, Occurrence(stored.key, stored.sentence, span, standing)
 
 
-def _standing(labels: Labels, span: Span) -> Standing:
+def standing_of(labels: Labels, span: Span) -> Standing:
     if any(one.identity == span.identity for one in labels.spans):
         return "labelled"
     if any(map(span.overlaps, labels.disputed)):

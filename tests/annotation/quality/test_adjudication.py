@@ -2,10 +2,10 @@ import pytest
 
 from annotation.accounts.roles import OPERATOR
 from annotation.labelling import flags
-from annotation.quality import adjudication
+from annotation.quality import adjudication, terms
 from annotation.quality.agreement import agreement_report
 from rncrf.errors import RncrfError
-from rncrf.text.labels import ASPECT, OPINION, Link
+from rncrf.text.labels import ASPECT, OPINION, Link, Span
 from tests.annotation.crew import from_markup, to_markup
 
 
@@ -46,6 +46,18 @@ def test_each_version_includes_the_given_aspects_and_its_links_to_them(crew):
     assert shown == {"a": "Very {hot} [soup].", "b": "{Very hot} [soup]."}
     assert case.versions["a"].links == (link,)
     assert agreement_report(*crew.place, OPERATOR).labels[ASPECT].span_f1 is None
+
+
+def test_a_decided_side_names_who_decided_the_words_in_dispute(crew):
+    crew.bring("Hot soup, cold tea.")
+    crew.label("a", "{Hot} soup, cold tea.")
+    key = crew.key("Hot soup, cold tea.")
+    terms.set_labelled(*crew.place, crew.person("judge"), key, Span(4, 8, ASPECT), True)
+    terms.set_labelled(*crew.place, crew.person("other"), key, Span(15, 18, ASPECT), True)
+    crew.label("a", "{Hot} [soup], cold [tea].")
+    crew.label("a", "{Hot} soup, cold [tea].")
+    [case] = adjudication.cases(*crew.place, OPERATOR, unsettled(crew))
+    assert list(case.versions) == ["a", "Decided by judge"]
 
 
 def test_settling_a_dispute_over_aspects_does_not_declare_that_there_are_no_opinions(crew):
