@@ -1,0 +1,1 @@
+"""Filling in what people have not checked, and auditing the result."""
