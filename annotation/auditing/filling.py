@@ -85,7 +85,9 @@ def fill(workspace: Workspace, project_id: int, progress: Progress = silent) -> 
                 for key, one in frozen_among(connection, project, report.audit, current).items()
                 if not report.audit.scope.is_met_by(current[key])
             }
-            labels = {key: completed(current[key], lacking[key]) for key in lacking.keys() - waiting}
+            labels = {
+                key: completed(current[key], lacking[key]) for key in lacking.keys() - waiting
+            }
             return Fill(report.audit.model, labels, waiting.intersection(lacking), report)
     predictions = predict(workspace, project_id, progress)
     labels = {one.key: one.labels for one in predictions.sentences}

@@ -10,6 +10,7 @@ from rncrf.errors import RncrfError
 
 MODULES = {
     "agreement": "agreement",
+    "audit": "audit",
     "backup": "backup",
     "compare": "compare",
     "embed": "embed",

@@ -9,7 +9,7 @@ from annotation.labelling.tasks import Task, queued_tasks
 from annotation.learning.outlook import Outlook, read_outlook
 from annotation.workspace import Workspace
 from db import projects
-from db.labels import annotations, queue, team, wanted
+from db.labels import annotations, audits, queue, team, wanted
 from db.learning import rankings
 from db.records import Counts, Person, QueueEntry, StoredSentence
 from db.texts import sentences
@@ -44,8 +44,11 @@ def next_tasks(
         now = workspace.clock()
         project = projects.get(connection, project_id)
         free = queue.FreeSentences(connection, project, person.id, now)
-        chosen = dict.fromkeys(free.still_free(keep) if keep else ())
+        to_audit = audits.free_for(connection, project, person.id, now)
+        still_free = {*to_audit, *(free.still_free(keep) if keep else ())}
+        chosen = dict.fromkeys(key for key in keep if key in still_free)
         for source in (
+            lambda _count: to_audit,
             lambda _count: free.still_free(wanted.keys(connection, project)),
             free.awaiting_another_annotator,
             free.in_ranking,
@@ -99,10 +102,12 @@ def head(
     require_researcher(workspace, actor)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        keys = queue.ranked_head(connection, project, count)
+        to_audit = audits.sample(connection, project).unlabelled
+        keys = [*dict.fromkeys([*to_audit, *queue.ranked_head(connection, project, count)])]
         if len(keys) < count:
             keys += queue.open_at_random(connection, project, "train", count)
         keys = list(dict.fromkeys(keys))[:count]
         found = sentences.by_keys(connection, project, keys)
         entries = rankings.entries(connection, project, keys)
+    entries |= {key: QueueEntry(key, "audit") for key in to_audit}
     return [(found[key], entries.get(key, QueueEntry(key, "random"))) for key in keys]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from annotation.current_labels import imported_labels, own_labels
 from annotation.project_state import fits_trees
 from db.engine.database import Connection
-from db.labels import annotations, wanted
+from db.labels import annotations, audits, wanted
 from db.labels.queue import overlap_limit
 from db.learning import rankings
 from db.predictions import suggestions
@@ -17,7 +17,7 @@ from rncrf.text.sentences import Sentence
 from rncrf.text.tokenising import tokenize
 
 CONTEXT_SENTENCES = 2
-REASONS = ("uncertain", "random", "diverse", "test", "agreement", "edit", "review")
+REASONS = ("uncertain", "random", "diverse", "test", "audit", "agreement", "edit", "review")
 """Why a sentence was shown. The first three come from `rncrf.active.ranking`."""
 
 
@@ -30,7 +30,7 @@ class Task:
     given: Labels
     reason: str
     blind: bool = False
-    """Several people label it, each without suggestions or the others' spans."""
+    """It comes without suggestions or other people's spans: for agreement, or for an audit."""
     suggestions: tuple[Span, ...] = ()
     doubt: tuple[float, ...] = ()
     """1 minus the top marginal, for each token; empty without suggestions."""
@@ -55,11 +55,14 @@ def queued_tasks(
     # Suggestions were made for other tokens if the project has been parsed again since.
     current = ranking if ranking and fits_trees(project, ranking) else None
     from_source = suggestions.to_show(connection, project, keys)
+    to_audit = set(audits.sample(connection, project).unlabelled)
     tasks = []
     for stored, task in _plain_tasks(connection, project, keys, person_id):
         entry = entries.get(task.key, QueueEntry(task.key, "random"))
         blind = stored.overlap_lot < overlap_limit(project)
-        if stored.sentence.labels.covers == BOTH:
+        if task.key in to_audit:
+            task = replace(task, reason="audit", blind=True)
+        elif stored.sentence.labels.covers == BOTH:
             task = replace(task, reason="agreement", blind=True)
         elif stored.split == "test":
             task = replace(task, reason="test", blind=blind)

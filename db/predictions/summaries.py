@@ -9,6 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db.engine.bulk import among
 from db.engine.database import Connection
+from db.labels import audits
 from db.labels.queue import overlap_limit
 from db.packing import quad_rows, quads_from, span_rows, spans_from, unpack_labels
 from db.records import Project
@@ -133,7 +134,7 @@ def awaiting_unaided_labels(connection: Connection, project: Project) -> list[in
         too_few = sentences.c.annotators.between(1, project.settings.overlap_annotators - 1)
         blind = and_(own, sentences.c.overlap_lot < limit, or_(is_open, too_few))
         keys += connection.scalars(select(sentences.c.id).where(blind))
-    return keys
+    return keys + audits.unanswered(connection, project)
 
 
 def snapshot_facts(connection: Connection, project_id: int) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Final
 
-from rncrf.metrics.scoring import Measure, TupleKind, tuple_kind
+from rncrf.metrics.scoring import Measure, tuple_kind
 from rncrf.model.assessment import Assessment
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import BOTH, LABELS, Label, Labels, Part, Quad, end_identities
@@ -29,16 +29,13 @@ class Scope:
     def of(cls, labels: Labels) -> Scope:
         return cls(labels.covers, labels.parts)
 
-    def includes(self, other: Scope) -> bool:
-        return other.labels <= self.labels and other.parts <= self.parts
-
     def is_met_by(self, labels: Labels) -> bool:
         return self.labels <= labels.covers and self.parts <= labels.parts
 
     @property
     def measures(self) -> tuple[Measure, ...]:
         """What can be scored: each label, and the fullest tuple."""
-        kind: TupleKind | None = tuple_kind(self.parts) if self.labels == BOTH else None
+        kind = tuple_kind(self.parts) if self.labels == BOTH else None
         labels = tuple(label for label in LABELS if label in self.labels)
         return (*labels, kind) if kind else labels
 
