@@ -33,6 +33,7 @@ JOB_KINDS = {
     "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
     "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
     "upload": JobKind("Restoring", "long", "annotation.importing.uploads:run_restore"),
+    "audit": JobKind("Drawing the audit", "long", "annotation.auditing.drawing:run_draw"),
     "summary": JobKind("Summarising", "long", "annotation.summary.predicting:run_summary"),
     "predictions": JobKind(
         "Reading predictions", "long", "annotation.suggestions.files:run_taking"
