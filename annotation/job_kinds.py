@@ -30,6 +30,7 @@ JOB_KINDS = {
     "embed": JobKind("Training embeddings", "long", "annotation.embeddings:run_embedding"),
     "remove": JobKind("Removing the file", "long", "annotation.importing.removal:run_removal"),
     "return": JobKind("Bringing the file back", "long", "annotation.importing.removal:run_return"),
+    "erase": JobKind("Erasing the file", "long", "annotation.importing.erasing:run_erasure"),
     "backup": JobKind("Backing up", "long", "annotation.projects.backups:run_backup"),
     "restore": JobKind("Restoring", "long", "annotation.projects.restoring:run_restore"),
     "upload": JobKind("Restoring", "long", "annotation.importing.uploads:run_restore"),

@@ -15,8 +15,8 @@ from db.records import Job, JobState, Person
 
 IMPORTING: Final = ("import", "start")
 """The kinds of job whose files are taken back if they do not finish."""
-UNSTOPPABLE: Final = ("remove", "return", "restore")
-"""The kinds that cannot be cancelled once begun. Each can be undone afterwards."""
+UNSTOPPABLE: Final = ("remove", "return", "erase", "restore")
+"""The kinds that cannot be cancelled once begun."""
 
 
 def request(

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotation import jobs
+from annotation.importing.erasing import WHAT_STAYS
 from annotation.importing.removal import describe_removal, removed_files
 from annotation.notices import parser_notice
 from annotation.project_state import awaits_trees
@@ -21,7 +22,7 @@ from rncrf.text.labels import ASPECT, OPINION
 from rncrf.text.languages import LANGUAGES
 
 _PARSERS = {"conllu": "the trees in the files", "none": "no parser, so there are no trees"}
-_FILE_JOBS = (*jobs.IMPORTING, "remove", "return")
+_FILE_JOBS = (*jobs.IMPORTING, "remove", "return", "erase")
 
 
 def show() -> None:
@@ -96,6 +97,10 @@ def _show_files(state: Status, removed: list[Removal]) -> None:
                 "Bring it back", key=f"return-{file.id}", icon=":material/undo:", type="tertiary"
             ):
                 _request(state.project.id, "return", file)
+            if st.button(
+                "Erase", key=f"erase-{file.id}", icon=":material/delete_forever:", type="tertiary"
+            ):
+                _confirm_erasure(state.project.id, file)
 
 
 def _contents(file: ImportedFile) -> str:
@@ -113,6 +118,18 @@ def _confirm_removal(project_id: int, file: ImportedFile) -> None:
                 st.rerun()
             if st.button("Remove it", type="primary"):
                 _request(project_id, "remove", file)
+
+
+@st.dialog("Erase this file for good?")
+def _confirm_erasure(project_id: int, file: ImportedFile) -> None:
+    with session.plain_errors():
+        st.write(f"{plain(file.file_name)} and all work on its sentences cannot be brought back.")
+        st.caption(WHAT_STAYS)
+        with st.container(horizontal=True):
+            if st.button("Keep it"):
+                st.rerun()
+            if st.button("Erase it", type="primary"):
+                _request(project_id, "erase", file)
 
 
 def _request(project_id: int, kind: str, file: ImportedFile) -> None:

@@ -56,6 +56,7 @@ def _show_labelling(project: Project) -> None:
             every = st.number_input(
                 "Labels between retrains", 0, None, settings.retrain_every, 5, help="0 for never."
             )
+        whole_reviews = st.checkbox("Finish each review before the next", settings.whole_reviews)
         st.subheader("Agreement", anchor=False)
         with st.container(horizontal=True):
             percent = st.number_input(
@@ -76,6 +77,7 @@ def _show_labelling(project: Project) -> None:
                 project,
                 strategy=strategy,
                 retrain_every=every,
+                whole_reviews=whole_reviews,
                 overlap_share=percent / 100,
                 overlap_annotators=annotators,
             )

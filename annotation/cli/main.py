@@ -1,10 +1,12 @@
 """The `rncrf` group. A command's module loads only when it is used."""
 
+from copy import copy
 from importlib import import_module
 from typing import Any
 
 import click
 
+from annotation.cli.outputs import check_outputs
 from annotation.wording import runnable
 from rncrf.errors import RncrfError
 
@@ -20,6 +22,7 @@ MODULES = {
     "import": "import_file",
     "next": "next_sentences",
     "parse": "parse",
+    "release": "release",
     "remove": "remove",
     "reproduce": "reproduce",
     "restore": "restore",
@@ -38,6 +41,21 @@ MODULES = {
 }
 
 
+def _checking_outputs(command: click.Command) -> click.Command:
+    """Return a copy of the command that first checks where it is to write."""
+    run = command.callback
+    if run is None:
+        return command
+
+    def checked(**options: Any) -> Any:
+        check_outputs(click.get_current_context())
+        return run(**options)
+
+    command = copy(command)
+    command.callback = checked
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
@@ -47,6 +65,12 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"annotation.cli.{MODULES[cmd_name]}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command and _checking_outputs(command), rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

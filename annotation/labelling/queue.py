@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import get_args
 
 from annotation.accounts.roles import require_annotator, require_researcher
 from annotation.labelling.tasks import Task, queued_tasks
@@ -11,7 +12,7 @@ from annotation.workspace import Workspace
 from db import projects
 from db.labels import annotations, audits, queue, team, wanted
 from db.learning import rankings
-from db.records import Counts, Person, QueueEntry, StoredSentence
+from db.records import Counts, Person, Project, QueueEntry, Split, StoredSentence
 from db.texts import sentences
 
 LEASE_SECONDS = 600
@@ -51,9 +52,7 @@ def next_tasks(
             lambda _count: to_audit,
             lambda _count: free.still_free(wanted.keys(connection, project)),
             free.awaiting_another_annotator,
-            free.in_ranking,
-            partial(free.at_random, "train"),
-            partial(free.at_random, "test"),
+            partial(_next_to_learn_from, free, project, keep),
         ):
             if len(chosen) < count:
                 chosen |= dict.fromkeys(source(count))
@@ -61,6 +60,18 @@ def next_tasks(
         queue.hold(connection, project, person.id, keys, now + LEASE_SECONDS, now + GRACE_SECONDS)
     with workspace.database.read() as connection:
         return queued_tasks(connection, projects.get(connection, project_id), person.id, keys)
+
+
+def _next_to_learn_from(
+    free: queue.FreeSentences, project: Project, in_hand: Sequence[int], count: int
+) -> list[int]:
+    keys = free.in_ranking(count)
+    for split in get_args(Split):
+        if len(set(keys)) < count:
+            keys += free.at_random(split, count)
+    if project.settings.whole_reviews:
+        return free.by_review([*free.last_saved(), *in_hand, *keys], count)
+    return keys
 
 
 def skip(

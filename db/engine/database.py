@@ -133,6 +133,11 @@ class Database:
                 connection.connection.cursor().execute(statement)
             yield connection
 
+    def empty_log(self) -> None:
+        """The write-ahead log holds pages as they were before a deletion."""
+        with self._writing, self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
+            pass
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -168,6 +173,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
         "journal_mode = WAL",
         "synchronous = FULL",
         "foreign_keys = ON",
+        "secure_delete = ON",
         "journal_size_limit = 67108864",
     ):
         connection.execute(f"PRAGMA {pragma}")

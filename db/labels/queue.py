@@ -71,6 +71,28 @@ _FREE_TO_SHARE = _KEYS.where(_IN_PROJECT, _SHORT_OF_PEOPLE).limit(bindparam("lim
 _FREE_IN_RANKING = _RANKED.where(_UNLABELLED)
 _FREE_BY_LOT = _BY_LOT.where(_IN_PROJECT, _UNLABELLED).limit(bindparam("limit"))
 
+_begun = sentences.alias("begun")
+_FREE_IN_REVIEW = (
+    _KEYS.join(
+        _begun,
+        and_(
+            _begun.c.import_id == sentences.c.import_id, _begun.c.review_id == sentences.c.review_id
+        ),
+    )
+    .where(_begun.c.id == bindparam("key"), sentences.c.project_id + 0 == _PROJECT, _UNLABELLED)
+    .order_by(sentences.c.position)
+    .limit(bindparam("limit"))
+)
+# No index has a person's saves in order, so only the workspace's latest are searched.
+_LAST_SAVED = (
+    select(annotations.c.sentence_id)
+    .where(annotations.c.id > select(func.max(annotations.c.id) - 1000).scalar_subquery())
+    .where(annotations.c.project_id + 0 == _PROJECT, annotations.c.person_id + 0 == _PERSON)
+    .where(~_IN_PASSING)
+    .order_by(annotations.c.id.desc())
+    .limit(1)
+)
+
 _CUT_SHORT = (
     update(leases)
     .where(leases.c.person_id == _PERSON, leases.c.project_id == _PROJECT)
@@ -120,6 +142,18 @@ class FreeSentences:
 
     def at_random(self, split: Split, limit: int) -> list[int]:
         return self._keys(_FREE_BY_LOT, split=split, limit=limit)
+
+    def last_saved(self) -> list[int]:
+        return self._keys(_LAST_SAVED)
+
+    def by_review(self, keys: Iterable[int], limit: int) -> list[int]:
+        """Return the free sentences of each one's review, in reading order."""
+        found: dict[int, None] = {}
+        for key in keys:
+            if len(found) < limit:
+                in_review = self._keys(_FREE_IN_REVIEW, key=key, limit=limit)
+                found |= dict.fromkeys(in_review or self.still_free([key]))
+        return list(found)
 
     def _keys(self, query: Select[Any], **values: object) -> list[int]:
         return list(self._connection.scalars(query, self._values | values).all())

@@ -106,6 +106,13 @@ def forget(connection: Connection, import_id: int) -> None:
     connection.execute(delete(removals).where(removals.c.import_id == import_id))
 
 
+def drop_traces(connection: Connection, project_id: int) -> None:
+    """The summary holds the terms of deleted sentences, and the search index their words."""
+    snapshots = schema.summaries.snapshots
+    connection.execute(delete(snapshots).where(snapshots.c.project_id == project_id))
+    connection.exec_driver_sql("INSERT INTO sentences_fts (sentences_fts) VALUES ('optimize')")
+
+
 def sentence_keys(connection: Connection, import_id: int, after: int, limit: int) -> list[int]:
     query = select(sentences.c.id).where(sentences.c.import_id == import_id, sentences.c.id > after)
     return list(connection.scalars(query.order_by(sentences.c.id).limit(limit)))

@@ -34,6 +34,19 @@ def test_two_annotators_never_get_the_same_sentence(workspace, project, first, s
     assert keys(workspace, project, first, 6) == mine
 
 
+def test_the_queue_can_finish_each_review_before_the_next(workspace, project, first):
+    rows = [
+        replace(row, review_id=f"r{n // 4}", position=n % 4) for n, row in enumerate(unlabelled(20))
+    ]
+    add(workspace, project, [*rows, *unlabelled(2, start=20)])
+    change_settings(workspace, project.id, OPERATOR, whole_reviews=True)
+    ids = {one.key: int(one.sentence.id) for one in stored(workspace, project)}
+    order = [ids[label_next(workspace, project, first).key] for _ in ids]
+    assert sorted(order) == list(range(22)) != order
+    for start in range(0, 20, 4):
+        assert order[order.index(start) :][:4] == list(range(start, start + 4))
+
+
 def test_an_abandoned_sentence_comes_back(workspace, project, first, second, clock):
     add(workspace, project, unlabelled(1))
     held = keys(workspace, project, first)
