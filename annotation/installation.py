@@ -13,7 +13,7 @@ from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import UnavailableError
 from rncrf.formats.reading import read_sentences
 from rncrf.model.encoders.source import cached_folder, locate
-from rncrf.model.settings import MINILM, preset_settings
+from rncrf.model.settings import ROBERTA, preset_settings
 from rncrf.model.vectors import require_gensim
 from rncrf.parsers.loading import install_parser, local_parser_name, no_parser_notice
 from rncrf.parsers.plain import GivenTrees
@@ -68,7 +68,7 @@ def _get_encoder(language: str, progress: Progress) -> str:
 
 
 def _encoder(language: str) -> str:
-    return MINILM if language == ENGLISH else MULTILINGUAL_MINILM
+    return ROBERTA if language == ENGLISH else MULTILINGUAL_MINILM
 
 
 def _find_kernels() -> str:
@@ -89,7 +89,7 @@ def _get_kernels(progress: Progress) -> str:
     from rncrf.model.training.training import train
 
     progress("Compiling the model's loops", None)
-    preset = "default" if cached_folder(MINILM) else "offline"
+    preset = "default" if cached_folder(ROBERTA) else "offline"
     settings = replace(preset_settings(preset), epochs=1, minimum_steps=0)
     sentences = list(read_sentences(SAMPLE_FILES[0][0]))
     starter = Model.load(starter_folder(preset))

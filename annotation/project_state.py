@@ -8,12 +8,12 @@ from db.records import ModelVersion, Project, Ranking
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.errors import RncrfError
-from rncrf.model.settings import Settings, preset_settings
+from rncrf.model.settings import FROZEN_PRESETS, Settings, preset_settings
 from rncrf.parsers.plain import GivenTrees
 from rncrf.starter.models import STARTER, starter_serves
 from rncrf.text.labels import Label
 
-LIVE_PRESETS = ("default", "offline")
+LIVE_PRESETS = (*FROZEN_PRESETS, "offline")
 """The presets that are quick enough to retrain while people label."""
 NOTHING = "none"
 """The `start_from` of a project with no base. Those from before there were bases have `None`."""
@@ -46,7 +46,7 @@ def starter_is_off(project: Project) -> bool:
 
 def preset_for(project: Project, preset: str, **changes: str) -> Settings:
     """Return the preset as the project's language and encoder make it."""
-    if project.settings.encoder and preset == "default":
+    if project.settings.encoder and preset in FROZEN_PRESETS:
         changes.setdefault("encoder", project.settings.encoder)
     return preset_settings(preset, language=project.settings.language, **changes)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from rncrf.metrics.scoring import score
-from rncrf.model.settings import PRESETS, Settings, frozen_stage
+from rncrf.model.settings import PRESETS, Settings
 from rncrf.model.training.training import train
 from rncrf.papers.reproduce.materials import Materials, Split, digest
 from rncrf.text.labels import ASPECT
@@ -48,11 +48,10 @@ def systems(materials: Materials, corpus: str) -> dict[str, System]:
         "default-no-tree": System(replace(DEFAULT, composer="none"), edges=False),
         "default-plain-tree": System(replace(DEFAULT, composer="tree")),
         "default-resources": System(replace(DEFAULT, lexicon=lexicon, vectors=vectors)),
+        "fast": System(PRESETS["fast"]),
         "offline": System(OFFLINE),
         "offline-no-edges": System(OFFLINE, edges=False),
         "accurate": System(PRESETS["accurate"]),
-        "accurate-cpu": System(PRESETS["accurate-cpu"]),
-        "accurate-cpu-frozen": System(frozen_stage(PRESETS["accurate-cpu"])),
     }
 
 

@@ -32,9 +32,9 @@ from rncrf.formats.files.limits import SENTENCE_CHARACTERS
 from rncrf.text.labels import BOTH, LABELS
 
 PRESET_HINTS = {
-    "default": "A frozen MiniLM encoder. It retrains in seconds.",
+    "default": "A frozen RoBERTa encoder. It retrains in seconds.",
+    "fast": "A smaller encoder, for millions of sentences or a small machine. Less accurate.",
     "offline": "Word features only, with no download. It retrains in seconds.",
-    "accurate-cpu": "Fine-tunes part of a large encoder, for a final model without a GPU.",
     "accurate": "Fine-tunes a large encoder, for a final model where there is a GPU.",
     "paper": "The paper's own model and schedule. It needs word vectors to do well.",
 }

@@ -85,11 +85,14 @@ def train(
     )
 
 
-def load(folder: File | None = None, *, cache: File | None = None) -> "Model":
-    """Read a model folder, or with none the starter."""
+def load(
+    folder: File | None = None, *, starter: str = "default", cache: File | None = None
+) -> "Model":
+    """Read a model folder, or with none the `starter` of that preset."""
     from rncrf.model.tagger import Model
 
-    folder = available_starter(partial(warnings.warn, stacklevel=3)) if folder is None else folder
+    if folder is None:
+        folder = available_starter(partial(warnings.warn, stacklevel=3), preset=starter)
     return Model.load(folder, None if cache is None else Path(cache))
 
 

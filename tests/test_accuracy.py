@@ -1,4 +1,4 @@
-"""The default model reaches its figures on SemEval, through the commands and an outside scorer."""
+"""The fast preset reaches its figures on SemEval, through the commands and an outside scorer."""
 
 import json
 import random
@@ -27,7 +27,7 @@ def run(tmp_path_factory):
 
 
 def f1_on_test(run, project, data, folder):
-    run("train", "--project", project, "--preset", "default")
+    run("train", "--project", project, "--preset", "fast")
     gold, tagged = data / "gold" / "res14-test.jsonl", folder / "tagged.jsonl"
     run("tag", gold, "--project", project, "-o", tagged)
     scorer = [sys.executable, data.parent / "tools" / "score.py", gold, tagged]

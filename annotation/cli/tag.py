@@ -13,7 +13,7 @@ from annotation.cli.terminal import progress_bar, warn
 from annotation.learning.model_versions import folder_of, version_in_use
 from annotation.notices import final_notices
 from rncrf.formats.tables.quad_table import TABLE_FORMATS
-from rncrf.starter.models import available_starter
+from rncrf.starter.models import PRESETS, available_starter
 from rncrf.streaming.tagging import tag_file
 from rncrf.text.languages import ENGLISH
 
@@ -23,6 +23,11 @@ from rncrf.text.languages import ENGLISH
 @click.option("--project", "name", help="Use this project's final model, or its active one.")
 @click.option(
     "--model", type=click.Path(path_type=Path), help="Use this model folder, and no workspace."
+)
+@click.option(
+    "--starter",
+    type=click.Choice(PRESETS),
+    help="Use this preset's starter. fast is for millions of sentences, and less accurate.",
 )
 @click.option("--pairs", is_flag=True, help="Also link each opinion to its aspect.")
 @click.option(
@@ -37,6 +42,7 @@ def command(
     file: Path,
     name: str | None,
     model: Path | None,
+    starter: str | None,
     pairs: bool,
     to: str | None,
     scheduler: str | None,
@@ -48,8 +54,8 @@ def command(
     Any labels in FILE are ignored. A FILE of - is stdin. With neither --project nor --model,
     the starter does it.
     """
-    if name is not None and model is not None:
-        raise click.UsageError("Give either --project or --model.")
+    if sum(one is not None for one in (name, model, starter)) > 1:
+        raise click.UsageError("Give either --project or --model or --starter.")
     output = options["output"] or DASH
     if to is None and (suffix := output.suffix.lower()[1:]) in TABLE_FORMATS:
         warn([f"{output} will hold JSONL, despite its name. For a table, add `--to {suffix}`."])
@@ -64,7 +70,9 @@ def command(
             warn(final_notices(project, version))
     with open_stream(file, **options) as stream, progress_bar() as progress:
         language = stream.options.language or ENGLISH
-        model = model or available_starter(lambda notice: warn([notice]), progress, language)
+        model = model or available_starter(
+            lambda notice: warn([notice]), progress, language, starter or PRESETS[0]
+        )
         outcome = tag_file(
             stream, model, pairs=pairs, table=table, scheduler=scheduler, progress=progress
         )

@@ -26,7 +26,7 @@ from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model.bases import UnfitBaseError, settings_on
 from rncrf.model.encoders.source import cached_folder
 from rncrf.model.record import RECORD_FILE, WEIGHTS_FILE, read_manifest, verified_manifest
-from rncrf.model.settings import MINILM, Settings
+from rncrf.model.settings import ROBERTA, Settings
 from rncrf.parsers.plain import PlainParser
 from rncrf.starter.models import STARTER, starter_folder, starter_serves
 from rncrf.system.atomic import written_whole
@@ -236,7 +236,7 @@ def _unpack(packed: Path, name: str, folder: Path) -> None:
 
 def warm_up(workspace: Workspace) -> None:
     """Load torch and the encoder ahead of a first import, if they are here and may be wanted."""
-    if cached_folder(MINILM) and (
+    if cached_folder(ROBERTA) and (
         not (present := list_projects(workspace)) or any(map(has_base, present))
     ):
         with suppress(RncrfError):

@@ -58,8 +58,8 @@ def expected_seconds(settings: Settings, count: int, length: float, threads: int
     read = max(settings.epochs * count, settings.minimum_steps * settings.batch_size // 2)
     learning = min(layers, settings.tuned_layers or layers)
     # A pass through a layer takes 24 d^2 operations a piece, and learning takes two more.
-    # Every sentence is read again for the heads, and beforehand for a frozen fit.
-    passes = read * (layers + 2 * learning) + count * layers * (1 + settings.frozen_first)
+    # Every sentence is read again for the heads.
+    passes = read * (layers + 2 * learning) + count * layers
     operations = passes * length * _PIECES_A_TOKEN * 24 * width**2
     speed = _operations_a_second() * threads**_GAIN_OF_THREADS / _SLOWER_THAN_PRODUCTS
     return _START_SECONDS + float(operations / speed)

@@ -30,6 +30,7 @@ from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.metrics.scoring import score_labels
 from rncrf.model.record import FINE_TUNING
+from rncrf.model.settings import FROZEN_PRESETS
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Label
 from rncrf.text.sentences import Sentence
@@ -203,8 +204,11 @@ def _fit(
     try:
         return fit("default")
     except UnavailableError:
-        if options.encoder or project.settings.encoder or (active and active.preset == "default"):
+        if options.encoder or project.settings.encoder:
             raise
+        if active and active.preset in FROZEN_PRESETS:
+            # Its encoder may be the smaller one, which is then still here.
+            return fit("fast")
         return fit("offline", stand_in=True)
 
 

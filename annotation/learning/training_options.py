@@ -9,7 +9,7 @@ from annotation.project_state import LIVE_PRESETS, preset_for
 from annotation.workspace import Workspace
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
-from rncrf.model.settings import MINILM, Settings
+from rncrf.model.settings import MINILM, ROBERTA, Settings
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
@@ -36,7 +36,7 @@ class TrainOptions:
     @property
     def is_quick(self) -> bool:
         """Whether the model is of the kind that automatic retrains make."""
-        return self.preset in (None, *LIVE_PRESETS) and self.encoder in (None, MINILM)
+        return self.preset in (None, *LIVE_PRESETS) and self.encoder in (None, ROBERTA, MINILM)
 
 
 def request_training(

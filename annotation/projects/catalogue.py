@@ -158,7 +158,7 @@ def _free_name(connection: Connection, name: str) -> str:
 
 def _check(settings: ProjectSettings) -> None:
     if settings.preset not in (None, *LIVE_PRESETS):
-        raise RncrfError(f"The preset for retraining must be {' or '.join(LIVE_PRESETS)}.")
+        raise RncrfError(f"The preset for retraining must be one of {', '.join(LIVE_PRESETS)}.")
     if settings.strategy not in (None, *STRATEGIES):
         raise RncrfError(f'"{settings.strategy}" is not one of {", ".join(STRATEGIES)}.')
     if settings.task not in TASKS:

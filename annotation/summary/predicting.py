@@ -29,7 +29,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.tables.quad_table import confidence_of
 from rncrf.metrics.scoring import score_labels
 from rncrf.parsers.plain import PlainParser
-from rncrf.starter.models import available_starter, starter_folder
+from rncrf.starter.models import PRESETS, available_starter
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import BOTH, PARTS, Labels, Quad, in_text_order
 from rncrf.text.languages import ENGLISH
@@ -200,15 +200,9 @@ class _Team:
 
 
 def _starter_for(project: Project, version: ModelVersion | None, progress: Progress) -> Path:
-    language = project.settings.language
-    if (version.preset if version else project.settings.preset) != "offline":
-        return available_starter(str, progress, language)
-    if language != ENGLISH:
-        raise RncrfError(
-            "The offline starter reads only English. Label some sentences first, or use the "
-            "default preset."
-        )
-    return starter_folder("offline")
+    preset = version.preset if version else project.settings.preset
+    preset = preset if preset in PRESETS else PRESETS[0]
+    return available_starter(str, progress, project.settings.language, preset)
 
 
 def _says_everything(model: Model) -> bool:

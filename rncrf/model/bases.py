@@ -5,7 +5,7 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.model.record import ModelRecord
-from rncrf.model.settings import Settings
+from rncrf.model.settings import ROBERTA, Settings
 from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
 
@@ -21,7 +21,7 @@ class UnfitBaseError(RncrfError):
 
 
 def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Settings:
-    """Return the settings with any word lists that the base depends on, or raise.
+    """Return the settings with the encoder and word lists that the base depends on, or raise.
 
     A `parser` of `None` is not chosen yet. A base that never saw a tree serves with any.
     """
@@ -29,8 +29,11 @@ def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Se
     if own.fine_tune or own.inputs != "features":
         raise UnfitBaseError(
             f'A model of the "{own.preset}" preset cannot be a base. '
-            'Use a "default" or "offline" one.'
+            'Use a "default", "fast" or "offline" one.'
         )
+    if own.preset == settings.preset == "default" and settings.encoder == ROBERTA:
+        # A base keeps its project on the encoder that it was made with.
+        settings = replace(settings, encoder=own.encoder, encoder_layers=own.encoder_layers)
     if different := [name for name in _SHAPE if getattr(own, name) != getattr(settings, name)]:
         name = different[0]
         cause = f'"{name}" set to {getattr(own, name)!r}, not {getattr(settings, name)!r}'

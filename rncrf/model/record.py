@@ -15,7 +15,7 @@ RECORD_FILE: Final = "model.json"
 WEIGHTS_FILE: Final = "weights.safetensors"
 ENCODER_FOLDER: Final = "encoder"
 FORMAT: Final = "rncrf-model"
-FORMAT_VERSION: Final = 2
+FORMAT_VERSION: Final = 3
 FINE_TUNING: Final = "fine_tuning"
 """The key in a record's provenance that says how fine-tuning went."""
 CHECKPOINTS_FOLDER: Final = "checkpoints"

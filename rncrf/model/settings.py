@@ -13,16 +13,20 @@ MINILM: Final = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA: Final = "FacebookAI/roberta-base"
 XLM_ROBERTA: Final = "FacebookAI/xlm-roberta-base"
 _FROZEN_LAYERS: Final = {
+    ROBERTA: (6, 10),
+    XLM_ROBERTA: (6, 10),
     MULTILINGUAL_MINILM: (6, 12),
     "intfloat/e5-small-v2": (6, 12),
-    ROBERTA: (6, 10),
 }
-"""The layers that `default` reads of other encoders than its own, chosen on development splits."""
+"""The layers to read, chosen on development splits. Any other encoder is read as MiniLM is."""
+_MINILM_LAYERS: Final = (3, 6)
 _MULTILINGUAL_ENCODERS: Final = {
     "default": MULTILINGUAL_MINILM,
-    "accurate-cpu": XLM_ROBERTA,
+    "fast": MULTILINGUAL_MINILM,
     "accurate": XLM_ROBERTA,
 }
+FROZEN_PRESETS: Final = ("default", "fast")
+"""They differ only in their encoders."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +46,6 @@ class Settings:
     fine_tune: bool = False
     tuned_layers: int = 0
     """Only so many of the encoder's layers learn, down from the last one read. 0 for all."""
-    frozen_first: bool = False
-    """Whether fine-tuning begins from a fit on the encoder as it is."""
     vectors: str | None = None
     tune_vectors: bool = False
     vector_words: int = 50_000
@@ -53,6 +55,8 @@ class Settings:
     """Templates whose values have a learnt vector in the hidden layer."""
     tag_features: tuple[str, ...] = ()
     """Templates whose values have a learnt weight for each tag."""
+    fewest_texts: int = 1
+    """A feature gets weights only if so many texts have it. Rarer ones would spell them out."""
     dimension: int = 96
     """The width of the inputs. With `inputs="vectors"`, a source's own width replaces it."""
 
@@ -143,7 +147,8 @@ class Settings:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Settings":
-        return _changed(cls(), values)
+        # Stored models of formats 1 and 2 name one setting more, which only their training read.
+        return _changed(cls(), {k: v for k, v in values.items() if k != "frozen_first"})
 
 
 def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -166,10 +171,11 @@ _CONTEXT_FEATURES: Final = (
 )
 
 _DEFAULT: Final = Settings(
-    encoder=MINILM,
-    encoder_layers=(3, 6),
+    encoder=ROBERTA,
+    encoder_layers=_FROZEN_LAYERS[ROBERTA],
     hidden_features=("shape", "pos", "relation"),
     tag_features=_CONTEXT_FEATURES,
+    fewest_texts=3,
     minimum_steps=200,
     feature_learning_rate=0.07,
     input_dropout=0.25,
@@ -181,7 +187,6 @@ _DEFAULT: Final = Settings(
 _ACCURATE: Final = replace(
     _DEFAULT,
     preset="accurate",
-    encoder=ROBERTA,
     encoder_layers=(-1,),
     fine_tune=True,
     epochs=6,
@@ -193,10 +198,12 @@ _ACCURATE: Final = replace(
 
 PRESETS: Final[dict[str, Settings]] = {
     "default": _DEFAULT,
+    "fast": replace(_DEFAULT, preset="fast", encoder=MINILM, encoder_layers=_MINILM_LAYERS),
     "offline": replace(
         _DEFAULT,
         preset="offline",
         encoder=None,
+        encoder_layers=_MINILM_LAYERS,
         hidden_features=_WORD_FEATURES,
         dimension=48,
         feature_learning_rate=0.2,
@@ -221,28 +228,7 @@ PRESETS: Final[dict[str, Settings]] = {
         gradient_limit=5.0,
     ),
     "accurate": _ACCURATE,
-    "accurate-cpu": replace(
-        _DEFAULT,
-        preset="accurate-cpu",
-        encoder=ROBERTA,
-        encoder_layers=(-7, -3),
-        fine_tune=True,
-        tuned_layers=4,
-        frozen_first=True,
-        epochs=1,
-        minimum_steps=0,
-        batch_size=16,
-        learning_rate=0.0002,
-        encoder_learning_rate=2e-5,
-        feature_learning_rate=0.01,
-    ),
 }
-
-
-def frozen_stage(settings: Settings) -> Settings:
-    """Return the same network with its encoder frozen, on `default`'s schedule."""
-    schedule = ("epochs", "minimum_steps", "batch_size", "learning_rate", "feature_learning_rate")
-    return replace(settings, fine_tune=False, **{key: getattr(_DEFAULT, key) for key in schedule})
 
 
 def preset_settings(name: str, **changes: Any) -> Settings:
@@ -253,6 +239,6 @@ def preset_settings(name: str, **changes: Any) -> Settings:
     changes = {**changes, "language": language}
     if language != ENGLISH and name in _MULTILINGUAL_ENCODERS:
         changes.setdefault("encoder", _MULTILINGUAL_ENCODERS[name])
-    if name == "default" and (layers := _FROZEN_LAYERS.get(str(changes.get("encoder")))):
-        changes.setdefault("encoder_layers", layers)
+    if name in FROZEN_PRESETS and "encoder" in changes:
+        changes.setdefault("encoder_layers", _FROZEN_LAYERS.get(changes["encoder"], _MINILM_LAYERS))
     return _changed(PRESETS[name], changes)

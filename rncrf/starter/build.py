@@ -23,8 +23,6 @@ from rncrf.text.sentences import Sentence, Token
 
 POS_TAGGER: Final = "spacy:en_core_web_md"
 EPOCHS: Final = 5
-FEWEST_USES: Final = 3
-"""A feature's, over both views. One that a single sentence has only adds to the size."""
 MODELS: Final = {
     **{preset: PRESETS[preset] for preset in models.PRESETS},
     "multilingual": preset_settings("default", encoder=MULTILINGUAL_MINILM),
@@ -44,15 +42,7 @@ def train_starter(
     views: Sequence[Sentence], name: str, *, seed: int = 0, cache: Path | None = None
 ) -> Model:
     settings = replace(_portable(MODELS[name]), epochs=EPOCHS)
-    return train(
-        views,
-        settings,
-        parser=PlainParser.name,
-        seed=seed,
-        parts=PARTS,
-        fewest_uses=FEWEST_USES,
-        cache=cache,
-    )
+    return train(views, settings, parser=PlainParser.name, seed=seed, parts=PARTS, cache=cache)
 
 
 def _portable(settings: Settings) -> Settings:

@@ -6,19 +6,18 @@ from typing import Final
 
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model.encoders.source import locate
-from rncrf.model.settings import MINILM, Settings, preset_settings
+from rncrf.model.settings import MINILM, ROBERTA, Settings, preset_settings
 from rncrf.system.progress import Progress, silent
 from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 
 STARTER: Final = "starter"
-PRESETS: Final = ("default", "offline")
+PRESETS: Final = ("default", "fast", "offline")
+_BY_ENCODER: Final = {ROBERTA: "default", MINILM: "fast", MULTILINGUAL_MINILM: "multilingual"}
 
 
 def starter_folder(preset: str, encoder: str | None = None) -> Path:
-    """Return the model for a preset. Any other gets the default one, which it will not fit."""
-    name = preset if preset in PRESETS else PRESETS[0]
-    if name == "default" and encoder == MULTILINGUAL_MINILM:
-        name = "multilingual"
+    """Return the model for an encoder, or else for a preset. Any other gets the default one."""
+    name = _BY_ENCODER.get(encoder or "", preset if preset in PRESETS else PRESETS[0])
     return Path(__file__).with_name("weights") / name
 
 
@@ -26,24 +25,31 @@ def starter_serves(settings: Settings) -> bool:
     """It learnt from English, and reads other languages only through the multilingual encoder."""
     if settings.encoder == MULTILINGUAL_MINILM:
         return LANGUAGES[settings.language].in_encoder
-    return settings.language == ENGLISH and settings.encoder in (None, MINILM)
+    return settings.language == ENGLISH and settings.encoder in (None, *_BY_ENCODER)
 
 
 def available_starter(
-    warn: Callable[[str], object], progress: Progress = silent, language: str = ENGLISH
+    warn: Callable[[str], object],
+    progress: Progress = silent,
+    language: str = ENGLISH,
+    preset: str = PRESETS[0],
 ) -> Path:
-    """Return the default model, or in English the offline one if there is no encoder."""
-    settings = preset_settings("default", language=language)
+    """Return the preset's model, or in English the offline one if there is no encoder."""
+    if preset not in PRESETS:
+        raise RncrfError(f'There is no "{preset}" starter. There are: {", ".join(PRESETS)}.')
+    settings = preset_settings(preset, language=language)
     if not starter_serves(settings):
+        which = "starter" if settings.encoder else "offline starter"
         raise RncrfError(
-            f"The starter cannot read {LANGUAGES[settings.language].name}. "
+            f"The {which} cannot read {LANGUAGES[settings.language].name}. "
             "Label some sentences in a project, and use its model."
         )
     try:
-        locate(settings.encoder or MINILM, progress=progress)
+        if settings.encoder:
+            locate(settings.encoder, progress=progress)
     except UnavailableError as error:
         if settings.language != ENGLISH:
             raise
         warn(f"{error} Using the offline starter, which is less accurate.")
         return starter_folder("offline")
-    return starter_folder("default", settings.encoder)
+    return starter_folder(preset, settings.encoder)

@@ -21,7 +21,7 @@ from db.texts import search
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.writing import write_sentences
 from rncrf.model.encoders import source
-from rncrf.model.settings import MINILM, PRESETS, preset_settings
+from rncrf.model.settings import MINILM, PRESETS, ROBERTA, preset_settings
 from rncrf.text.labels import ASPECT, OPINION
 from rncrf.text.languages import MULTILINGUAL_MINILM
 from tests.making import add, marked, stored
@@ -122,7 +122,7 @@ def test_search_and_terms_follow_the_language(workspace, project):
 def test_the_language_picks_the_encoder_unless_a_researcher_does(workspace, project):
     assert all(preset_settings(name, language="en") == PRESETS[name] for name in PRESETS)
     assert preset_settings("accurate", language="es").encoder == "FacebookAI/xlm-roberta-base"
-    assert live_settings(workspace, project.id).encoder == MINILM
+    assert live_settings(workspace, project.id).encoder == ROBERTA
     in_language(workspace, project, "es")
     assert live_settings(workspace, project.id).encoder == MULTILINGUAL_MINILM
     in_language(workspace, project, "es", encoder="owner/other")

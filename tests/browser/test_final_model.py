@@ -26,7 +26,7 @@ def test_a_tiny_encoder_is_fine_tuned_compared_and_downloaded(
     env = {"HF_HUB_CACHE": str(tmp_path / "hub"), "RNCRF_PARSER": "none"}
     page = open_page(serve(workspace.folder, env=env), "/model", name="Ada", project=project)
 
-    choose(page, "Preset", "accurate-cpu")
+    choose(page, "Preset", "accurate")
     page.get_by_label("Hugging Face encoder").fill("tests/tiny")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Expect about 1 minute on")).to_be_visible()

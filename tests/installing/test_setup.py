@@ -27,7 +27,7 @@ def bare(monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(loading, "installed_pipelines", list)
     monkeypatch.setattr(loading, "install", lambda progress, pipeline: refuse("spaCy"))
-    monkeypatch.setattr(installation, "MINILM", "owner/absent")
+    monkeypatch.setattr(installation, "ROBERTA", "owner/absent")
     monkeypatch.setattr(source, "_download", lambda *arguments: refuse("encoder"))
     return asked
 

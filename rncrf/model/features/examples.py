@@ -41,19 +41,20 @@ class Vocabularies:
         return {item.name: getattr(self, item.name).keys for item in fields(self)}
 
     def grown(
-        self, tokens: PackedTokens, settings: Settings, fewest_uses: int = 1
+        self, sentences: Sequence[Sentence], tokens: PackedTokens, settings: Settings
     ) -> "Vocabularies":
         """Add the features and relations of these tokens, and their words if vectors are learnt."""
         words = self.words
         if settings.inputs == "vectors" and settings.tune_vectors:
             words = words.grown(tokens.attribute("word")[self.word_rows(tokens) == 0])
+        texts = text_keys(sentences).repeat(np.diff(tokens.offsets))
         return replace(
             self,
-            hidden_features=self.hidden_features.grown(
-                feature_keys(tokens, settings.hidden_features), fewest_uses
+            hidden_features=self.hidden_features.grown_by_shared(
+                feature_keys(tokens, settings.hidden_features), texts, settings.fewest_texts
             ),
-            tag_features=self.tag_features.grown(
-                feature_keys(tokens, settings.tag_features), fewest_uses
+            tag_features=self.tag_features.grown_by_shared(
+                feature_keys(tokens, settings.tag_features), texts, settings.fewest_texts
             ),
             relations=self.relations.grown(tokens.attribute("relation")),
             words=words,

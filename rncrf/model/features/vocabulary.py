@@ -38,11 +38,18 @@ class Vocabulary:
         _find(self.keys, self._slots, keys.ravel(), rows)
         return rows.reshape(keys.shape)
 
-    def grown(self, keys: Keys, fewest_uses: int = 1) -> "Vocabulary":
-        """Add the keys that are new and come at least so often."""
-        distinct, uses = np.unique(keys[self.rows(keys) < 0], return_counts=True)
-        added = distinct[uses >= fewest_uses]
+    def grown(self, keys: Keys) -> "Vocabulary":
+        """Add the keys that are new."""
+        added = np.unique(keys[self.rows(keys) < 0])
         return Vocabulary(np.concatenate([self.keys, added])) if len(added) else self
+
+    def grown_by_shared(self, keys: Keys, texts: Keys, fewest: int) -> "Vocabulary":
+        """Add the new keys that at least so many texts have. Row `r` of `keys` is of `texts[r]`."""
+        new = self.rows(keys) < 0
+        keys, texts = keys[new], texts[new.nonzero()[0]]
+        _, once_a_text = np.unique(keys + texts, return_index=True)
+        distinct, counts = np.unique(keys[once_a_text], return_counts=True)
+        return self.grown(distinct[counts >= fewest])
 
 
 @kernel

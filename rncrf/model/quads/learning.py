@@ -10,6 +10,7 @@ import torch
 
 from rncrf.model.compiled import Halves, Indices, Keys
 from rncrf.model.devices import one_thread
+from rncrf.model.features.examples import text_keys
 from rncrf.model.features.tokens import PackedTokens, pack_tokens
 from rncrf.model.features.vocabulary import Vocabulary, as_keys, digest
 from rncrf.model.network.dropout import Dropout
@@ -74,7 +75,7 @@ class HeadTrainer:
     random: np.random.Generator
     progress: Progress
     warm: bool
-    fewest_uses: int
+    fewest_texts: int
 
     def learn(
         self,
@@ -91,7 +92,7 @@ class HeadTrainer:
         states = self.encode(sentences, tokens, self.progress)
         labels = [sentence.labels for sentence in sentences]
         candidates = Candidates.of(sentences, [one.spans for one in labels], tokens)
-        said = [one.quads for one in labels]
+        said, texts = [one.quads for one in labels], text_keys(sentences)[candidates.owners]
         for part in filter(parts.__contains__, PARTS):
             rows, answers = _answers(part, candidates, labels, said)
             if not answers:
@@ -102,7 +103,10 @@ class HeadTrainer:
             before = earlier.get(part)
             if part == "links" and not self.warm and len(answers) >= _OWN_LINKS:
                 before = None
-            heads[part] = _new_head(part, classes, evidence, before, self.fewest_uses)
+            features = (before.vocabulary if before else Vocabulary()).grown_by_shared(
+                evidence.keys, texts[rows], self.fewest_texts
+            )
+            heads[part] = _new_head(part, classes, evidence, before, features.keys)
             numbers = {name: number for number, name in enumerate(classes)}
             targets = torch.tensor([numbers[answer] for answer in answers])
             batches, strength = self._schedule(part, len(answers), before, heads[part])
@@ -153,13 +157,12 @@ def _answers(
 
 @one_thread()
 def _new_head(
-    part: Part, classes: Sequence[str], evidence: Evidence, before: Head | None, fewest_uses: int
+    part: Part, classes: Sequence[str], evidence: Evidence, before: Head | None, features: Keys
 ) -> Head:
-    keys = evidence.keys[evidence.keys != ABSENT]
-    features = (before.vocabulary if before else Vocabulary()).grown(keys, fewest_uses)
+    features = features[features != ABSENT]
     names = before.class_keys.numpy() if before else np.empty(0, np.int64)
     states = evidence.states
-    head = Head(part, classes, features.keys, names, 0 if states is None else states.shape[1])
+    head = Head(part, classes, features, names, 0 if states is None else states.shape[1])
     if before:
         inherit(head, before.state_dict())
     elif states is not None:

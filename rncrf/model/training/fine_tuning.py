@@ -47,10 +47,7 @@ class _Course:
 
 
 class FineTuning:
-    """`prepare` gives the model to tune and its fitter, and `plan` an attempt's epochs.
-
-    A model that comes with losses is trained already, and competes as epoch 0.
-    """
+    """`prepare` gives the model to tune and its fitter, and `plan` an attempt's epochs."""
 
     def __init__(
         self,
@@ -96,7 +93,7 @@ class FineTuning:
             "collapsed": not sound,
         }
         provenance = {**model.record.provenance, FINE_TUNING: outcome}
-        losses = (*model.record.losses, *course.best_losses)
+        losses = tuple(course.best_losses)
         return replace(model, record=replace(model.record, losses=losses, provenance=provenance))
 
     def _attempt(self, model: Model, fitter: Fitter, descent: Descent, epochs: int) -> bool:
@@ -108,9 +105,6 @@ class FineTuning:
         if self._interrupted:
             descent.load_state_dict(self._interrupted)
             self._interrupted = None
-        elif model.record.losses:
-            self._progress("Scoring the held-out sentences", None)
-            self._judge(model, descent)
         for number in range(len(course.losses), epochs):
             fitter.dropout.reseed(self._reseed(number + 1))
             try:

@@ -24,7 +24,7 @@ from rncrf.model.network.dropout import Dropout
 from rncrf.model.network.inputs import FeatureInputs
 from rncrf.model.quads.learning import HeadTrainer, categories_in, quad_keys, rehearsed, with_quads
 from rncrf.model.record import CHECKPOINTS_FOLDER, ModelRecord
-from rncrf.model.settings import Settings, frozen_stage
+from rncrf.model.settings import Settings
 from rncrf.model.tagger import Model
 from rncrf.model.training import schedule
 from rncrf.model.training.checkpoint import Checkpoint
@@ -50,7 +50,6 @@ def train(
     parent: Model | None = None,
     base: Model | None = None,
     parts: Collection[Part] = (),
-    fewest_uses: int = 1,
     watched: tuple[Sequence[Sentence], Sequence[Sentence]] | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
@@ -60,9 +59,9 @@ def train(
     With `parent`, go on from a copy of its weights and dwell on what it has not seen. A parent with
     other settings, another parser or other labels is ignored. Without one, a `base` is where the
     fit begins; one that cannot serve is an error. `parts` are those of quads to learn, as far as
-    the labels cover them. A feature needs `fewest_uses` to get weights. `watched` divides the
-    sentences into those that fine-tuning learns spans from and those that it is judged on; by
-    default chance does. `cache` is a folder for encoded sentences and unfinished fine-tuning.
+    the labels cover them. `watched` divides the sentences into those that fine-tuning learns spans
+    from and those that it is judged on; by default chance does. `cache` is a folder for encoded
+    sentences and unfinished fine-tuning.
     """
     if base is not None:
         settings = settings_on(base.record, settings, parser)
@@ -84,7 +83,7 @@ def train(
         elif settings.fine_tune and parent is None:
             halves = watched or hold_out_to_watch(sentences, range(len(sentences)), seed % 2**64)
             taught, development = (_usable(half, labels) for half in halves)
-        run = _Run(taught, record, fewest_uses, cache, random, progress)
+        run = _Run(taught, record, cache, random, progress)
         if parent is not None:
             model = run.warm(parent)
         elif base is not None:
@@ -101,14 +100,13 @@ class _Run:
         self,
         sentences: Sequence[Sentence],
         record: ModelRecord,
-        fewest_uses: int,
         cache: Path | None,
         random: np.random.Generator,
         progress: Progress,
     ) -> None:
         self._sentences, self._tokens, self._record = sentences, pack_tokens(sentences), record
         self._settings, self._cache = record.settings, cache
-        self._fewest_uses, self._random, self._progress = fewest_uses, random, progress
+        self._random, self._progress = random, progress
         self._allowed = allowed_masks(sentences, record.labels)
         self._keys = schedule.example_keys(self._tokens, self._allowed)
         self._shown = np.arange(len(sentences)).repeat(schedule.repeats(sentences, record.labels))
@@ -127,16 +125,10 @@ class _Run:
 
     def fine_tuned(self, development: Sequence[Sentence]) -> Model:
         settings, lengths = self._settings, np.diff(self._tokens.offsets)
-        frozen = self._with_frozen_encoder() if settings.frozen_first else None
 
         def prepare() -> tuple[Model, Fitter]:
             start = from_nothing(self._sentences, self._tokens, settings, self._progress)
-            if frozen is None:
-                return self._prepare(start)
-            model, fitter = self._prepare(
-                replace(start, known=frozen.vocabularies, inherited=frozen.network, vectors=None)
-            )
-            return _recorded(model, frozen.record.losses), fitter
+            return self._prepare(start)
 
         def plan(random: np.random.Generator) -> list[Epoch]:
             epochs = schedule.cold_epochs(self._shown, settings, random)
@@ -185,21 +177,17 @@ class _Run:
         )
         warm = model.record.warm_rounds > 0
         shown = rehearsed(sentences, model.vocabularies.quads, self._random) if warm else sentences
-        trainer = HeadTrainer(model.states, self._random, self._progress, warm, self._fewest_uses)
+        fewest = self._settings.fewest_texts
+        trainer = HeadTrainer(model.states, self._random, self._progress, warm, fewest)
         inherited = earlier.heads if earlier else {}
         heads = trainer.learn(shown, parts, categories_in(sentences), inherited)
         return replace(model, vocabularies=known).with_heads(heads)
-
-    def _with_frozen_encoder(self) -> Model:
-        record = replace(self._record, settings=frozen_stage(self._settings))
-        rest = self._fewest_uses, self._cache, self._random, self._progress
-        return _Run(self._sentences, record, *rest).cold()
 
     def _prepare(self, start: Start) -> tuple[Model, Fitter]:
         """Return the untrained model, and what will train it in place."""
         sentences, tokens, settings = self._sentences, self._tokens, self._settings
         known = replace(
-            start.known.grown(tokens, settings, self._fewest_uses),
+            start.known.grown(sentences, tokens, settings),
             lessons=Vocabulary().grown(self._keys),
         )
         encoder, tuned, states = start.encoder, None, None
@@ -228,7 +216,7 @@ class _Run:
         settings, judged = self._settings, [(one.text, one.labels.spans) for one in development]
         revision = locate(str(settings.encoder), progress=self._progress).revision
         place = choose_device(settings.device).type
-        named = f"{self._record} {revision} {place} {self._fewest_uses} {judged}"
+        named = f"{self._record} {revision} {place} {judged}"
         key = blake2b(named.encode(errors="replace") + self._keys.tobytes(), digest_size=12)
         return self._cache / CHECKPOINTS_FOLDER / key.hexdigest()
 

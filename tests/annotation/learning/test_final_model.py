@@ -123,5 +123,4 @@ def test_the_expected_time_follows_the_work(monkeypatch, tmp_path):
     assert seconds(6000) == pytest.approx(2 * seconds())
     assert seconds(encoder=str(tmp_path)) == pytest.approx(seconds() / 8)
     assert seconds(tuned_layers=3) == pytest.approx(seconds() * 10 / 19)
-    assert seconds(frozen_first=True) == pytest.approx(seconds() * 20 / 19)
     assert seconds(encoder="nobody/unknown") is None

@@ -39,7 +39,7 @@ def test_every_setting_is_documented():
     assert [field.name for field in fields(Settings) if f"`{field.name}`" not in page] == []
 
 
-@pytest.mark.parametrize(("preset", "least"), [("default", 70), ("offline", 60)])
+@pytest.mark.parametrize(("preset", "least"), [("fast", 70), ("offline", 60)])
 def test_the_samples_seed_set_gives_a_useful_model(preset, least):
     scores = rncrf.evaluate(rncrf.train(SEED, preset, parser="conllu"), TEST)
     assert min(scores["ASPECT"].f1, scores["OPINION"].f1) > least

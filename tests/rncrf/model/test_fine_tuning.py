@@ -9,8 +9,6 @@ from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError
 from rncrf.model import tagger
 from rncrf.model.record import CHECKPOINTS_FOLDER, FINE_TUNING
-from rncrf.model.settings import frozen_stage
-from rncrf.model.tagger import Model
 from rncrf.model.training import checkpoint, schedule
 from rncrf.model.training.fitting import Descent
 from rncrf.text.labels import ASPECT, OPINION
@@ -94,13 +92,8 @@ def test_with_no_sound_epoch_at_all_it_fails_plainly(settings, monkeypatch):
         tune(settings)
 
 
-@pytest.mark.parametrize(
-    ("damaged", "frozen_first"), [(False, False), (False, True), (True, False)]
-)
-def test_an_interrupted_run_goes_on_to_the_same_model(
-    settings, tmp_path, monkeypatch, damaged, frozen_first
-):
-    settings = replace(settings, frozen_first=frozen_first)
+@pytest.mark.parametrize("damaged", [False, True])
+def test_an_interrupted_run_goes_on_to_the_same_model(settings, tmp_path, monkeypatch, damaged):
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
     shares = []
 
@@ -153,23 +146,6 @@ def test_only_the_tuned_layers_move(settings, tiny_bert, read, learning):
     with encoder.learning():
         dropping = [layer.output.dropout.training for layer in encoder.module.encoder.layer]
     assert dropping == [learning == 0, learning == 1]
-
-
-def test_the_frozen_fit_is_kept_if_tuning_only_harms_it(settings, monkeypatch, tmp_path):
-    frozen = fit(WATCHED[0], frozen_stage(settings))
-    count = len(frozen.record.losses)
-    spoil(monkeypatch, mark_nothing, range(count + 1, 100))
-    model = tune(replace(settings, frozen_first=True))
-    outcome = model.record.provenance[FINE_TUNING]
-    assert (outcome["epoch"], outcome["attempts"], outcome["collapsed"]) == (0, 3, True)
-    assert model.record.losses == frozen.record.losses
-    model.save(tmp_path / "model")
-    kept, wanted = (
-        [span.confidence for spans in one.predict(DISTINCT) for span in spans]
-        for one in (Model.load(tmp_path / "model"), frozen)
-    )
-    assert len(kept) == 2 * len(DISTINCT)
-    assert kept == pytest.approx(wanted, abs=0.01)
 
 
 def test_a_tuned_encoder_reports_while_it_reads_for_the_heads(settings, monkeypatch):

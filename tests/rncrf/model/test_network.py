@@ -18,7 +18,7 @@ PAPER = replace(PRESETS["paper"], dimension=8)
 
 def build(settings, sentences):
     tokens = pack_tokens(sentences)
-    known = Vocabularies().grown(tokens, settings)
+    known = Vocabularies().grown(sentences, tokens, settings)
     network = Network(settings, known, settings.dimension, 0)
     return network, make_examples(sentences, tokens, known, settings, None)
 
