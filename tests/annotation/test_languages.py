@@ -86,6 +86,7 @@ def test_with_no_parser_the_loop_works_and_all_it_makes_names_the_language(
 ):
     monkeypatch.delenv("RNCRF_PARSER")
     rows = ["[Chakula] ni {kitamu} sana", "[Chumba] kilikuwa {kichafu}", "[Huduma] ni {nzuri}"]
+    rows = [f"{row}{end}" for row in rows for end in ("", " leo", " hapa")]
     with Path("sw.jsonl").open("wb") as file:
         write_sentences(map(marked, rows), file, "jsonl")
     imported = run("import sw.jsonl --project p --language sw")

@@ -66,7 +66,7 @@ def rehearsed(
 
 
 def categories_in(sentences: Sequence[Sentence]) -> list[str]:
-    return sorted({q.category for one in sentences for q in one.labels.stated_quads if q.category})
+    return sorted({q.category for one in sentences for q in one.labels.quads if q.category})
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,9 @@ from rncrf.model.settings import PRESETS
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence, Token
 
-QUICK = replace(PRESETS["offline"], composer="none", dimension=8, epochs=6, minimum_steps=24)
+QUICK = replace(
+    PRESETS["offline"], composer="none", dimension=8, epochs=6, minimum_steps=24, fewest_texts=1
+)
 
 ASPECTS = ["soup", "bread", "waiter", "wine", "terrace", "menu", "coffee", "salad"]
 OPINIONS = ["cold", "superb", "rude", "lovely", "bland", "cheap", "noisy", "fresh"]

@@ -19,7 +19,9 @@ ASPECTS = ["soup", "waiter", "terrace", "wine list", "noodles", "lamb curry", "b
 OPINIONS = ["lovely", "bland", "rude", "well done", "cramped", "superb"]
 OTHERS = ["cousin", "train", "umbrella", "neighbour"]
 
-OFFLINE = replace(PRESETS["offline"], epochs=4, minimum_steps=30, learning_rate=0.01)
+OFFLINE = replace(
+    PRESETS["offline"], epochs=4, minimum_steps=30, learning_rate=0.01, fewest_texts=1
+)
 
 
 def review(subject, predicate, subject_label=ASPECT, predicate_label=OPINION):

@@ -112,6 +112,6 @@ def test_an_impossible_setting_is_named(change):
 
 def test_an_unknown_preset_or_setting_lists_the_known_ones():
     with pytest.raises(RncrfError, match="offline"):
-        preset_settings("fast")
+        preset_settings("quick")
     with pytest.raises(RncrfError, match=r'"epoch".*epochs'):
         preset_settings("default", epoch=3)

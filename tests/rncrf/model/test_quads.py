@@ -177,6 +177,6 @@ def test_a_quad_is_stated_only_if_all_its_parts_together_are_likely_enough():
 
 def test_a_handful_of_examples_is_learnt_from_nothing():
     few = [sentence("the [soup] was {good|1+}"), sentence("the [soup] was {poor|1-}")]
-    found = train(few * 3, OFFLINE, parser="none", parts=PARTS).label(few)
+    found = train(few * 3, replace(OFFLINE, fewest_texts=1), parser="none", parts=PARTS).label(few)
     assert [labels.quads for labels in found] == [one.labels.quads for one in few]
     assert all(labels.quads[0].confidence.polarity > 0.9 for labels in found)
