@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Final, Literal, get_args
+from typing import Any, Final, Literal, NamedTuple, get_args
 
 from rncrf.text.labels import Label, Labels, Part, Quad, Span, in_text_order
 from rncrf.text.languages import ENGLISH
@@ -166,21 +166,32 @@ class Annotation:
     id: int = 0
     author: str = ""
     excluded: bool = False
-    basis: Labels | None = None
-    """The given spans that a person kept, or the labels that a researcher's fix started from."""
+    started_from: Labels | None = None
+    """For a researcher's fix, the labels on screen. For a person, the given spans they kept."""
+    precedes_id: int | None = None
+    """The first annotation that had come in unseen when this decision was saved."""
 
     @property
     def is_fix(self) -> bool:
         """Whether it decides only what it changed, where an adjudication decides everything."""
-        return self.kind == "adjudication" and self.basis is not None
+        return self.kind == "adjudication" and self.started_from is not None
 
     @property
     def whole(self) -> Labels:
         """The labels as their author left them, with the given spans that they kept."""
-        if self.kind != "person" or self.basis is None:
+        if self.kind != "person" or self.started_from is None:
             return self.labels
-        spans = in_text_order((*self.labels.spans, *self.basis.spans))
-        return replace(self.labels, spans=spans, covers=self.labels.covers | self.basis.covers)
+        spans = in_text_order((*self.labels.spans, *self.started_from.spans))
+        return replace(
+            self.labels, spans=spans, covers=self.labels.covers | self.started_from.covers
+        )
+
+
+class Seen(NamedTuple):
+    """The state of a sentence that a screen showed: the ids of its newest annotation and flag."""
+
+    annotation: int
+    flag: int = 0
 
 
 @dataclass(frozen=True, slots=True)

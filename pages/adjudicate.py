@@ -42,7 +42,7 @@ def show() -> None:
         st.info("No open flags. An annotator can flag a sentence, with a comment, while labelling.")
         return
     labeller.adjudicate(
-        [_comparison(case, flagged.get(case.key, ())) for case in cases],
+        [_comparison(case) for case in cases],
         key=f"adjudicate-{project.id}-{view}",
         remaining=len(keys),
     )
@@ -55,9 +55,9 @@ def show() -> None:
         )
 
 
-def _comparison(case: Case, open_flags: Sequence[Flag]) -> labeller.Comparison:
+def _comparison(case: Case) -> labeller.Comparison:
     versions = tuple(labeller.Version(name, labels) for name, labels in case.versions.items())
-    notes = [_describe(flag) for flag in open_flags]
+    notes = [_describe(flag) for flag in case.flags]
     if case.details_only:
         notes.insert(0, "The spans agree, but their links, polarities or categories differ.")
     return labeller.Comparison(case.key, case.sentence, versions, "  ".join(notes), case.parts)
@@ -75,7 +75,9 @@ def _list_flags(project: Project, flagged: Sequence[Sequence[Flag]]) -> None:
                     st.caption(plain(_describe(flag)))
             # Another flag makes another button, so that none is dismissed unread.
             if st.button("Dismiss", key=f"dismiss-{on_sentence[-1].id}"):
-                flags.resolve_flags(session.workspace(), project.id, session.actor(), key)
+                flags.resolve_flags(
+                    session.workspace(), project.id, session.actor(), key, on_sentence[-1].id
+                )
                 st.rerun()
 
 

@@ -7,7 +7,7 @@ from typing import Final
 
 import streamlit as st
 
-from annotation.labelling.saving import OUTCOMES
+from annotation.labelling.versions import OUTCOMES
 from annotation.projects.catalogue import status
 from annotation.quality import terms
 from annotation.quality.term_decisions import decide_all, undo
@@ -145,7 +145,7 @@ def _show_concordance(
         with st.container(border=True, gap="xsmall", key=f"concordance-{standing}"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{title}** · {len(rows):,}", width="stretch")
-                if action and len(rows) > 1:
+                if action:
                     _offer_all(project, words, rows, action)
             limit_key = f"shown-{project.id}-{label}-{standing}-{words}"
             limit = st.session_state.get(limit_key, PAGE)
@@ -159,6 +159,10 @@ def _show_concordance(
 
 
 def _offer_all(project: Project, words: str, rows: Sequence[Occurrence], action: str) -> None:
+    rows = [one for one in rows if not one.needs_editor]
+    if len(rows) < 2:
+        return
+
     def decide() -> None:
         with _problems_kept():
             decision = decide_all(session.workspace(), project.id, session.person(), rows)
@@ -221,11 +225,13 @@ def _show_row(project: Project, occurrence: Occurrence, action: str) -> None:
         marked_text.show_in_context(sentence.text, sentence.labels.spans, occurrence.span)
         st.page_link(
             screens.page("sentences"),
-            label="Open",
+            label="Open to mark" if occurrence.needs_editor else "Open",
             query_params={"sentence": str(occurrence.key)},
         )
         if occurrence.standing == "disputed":
             screens.link("adjudicate", "Adjudicate")
+            return
+        if occurrence.needs_editor:
             return
         st.button(
             action,
@@ -247,6 +253,7 @@ def _fix(project: Project, occurrence: Occurrence) -> None:
             occurrence.key,
             occurrence.span,
             wanted,
+            occurrence.seen,
         )
-        if outcome == "excluded":
+        if outcome in ("excluded", "outdated"):
             st.session_state["term-problem"] = OUTCOMES[outcome]

@@ -20,7 +20,7 @@ def resolve(history: Iterable[Annotation]) -> Labels:
     counted = [annotation for annotation in history if not annotation.excluded]
     if not counted:
         return Labels()
-    if len(counted) == 1 and counted[0].basis is None and _stands_alone(counted[0].labels):
+    if len(counted) == 1 and counted[0].started_from is None and _stands_alone(counted[0].labels):
         return counted[0].labels
     return resolve_quads(counted, resolve_spans(counted))
 
@@ -47,7 +47,9 @@ def by_person(history: Iterable[Annotation]) -> dict[str, list[Annotation]]:
     found: dict[str, list[Annotation]] = {}
     for one in sorted(history, key=lambda one: one.author):
         if one.kind == "person" and not one.excluded:
-            found.setdefault(one.author, []).append(replace(one, labels=one.whole, basis=None))
+            found.setdefault(one.author, []).append(
+                replace(one, labels=one.whole, started_from=None)
+            )
     return found
 
 
@@ -58,7 +60,7 @@ def refresh(connection: Connection, project: Project, keys: Collection[int]) -> 
     project = projects.get(connection, project.id)
     histories = annotations.histories(connection, project, keys)
     for history in histories.values():
-        _give_old_fixes_a_basis(connection, history)
+        _give_old_fixes_a_start(connection, history)
     revision = projects.count_label_changes(connection, project.id, len(keys))
     states = [(key, resolve(histories[key]), _count_people(histories[key])) for key in keys]
     annotations.store_current(connection, revision, states)
@@ -82,13 +84,13 @@ def _stands_alone(labels: Labels) -> bool:
     return len(labels.covers) == 2 or not labels.links
 
 
-def _give_old_fixes_a_basis(connection: Connection, history: list[Annotation]) -> None:
+def _give_old_fixes_a_start(connection: Connection, history: list[Annotation]) -> None:
     """Format 1 did not record what an edit started from. It was whatever counted before it."""
     for place, one in enumerate(history):
-        if one.kind == "adjudication" and one.reason == "edit" and one.basis is None:
-            basis = resolve(history[:place])
-            annotations.store_basis(connection, one.id, basis)
-            history[place] = replace(one, basis=basis)
+        if one.kind == "adjudication" and one.reason == "edit" and one.started_from is None:
+            started_from = resolve(history[:place])
+            annotations.store_started_from(connection, one.id, started_from)
+            history[place] = replace(one, started_from=started_from)
 
 
 def _count_people(history: Iterable[Annotation]) -> int:

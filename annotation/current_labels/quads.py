@@ -48,7 +48,7 @@ def resolve_quads(history: Sequence[Annotation], decided: Labels) -> Labels:
         part
         for one in history
         for part in one.whole.parts
-        if not (one.is_fix and one.basis and part in one.basis.parts)
+        if not (one.is_fix and one.started_from and part in one.started_from.parts)
     }
     labels = Labels.from_quads(quads, signed, decided.covers, parts)
     return replace(labels, disputed=decided.disputed, disputed_quads=in_quad_order(tally.disputed))
@@ -155,7 +155,7 @@ class _Tally:
                 one.kind,
                 one.person_id,
                 _View(one.whole, spans),
-                _View(one.basis, spans) if one.is_fix and one.basis else None,
+                _View(one.started_from, spans) if one.is_fix and one.started_from else None,
             )
             for one in history
         ]
@@ -165,7 +165,9 @@ class _Tally:
 
     def vote(self, ends: Ends, stance: Callable[[_View, Ends], Value | None]) -> list[Value]:
         return standing_values(
-            self._voices, lambda view: stance(view, ends), lambda _, basis: ends in basis.disputed
+            self._voices,
+            lambda view: stance(view, ends),
+            lambda _, started_from: ends in started_from.disputed,
         )
 
     def quads_at(self, ends: Ends, pairs: Collection[Ends], *, categorised: bool) -> list[Quad]:

@@ -8,13 +8,13 @@ from rncrf.text.labels import OPINION, Label, Labels, Span, in_text_order
 
 
 class _Marks:
-    """One version's spans, as sets. `added` are those that its basis lacks."""
+    """One version's spans, as sets. `added` are those that it did not start from."""
 
-    def __init__(self, labels: Labels, basis: Labels | None = None) -> None:
+    def __init__(self, labels: Labels, started_from: Labels | None = None) -> None:
         self.covers = labels.covers
         self.marked = {span.identity for span in labels.spans}
         self.disputed = {span.identity for span in labels.disputed}
-        before = {span.identity for span in basis.spans} if basis else self.marked
+        before = {span.identity for span in started_from.spans} if started_from else self.marked
         self.added = [span for span in labels.spans if span.identity not in before]
 
 
@@ -25,8 +25,8 @@ def resolve_spans(history: Sequence[Annotation]) -> Labels:
         Voice(
             one.kind,
             one.person_id,
-            _Marks(one.labels, one.basis),
-            _Marks(one.basis) if one.basis else None,
+            _Marks(one.labels, one.started_from),
+            _Marks(one.started_from) if one.started_from else None,
         )
         for one in history
     ]
@@ -53,8 +53,8 @@ def resolve_spans(history: Sequence[Annotation]) -> Labels:
 
 def _answers_for(annotation: Annotation) -> frozenset[Label]:
     """A fix does not make a label complete that it found labelled: its other spans are not its."""
-    if annotation.is_fix and annotation.basis:
-        return annotation.labels.covers - annotation.basis.covers
+    if annotation.is_fix and annotation.started_from:
+        return annotation.labels.covers - annotation.started_from.covers
     return annotation.labels.covers
 
 
@@ -62,8 +62,8 @@ def _is_marked(voices: Sequence[Voice[_Marks]], span: Span) -> list[bool]:
     def stance(marks: _Marks) -> bool | None:
         return span.identity in marks.marked if span.label in marks.covers else None
 
-    def is_touched(said: _Marks, basis: _Marks) -> bool:
-        return span.identity in basis.disputed or any(map(span.overlaps, said.added))
+    def is_touched(said: _Marks, started_from: _Marks) -> bool:
+        return span.identity in started_from.disputed or any(map(span.overlaps, said.added))
 
     return standing_values(voices, stance, is_touched)
 

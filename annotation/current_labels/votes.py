@@ -20,7 +20,7 @@ class Voice(Generic[View]):
     kind: AnnotationKind
     person_id: int | None
     said: View
-    basis: View | None
+    started_from: View | None
     """What a fix started from, or the given labels that a person kept."""
 
 
@@ -33,7 +33,8 @@ def standing_values(
 
     They are the latest ruling's and those that people changed to since, else each person's
     latest, else the latest import's. A fix is a ruling only where its stance differs from that
-    of its basis, or `is_touched(said, basis)`. `stance` gives `None` for "did not look".
+    of what it started from, or `is_touched(said, started_from)`.
+    `stance` gives `None` for "did not look".
     """
     imported: Value | None = None
     ruled: Value | None = None
@@ -42,9 +43,13 @@ def standing_values(
     kept: dict[int | None, Value] = {}
     changed: dict[int | None, Value] = {}
     for voice in voices:
-        value, person, basis = stance(voice.said), voice.person_id, voice.basis
+        value, person, started_from = stance(voice.said), voice.person_id, voice.started_from
         if value is None:
-            if voice.kind == "person" and basis is not None and (seen := stance(basis)) is not None:
+            if (
+                voice.kind == "person"
+                and started_from is not None
+                and (seen := stance(started_from)) is not None
+            ):
                 kept[person] = seen
         elif voice.kind == "import":
             imported = value
@@ -56,7 +61,11 @@ def standing_values(
                     ruled = value  # Nobody is in dispute with themselves.
                 elif value != before:
                     changed[person] = value
-        elif basis is None or value != stance(basis) or is_touched(voice.said, basis):
+        elif (
+            started_from is None
+            or value != stance(started_from)
+            or is_touched(voice.said, started_from)
+        ):
             clears = ruled or imported or any(own.values())
             if value != BLANK or clears:
                 ruled, ruler, changed = value, person, {}

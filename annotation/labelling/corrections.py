@@ -4,12 +4,19 @@ from dataclasses import dataclass, replace
 
 from annotation.accounts.roles import NotAllowedError, is_researcher, require_annotator
 from annotation.current_labels import own_labels, resolve
-from annotation.labelling.versions import Outcome, Past, append, past_of
+from annotation.labelling.versions import (
+    OpenSentence,
+    Outcome,
+    append,
+    open_sentence,
+    seen_in,
+    with_changes,
+)
 from annotation.workspace import Workspace
 from db import projects
 from db.labels import team
 from db.labels.team import Flag
-from db.records import Annotation, Person
+from db.records import Annotation, Person, Seen
 from rncrf.errors import RncrfError
 from rncrf.text.labels import BOTH, Labels, in_text_order
 
@@ -27,6 +34,7 @@ class History:
     """The newest version that says all that counts now, if any does."""
     outcome: Outcome
     """What became of the person's own latest version."""
+    seen: Seen
 
 
 def history(workspace: Workspace, project_id: int, actor: Person, key: int) -> History:
@@ -34,11 +42,13 @@ def history(workspace: Workspace, project_id: int, actor: Person, key: int) -> H
     require_annotator(workspace, actor)
     sees_all = is_researcher(workspace, actor)
     with workspace.database.read() as connection:
-        past = past_of(connection, projects.get(connection, project_id), actor, key, 0.0)
+        opened = open_sentence(connection, projects.get(connection, project_id), actor, key, 0.0)
         flags = team.flags_on(connection, key, None if sees_all else actor.id)
-    versions = _visible(past, sees_all)
-    restorable = {one.id for one in versions if past.would_change(_restored(past, one, sees_all))}
-    outcome, current = past.outcome, resolve(past.history)
+    versions = _visible(opened, sees_all)
+    restorable = {
+        one.id for one in versions if opened.would_change(_restored(opened, one, sees_all))
+    }
+    outcome, current = opened.outcome, resolve(opened.history)
     whole = (
         one.id
         for one in versions
@@ -46,46 +56,57 @@ def history(workspace: Workspace, project_id: int, actor: Person, key: int) -> H
     )
     counts = not current.in_dispute and (sees_all or outcome == "counts")
     return History(
-        past.text,
+        opened.text,
         versions,
         tuple(reversed(flags)),
         frozenset(restorable),
         next(whole, None) if counts else None,
         outcome,
+        seen_in(opened.history),
     )
 
 
 def restore(
-    workspace: Workspace, project_id: int, actor: Person, key: int, annotation_id: int
+    workspace: Workspace,
+    project_id: int,
+    actor: Person,
+    key: int,
+    annotation_id: int,
+    seen: Seen | None = None,
 ) -> Outcome:
     """Save an earlier version as the newest. What it did not look for stays as it is."""
     require_annotator(workspace, actor)
     sees_all = is_researcher(workspace, actor)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        past = past_of(connection, project, actor, key, workspace.clock())
-        version = next((one for one in _visible(past, sees_all) if one.id == annotation_id), None)
+        opened = open_sentence(connection, project, actor, key, workspace.clock(), seen=seen)
+        version = next((one for one in _visible(opened, sees_all) if one.id == annotation_id), None)
         if version is None:
             raise RncrfError("That version is not in this sentence's history.")
-        restored = _restored(past, version, sees_all)
-        return append(connection, past, restored) if past.would_change(restored) else "unchanged"
+        restored = _restored(opened, version, sees_all)
+        if not opened.would_change(restored):
+            return "unchanged"
+        return append(connection, opened, restored)
 
 
-def _visible(past: Past, sees_all: bool) -> tuple[Annotation, ...]:
-    authors = (None, past.person.id)
-    if not sees_all and all(one.person_id != past.person.id for one in past.history):
+def _visible(opened: OpenSentence, sees_all: bool) -> tuple[Annotation, ...]:
+    authors = (None, opened.person.id)
+    if not sees_all and all(one.person_id != opened.person.id for one in opened.history):
         raise NotAllowedError("Annotators see the history only of sentences they labelled.")
-    return tuple(one for one in reversed(past.history) if sees_all or one.person_id in authors)
+    return tuple(one for one in reversed(opened.history) if sees_all or one.person_id in authors)
 
 
-def _restored(past: Past, version: Annotation, may_overrule: bool) -> Annotation:
+def _restored(opened: OpenSentence, version: Annotation, may_overrule: bool) -> Annotation:
     labels = version.whole
-    if may_overrule and past.has_others_work:
-        current = resolve(past.history)
-        return past.ruling(_making_way(labels, current), current)
-    kept = version.basis if version.kind == "person" else None
-    labels = _making_way(labels, own_labels(past.history, past.person.id))
-    return past.own_version(labels, kept or Labels())
+    if may_overrule and opened.has_others_work:
+        current = resolve(opened.seen_history)
+        return opened.ruling(_making_way(labels, current), current)
+    kept = version.started_from if version.kind == "person" else None
+    shown = own_labels(opened.seen_history, opened.person.id)
+    labels = _making_way(labels, shown)
+    if (newer := own_labels(opened.history, opened.person.id)) != shown:
+        labels = with_changes(newer, shown, labels).only(labels.covers)
+    return opened.own_version(labels, kept or Labels())
 
 
 def _making_way(new: Labels, current: Labels) -> Labels:

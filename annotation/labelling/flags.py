@@ -39,8 +39,10 @@ def open_flags(workspace: Workspace, project_id: int, actor: Person | None) -> l
         return team.open_flags(connection, projects.get(connection, project_id))
 
 
-def resolve_flags(workspace: Workspace, project_id: int, actor: Person | None, key: int) -> None:
-    """Close a sentence's flags. They stay in its history."""
+def resolve_flags(
+    workspace: Workspace, project_id: int, actor: Person | None, key: int, newest: int | None = None
+) -> None:
+    """Close a sentence's flags, up to the newest that was shown. They stay in its history."""
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
-        team.resolve_flags(connection, projects.get(connection, project_id), key)
+        team.resolve_flags(connection, projects.get(connection, project_id), key, newest)

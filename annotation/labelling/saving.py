@@ -1,26 +1,25 @@
-"""Saving what a person marked."""
+"""Saving what a person marked. `versions` has the rule for screens that are out of date."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from annotation.accounts.roles import is_researcher, require_annotator, require_researcher
-from annotation.current_labels import resolve
+from annotation.current_labels import imported_labels, own_labels, resolve
 from annotation.labelling import versions
 from annotation.labelling.tasks import REASONS, Task, edit_tasks
-from annotation.labelling.versions import OUTCOMES, Outcome, Past
+from annotation.labelling.versions import (
+    OUTCOMES,
+    OpenSentence,
+    Outcome,
+    look_the_same,
+    with_changes,
+)
 from annotation.workspace import Workspace
 from db import projects
 from db.labels import annotations, queue, team
-from db.records import Annotation, Person
+from db.records import Annotation, Person, Seen
 from rncrf.errors import RncrfError
-from rncrf.text.labels import (
-    BOTH,
-    Labels,
-    Part,
-    Quad,
-    Span,
-    check_labels,
-)
+from rncrf.text.labels import BOTH, Labels, Part, Quad, Span, check_labels
 
 __all__ = [
     "OUTCOMES",
@@ -28,6 +27,7 @@ __all__ = [
     "Submission",
     "adjudicate",
     "open_for_editing",
+    "reopen",
     "save",
     "save_edit",
 ]
@@ -55,8 +55,14 @@ class Submission:
     """Every quad that was on screen; `None` for just those of the spans' polarities."""
     parts: frozenset[Part] | None = None
     """What the screen asked for beyond spans; `None` for the project's links and polarities."""
+    seen: Seen | None = None
+    """The state of the sentence when the screen was drawn; `None` for its present state."""
+    follows: tuple[str, ...] = ()
+    """The uids that this screen has already sent for the sentence."""
     started_from: Labels | None = None
-    """What an edit began with, so that it decides only what it changed; `None` for the current."""
+    """The labels on screen when editing began, or at the last of `follows`."""
+    untouched: bool = False
+    """Whether no side was chosen, and nothing was edited or confirmed."""
 
 
 def save(workspace: Workspace, project_id: int, person: Person, submission: Submission) -> Outcome:
@@ -77,22 +83,9 @@ def adjudicate(
     *,
     close_flags: bool = False,
 ) -> Outcome:
-    """Store a decision on all the labels that the sentence has, and on any others marked."""
+    """Store a decision on all the labels that were shown, and on any others marked."""
     require_researcher(workspace, person)
     return _store(workspace, project_id, person, submission, _as_ruling, close_flags)
-
-
-def open_for_editing(workspace: Workspace, project_id: int, person: Person, key: int) -> Task:
-    """A researcher starts from the current labels. An annotator can open only their own work."""
-    require_annotator(workspace, person)
-    owner = None if is_researcher(workspace, person) else person.id
-    with workspace.database.read() as connection:
-        project = projects.get(connection, project_id)
-        history = annotations.histories(connection, project, [key])[key]
-        tasks = edit_tasks(connection, project, [key], owner)
-    if not tasks or (owner and all(annotation.person_id != owner for annotation in history)):
-        raise RncrfError("That sentence is not among those that you can open in this project.")
-    return tasks[0]
 
 
 def save_edit(
@@ -102,12 +95,38 @@ def save_edit(
     require_annotator(workspace, person)
     may_overrule = is_researcher(workspace, person)
 
-    def as_edit(past: Past, submission: Submission) -> Annotation | None:
-        overrules = may_overrule and past.has_others_work
-        edit = (_as_fix if overrules else _as_own)(past, submission)
-        return edit if past.would_change(edit) else None
+    def as_edit(opened: OpenSentence, submission: Submission) -> Annotation | None:
+        if submission.untouched:
+            return None
+        overrules = may_overrule and opened.has_others_work
+        edit = _as_fix(opened, submission) if overrules else _as_own(opened, submission)
+        return edit if opened.would_change(edit) else None
 
     return _store(workspace, project_id, person, submission, as_edit)
+
+
+def open_for_editing(workspace: Workspace, project_id: int, person: Person, key: int) -> Task:
+    """A researcher starts from the current labels. An annotator can open only their own work."""
+    if is_researcher(workspace, person):
+        with workspace.database.read() as connection:
+            tasks = edit_tasks(connection, projects.get(connection, project_id), [key], None)
+        task = tasks[0] if tasks else None
+    else:
+        task = reopen(workspace, project_id, person, key)
+    if task is None:
+        raise RncrfError("That sentence is not among those that you can open in this project.")
+    return task
+
+
+def reopen(workspace: Workspace, project_id: int, person: Person, key: int) -> Task | None:
+    """Return a sentence that the person has labelled, with their own labels as they are now."""
+    require_annotator(workspace, person)
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        history = annotations.histories(connection, project, [key])[key]
+        tasks = edit_tasks(connection, project, [key], person.id)
+    is_theirs = any(annotation.person_id == person.id for annotation in history)
+    return tasks[0] if tasks and is_theirs else None
 
 
 def _store(
@@ -115,18 +134,24 @@ def _store(
     project_id: int,
     person: Person,
     submission: Submission,
-    annotate: Callable[[Past, Submission], Annotation | None],
+    annotate: Callable[[OpenSentence, Submission], Annotation | None],
     close_flags: bool = False,
 ) -> Outcome:
     with workspace.database.write() as connection:
         project, key = projects.get(connection, project_id), submission.key
-        is_repeat = annotations.is_saved(connection, submission.uid)
-        past = versions.past_of(
-            connection, project, person, key, workspace.clock(), submission.text
+        opened = versions.open_sentence(
+            connection,
+            project,
+            person,
+            key,
+            workspace.clock(),
+            text=submission.text,
+            seen=submission.seen,
+            follows=submission.follows,
         )
-        if is_repeat:
-            return past.outcome
-        annotation = annotate(past, submission)
+        if annotations.is_saved(connection, submission.uid):
+            return opened.outcome
+        annotation = annotate(opened, submission)
         if annotation is None:
             return "unchanged"
         reason = submission.reason if submission.reason in REASONS else None
@@ -143,28 +168,49 @@ def _store(
         )
         queue.release(connection, person.id, key)
         queue.unskip(connection, project, person.id, key)
+        outcome = versions.append(connection, opened, annotation)
         if close_flags:
-            team.resolve_flags(connection, project, key)
-        return versions.append(connection, past, annotation)
+            newest_seen = submission.seen.flag if submission.seen else None
+            team.resolve_flags(connection, project, key, newest_seen)
+            if any(not flag.resolved for flag in team.flags_on(connection, key, None)):
+                outcome = "outdated"
+    if opened.unseen and annotation.kind == "person" and outcome != "excluded":
+        was_merged = not look_the_same(annotation.whole, _marked(opened, submission))
+        return "outdated" if was_merged else outcome
+    return outcome
 
 
-def _as_own(past: Past, submission: Submission) -> Annotation:
-    return past.own_version(_marked(past, submission), submission.given)
+def _as_own(opened: OpenSentence, submission: Submission) -> Annotation:
+    marked, person_id = _marked(opened, submission), opened.person.id
+    # Other people's versions stand beside this one, so only these two could be replaced by it.
+    unseen = [one for one in opened.history if one.id in opened.unseen]
+    has_new_file = any(one.kind == "import" for one in unseen)
+    if not (has_new_file or any(one.person_id == person_id for one in unseen)):
+        return opened.own_version(marked, submission.given)
+    shown = submission.started_from or own_labels(opened.seen_history, person_id)
+    merged = with_changes(own_labels(opened.history, person_id), shown, marked)
+    given = imported_labels(opened.history) if has_new_file else submission.given
+    return opened.own_version(merged, given if given.covers != BOTH else Labels())
 
 
-def _as_ruling(past: Past, submission: Submission) -> Annotation:
-    current = resolve(past.history)
-    return past.ruling(_within(_marked(past, submission), current))
+def _as_ruling(opened: OpenSentence, submission: Submission) -> Annotation:
+    shown = resolve(opened.seen_history)
+    if submission.untouched and shown.in_dispute:
+        raise RncrfError(f'"{opened.text[:60]}" was not settled, as no side was chosen.')
+    marked = _within(_marked(opened, submission), shown)
+    # A ruling outranks every file, so its place in the history would not protect a new one.
+    with_new_files = resolve(
+        one for one in opened.history if one.kind == "import" or one.id not in opened.unseen
+    )
+    if with_new_files != shown:
+        marked = with_changes(with_new_files, shown, marked).only(marked.covers)
+    return opened.ruling(marked)
 
 
-def _as_fix(past: Past, submission: Submission) -> Annotation:
-    current = resolve(past.history)
-    marked = _marked(past, submission)
-    start = submission.started_from or current
-    # The editor shows nothing of a dispute, so leaving that out decides nothing.
-    start = replace(start, covers=current.covers, disputed=(), disputed_quads=())
-    basis = start.having_looked_for(current.parts).only_parts(marked.parts)
-    return past.ruling(_within(marked, current), basis)
+def _as_fix(opened: OpenSentence, submission: Submission) -> Annotation:
+    current, marked = resolve(opened.seen_history), _marked(opened, submission)
+    start = versions.start_of_fix(submission.started_from or current, current, marked)
+    return opened.ruling(_within(marked, current), start)
 
 
 def _within(marked: Labels, current: Labels) -> Labels:
@@ -172,18 +218,18 @@ def _within(marked: Labels, current: Labels) -> Labels:
     return marked.only(current.covers | {span.label for span in marked.spans} or BOTH)
 
 
-def _marked(past: Past, submission: Submission) -> Labels:
+def _marked(opened: OpenSentence, submission: Submission) -> Labels:
     """Return the checked labels, with no more parts than the person was asked for."""
     spans = tuple(replace(span, confidence=None) for span in submission.spans)
     quads = tuple(replace(quad, confidence=None) for quad in submission.quads or ())
     labels = Labels(spans, BOTH, quads)
     try:
-        check_labels(past.text, labels)
+        check_labels(opened.text, labels)
     except RncrfError as error:
-        raise RncrfError(f'"{past.text[:60]}" was not saved: {error}.') from error
+        raise RncrfError(f'"{opened.text[:60]}" was not saved: {error}.') from error
     if submission.quads is not None:
         labels = Labels.from_quads(quads, spans)
     asked = submission.parts
     if asked is None:
-        asked = (past.project.settings.parts - {"categories"}) | labels.parts
+        asked = (opened.project.settings.parts - {"categories"}) | labels.parts
     return labels.only_parts(asked).having_looked_for(asked)

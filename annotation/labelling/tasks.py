@@ -4,13 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
+from annotation.labelling.versions import seen_in
 from annotation.project_state import fits_trees
 from db.engine.database import Connection
 from db.labels import annotations, audits, wanted
 from db.labels.queue import overlap_limit
 from db.learning import rankings
 from db.predictions import suggestions
-from db.records import Annotation, Project, ProjectSettings, QueueEntry, Ranking, StoredSentence
+from db.records import (
+    Annotation,
+    Project,
+    ProjectSettings,
+    QueueEntry,
+    Ranking,
+    Seen,
+    StoredSentence,
+)
 from db.texts import sentences
 from rncrf.text.labels import BOTH, Labels, Quad, Span, end_identities, in_text_order
 from rncrf.text.sentences import Sentence
@@ -42,6 +51,7 @@ class Task:
     source_id: int | None = None
     """The base, file or language model whose suggestions are shown."""
     suggested_quads: tuple[Quad, ...] = ()
+    seen: Seen | None = None
 
 
 def queued_tasks(
@@ -116,6 +126,7 @@ def _task(
         reason="edit",
         before=tuple(text for distance, text in around if distance < 0),
         after=tuple(text for distance, text in around if distance > 0),
+        seen=seen_in(history),
     )
 
 

@@ -1,6 +1,14 @@
-"""Adding a version to a sentence's history, and saying what became of it."""
+"""Adding a version to a sentence's history, and saying what became of it.
 
-from collections.abc import Mapping
+A save names the state that it was made on, and decides nothing that came in since:
+
+- A researcher's decision takes its place in the history before the work that it did not see.
+  That work then counts as a change made after the decision.
+- Where a save would simply replace unseen work (a file's, or the person's own from another
+  screen), only the changes made on its screen are applied on top of that work.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, Literal
 
@@ -8,12 +16,12 @@ from annotation.current_labels import own_labels, refresh, resolve
 from annotation.current_labels.categories import gather
 from db.engine.database import Connection
 from db.labels import annotations, team
-from db.records import Annotation, Person, Project, StoredSentence
+from db.records import Annotation, Person, Project, Seen, StoredSentence
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.text.labels import Label, Labels, spans_in
 
-Outcome = Literal["counts", "disputed", "overruled", "excluded", "unchanged"]
+Outcome = Literal["counts", "disputed", "overruled", "excluded", "unchanged", "outdated"]
 """What became of saved labels."""
 
 OUTCOMES: Final[Mapping[Outcome, str]] = {
@@ -22,12 +30,13 @@ OUTCOMES: Final[Mapping[Outcome, str]] = {
     "overruled": "Saved. Your changes count, and so does a researcher's earlier decision.",
     "excluded": "Saved, but your labels are excluded from this project, so they do not count.",
     "unchanged": "Nothing changed, so no version was added.",
+    "outdated": "Saved. The sentence had changed since it was shown, and those changes were kept.",
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Past:
-    """A sentence's annotations, oldest first, as one person is about to add to them."""
+class OpenSentence:
+    """A sentence to which one person is about to add a version."""
 
     project: Project
     person: Person
@@ -36,15 +45,25 @@ class Past:
     text: str
     history: tuple[Annotation, ...]
     now: float
+    unseen: frozenset[int] = frozenset()
+    """The ids of the annotations that came in after the person's screen was drawn."""
+
+    @property
+    def seen_history(self) -> list[Annotation]:
+        return [one for one in self.history if one.id not in self.unseen]
 
     @property
     def has_others_work(self) -> bool:
-        """Whether the person's own version would not simply become the current labels."""
+        """Whether, on their screen, the person's own version would not simply be what counts."""
         return any(
             one.kind == "adjudication" or one.person_id not in (None, self.person.id)
-            for one in self.history
+            for one in self.seen_history
             if not one.excluded
         )
+
+    @property
+    def has_unseen_work(self) -> bool:
+        return any(one.id in self.unseen and not one.excluded for one in self.history)
 
     @property
     def outcome(self) -> Outcome:
@@ -60,7 +79,7 @@ class Past:
             return "counts"
         said = theirs[-1].whole
         standing = current.only(said.covers).only_parts(said.parts)
-        return "counts" if _content(said)[:2] == _content(standing)[:2] else "overruled"
+        return "counts" if look_the_same(said, standing) else "overruled"
 
     def own_version(self, labels: Labels, given: Labels) -> Annotation:
         """A given label becomes the person's own only once they have edited it."""
@@ -68,27 +87,60 @@ class Past:
         for one in self.history:
             if one.kind == "person" and one.person_id == self.person.id:
                 kept -= one.labels.covers
-        basis = None
+        kept_spans = None
         if kept and kept < labels.covers:
-            basis = Labels(tuple(span for span in labels.spans if span.label in kept), kept)
+            kept_spans = Labels(tuple(span for span in labels.spans if span.label in kept), kept)
             own = tuple(span for span in labels.spans if span.label not in kept)
             labels = replace(labels, spans=own, covers=labels.covers - kept)
-        return replace(self.ruling(labels, basis), kind="person")
+        return replace(self.ruling(labels, kept_spans), kind="person", precedes_id=None)
 
-    def ruling(self, labels: Labels, basis: Labels | None = None) -> Annotation:
-        """With a basis it is a fix, and decides only where it differs or the basis is disputed."""
+    def ruling(self, labels: Labels, started_from: Labels | None = None) -> Annotation:
+        """With `started_from` it is a fix, and decides only what differs or was disputed there."""
+        unseen = (one.id for one in self.history if one.id in self.unseen and one.kind != "import")
         return Annotation(
-            self.key, "adjudication", labels, self.now, self.person.id, reason="edit", basis=basis
+            self.key,
+            "adjudication",
+            labels,
+            self.now,
+            self.person.id,
+            reason="edit",
+            started_from=started_from,
+            precedes_id=next(unseen, None),
         )
 
     def would_change(self, new: Annotation) -> bool:
-        """Return whether it changes the current labels or, if it is their own, the person's."""
-        histories = (self.history, (*self.history, new))
-        before, after = (
-            own_labels(history, self.person.id) if new.kind == "person" else resolve(history)
-            for history in histories
-        )
-        return _content(before) != _content(after)
+        """Return whether it changes the person's own labels or, as a ruling, those they saw."""
+        if new.kind == "person":
+            before = own_labels(self.history, self.person.id)
+            return before != own_labels((*self.history, new), self.person.id)
+        return resolve(self.seen_history) != resolve((*self.seen_history, new))
+
+
+def seen_in(history: Sequence[Annotation], flag_ids: Collection[int] = ()) -> Seen:
+    """Return what a screen that shows this history and these flags sends with a save."""
+    return Seen(max((one.id for one in history), default=0), max(flag_ids, default=0))
+
+
+def look_the_same(first: Labels, second: Labels) -> bool:
+    """Return whether they have the same spans and quads."""
+    spans = [[span.identity for span in labels.spans] for labels in (first, second)]
+    return spans[0] == spans[1] and first.quads == second.quads
+
+
+def start_of_fix(shown: Labels, current: Labels, marked: Labels) -> Labels:
+    """Return what a fix is compared with, given the labels that the editor began with."""
+    # The editor shows nothing of a dispute, so leaving that out decides nothing.
+    shown = replace(shown, covers=current.covers, disputed=(), disputed_quads=())
+    return shown.having_looked_for(current.parts).only_parts(marked.parts)
+
+
+def with_changes(newer: Labels, shown: Labels, marked: Labels) -> Labels:
+    """Return `newer` with the changes that a person made from `shown` to `marked`."""
+    given = Annotation(0, "import", replace(newer, disputed=(), disputed_quads=()), 0.0)
+    changes = Annotation(
+        0, "adjudication", marked, 0.0, started_from=start_of_fix(shown, newer, marked)
+    )
+    return resolve([given, changes]).only_parts(marked.parts)
 
 
 def stored_sentence(
@@ -105,29 +157,39 @@ def stored_sentence(
     return stored
 
 
-def past_of(
+def open_sentence(
     connection: Connection,
     project: Project,
     person: Person,
     key: int,
     now: float,
+    *,
     text: str | None = None,
-) -> Past:
+    seen: Seen | None = None,
+    follows: Collection[str] = (),
+) -> OpenSentence:
+    """`follows` has the uids of the same screen's earlier saves, which count as seen."""
     text = stored_sentence(connection, project, key, text).sentence.text
     history = tuple(annotations.histories(connection, project, [key])[key])
     is_excluded = person.id in team.excluded_people(connection, project)
-    return Past(project, person, is_excluded, key, text, history, now)
+    unseen = frozenset(
+        one.id for one in history if seen and one.id > seen.annotation and one.uid not in follows
+    )
+    return OpenSentence(project, person, is_excluded, key, text, history, now, unseen)
 
 
-def append(connection: Connection, past: Past, annotation: Annotation) -> Outcome:
-    annotations.add(connection, past.project, [annotation])
+def append(connection: Connection, opened: OpenSentence, annotation: Annotation) -> Outcome:
+    project, key = opened.project, opened.key
+    annotations.add(connection, project, [annotation])
     if names := annotation.labels.categories:
-        gather(connection, past.project.id, names)
-    refresh(connection, past.project, [past.key])
-    history = [*past.history, annotation]
+        gather(connection, project.id, names)
+    refresh(connection, project, [key])
+    if annotation.kind == "adjudication" and opened.has_unseen_work and not opened.is_excluded:
+        return "outdated"
+    history = [*opened.history, annotation]
     if names:  # One may have been renamed since it was chosen.
-        history = annotations.histories(connection, past.project, [past.key])[past.key]
-    return replace(past, history=tuple(history)).outcome
+        history = annotations.histories(connection, project, [key])[key]
+    return replace(opened, history=tuple(history)).outcome
 
 
 def _is_left_alone(labels: Labels, given: Labels, label: Label) -> bool:
@@ -140,11 +202,3 @@ def _is_left_alone(labels: Labels, given: Labels, label: Label) -> bool:
         span.polarity == theirs[span.identity] or (not span.polarity and span.identity in linked)
         for span in mine
     )
-
-
-def _content(labels: Labels) -> tuple[object, ...]:
-    """What a person could tell apart: the spans and the quads, then the rest."""
-    spans = [span.identity for span in labels.spans]
-    polarities = [span.polarity for span in labels.spans]
-    disputes = labels.disputed, labels.disputed_quads
-    return spans, labels.quads, polarities, labels.covers, labels.parts, disputes

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import by_person, refresh_stale, resolve
 from annotation.labelling import saving
-from annotation.labelling.saving import Outcome, Submission
+from annotation.labelling.saving import Submission
+from annotation.labelling.versions import Outcome, seen_in
 from annotation.workspace import Workspace
 from db import projects
 from db.labels import annotations, team
-from db.records import Annotation, Person, StoredSentence
+from db.labels.team import Flag
+from db.records import Annotation, Person, Seen, StoredSentence
 from db.texts import sentences
 from rncrf.text.labels import Labels, Part, Quad, Span, end_identities, spans_in
 from rncrf.text.sentences import Sentence
@@ -28,6 +30,9 @@ class Case:
     versions: Mapping[str, Labels]
     parts: frozenset[Part]
     """What the screen must show besides the project's own parts, for the sides to differ."""
+    flags: tuple[Flag, ...]
+    """Those that are open."""
+    seen: Seen
 
     @property
     def details_only(self) -> bool:
@@ -51,24 +56,26 @@ def cases(
         project = projects.get(connection, project_id)
         found = sentences.by_keys(connection, project, keys)
         histories = annotations.histories(connection, project, keys)
-    return [_case(found[key], histories[key]) for key in keys if key in found]
+        flags = {key: team.flags_on(connection, key, None) for key in found}
+    return [_case(found[key], histories[key], flags[key]) for key in keys if key in found]
 
 
 def settle(
     workspace: Workspace, project_id: int, person: Person, submission: Submission
 ) -> Outcome:
-    """Store a decision on the whole sentence, and close its flags."""
+    """Store a decision on the whole sentence, and close the flags that were shown."""
     return saving.adjudicate(workspace, project_id, person, submission, close_flags=True)
 
 
-def _case(stored: StoredSentence, history: Sequence[Annotation]) -> Case:
+def _case(stored: StoredSentence, history: Sequence[Annotation], flags: Sequence[Flag]) -> Case:
     counted = [one for one in history if not one.excluded]
     files, rulings = (
         [one for one in counted if one.kind == kind] for kind in ("import", "adjudication")
     )
     theirs = by_person(counted)
     versions = {name: _prevailing(counted, resolve([*files, *theirs[name]])) for name in theirs}
-    if rulings and any(one.kind == "person" and one.id > rulings[0].id for one in counted):
+    since = counted[counted.index(rulings[0]) :] if rulings else []
+    if any(one.kind == "person" for one in since):
         # As if nobody had changed anything since.
         decided = _prevailing(counted, resolve(sorted(counted, key=rulings.__contains__)))
         if decided not in versions.values():
@@ -76,7 +83,9 @@ def _case(stored: StoredSentence, history: Sequence[Annotation]) -> Case:
     # Details on which the sides differ would stay in dispute if they were not decided as well.
     contested = stored.sentence.labels.disputed_quads
     parts = {part for one in versions.values() for part in one.parts} if contested else ()
-    return Case(stored.key, stored.sentence, versions, frozenset(parts))
+    open_flags = tuple(flag for flag in flags if not flag.resolved)
+    seen = seen_in(history, [flag.id for flag in flags])
+    return Case(stored.key, stored.sentence, versions, frozenset(parts), open_flags, seen)
 
 
 def _deciders(current: Labels, rulings: Sequence[Annotation]) -> str:
@@ -89,15 +98,15 @@ def _deciders(current: Labels, rulings: Sequence[Annotation]) -> str:
 
 
 def _rules_on(ruling: Annotation, matter: Span | Quad) -> bool:
-    """A fix decides only where it differs from its basis, or that was in dispute."""
-    said, basis = ruling.labels, ruling.basis
-    if basis is None:
+    """A fix decides only what it changed, and what was in dispute."""
+    said, started_from = ruling.labels, ruling.started_from
+    if started_from is None:
         return True
-    changed = {one.identity for one in said.spans} ^ {one.identity for one in basis.spans}
-    spans = [*(Span(*identity) for identity in changed), *basis.disputed]
+    changed = {one.identity for one in said.spans} ^ {one.identity for one in started_from.spans}
+    spans = [*(Span(*identity) for identity in changed), *started_from.disputed]
     if isinstance(matter, Span):
         return any(map(matter.overlaps, spans))
-    quads = [*set(said.quads) ^ set(basis.quads), *basis.disputed_quads]
+    quads = [*set(said.quads) ^ set(started_from.quads), *started_from.disputed_quads]
     ends = set(end_identities(matter.ends))
     return matter.ends in [one.ends for one in quads] or not ends.isdisjoint(spans_in(quads))
 
@@ -109,6 +118,6 @@ def _prevailing(history: Sequence[Annotation], side: Labels) -> Labels:
         now = resolve(decided)
         if not now.in_dispute:
             break
-        basis = replace(side, disputed=now.disputed, disputed_quads=now.disputed_quads)
-        decided.append(Annotation(0, "adjudication", side, 0.0, basis=basis))
+        started_from = replace(side, disputed=now.disputed, disputed_quads=now.disputed_quads)
+        decided.append(Annotation(0, "adjudication", side, 0.0, started_from=started_from))
     return replace(resolve(decided), disputed=(), disputed_quads=())

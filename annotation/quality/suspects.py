@@ -8,12 +8,13 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale, resolve
 from annotation.labelling import saving
-from annotation.labelling.saving import Outcome, Submission
+from annotation.labelling.saving import Submission
+from annotation.labelling.versions import Outcome, seen_in
 from annotation.learning.bases import live_settings
 from annotation.workspace import Workspace
 from db import projects
-from db.labels import review
-from db.records import Annotation, Job, Person
+from db.labels import annotations, review
+from db.records import Annotation, Job, Person, Seen
 from db.texts import sentences
 from rncrf.active.disagreement import WORTH_READING, find_disagreements
 from rncrf.active.learner import Learner
@@ -35,6 +36,7 @@ class Item:
     """Minus the log probability that the model gives the labels at their least likely token."""
     quads: tuple[Quad, ...] | None = None
     """The model's quads, if it doubts those more than the spans."""
+    seen: Seen | None = None
 
     @property
     def proposed(self) -> Labels:
@@ -109,11 +111,19 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         project = projects.get(connection, project_id)
         worst = review.worst(connection, project, count)
         stored = sentences.by_keys(connection, project, [suspect.key for suspect in worst])
+        histories = annotations.histories(connection, project, stored)
         waiting = review.count_waiting(connection, project)
         worth_reading = review.count_waiting(connection, project, -log(WORTH_READING))
         has_findings = review.has_suspects(connection, project)
     head = [
-        Item(one.key, stored[one.key].sentence, one.predicted, one.score, one.quads)
+        Item(
+            one.key,
+            stored[one.key].sentence,
+            one.predicted,
+            one.score,
+            one.quads,
+            seen_in(histories[one.key]),
+        )
         for one in worst
     ]
     return Queue(head, waiting, worth_reading, has_findings)

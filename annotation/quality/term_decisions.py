@@ -7,8 +7,8 @@ from typing import Final, TypeVar
 
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import resolve
-from annotation.labelling.versions import Past, append, past_of
-from annotation.quality.terms import Occurrence, fix_span, standing_of
+from annotation.labelling.versions import OpenSentence, append, open_sentence
+from annotation.quality.terms import Occurrence, fix_span, needs_editor, standing_of
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
@@ -50,14 +50,16 @@ def decide_all(
         by_sentence[occurrence.key].append(occurrence)
     changes = []
     for connection, first, occurrences in _each(workspace, project_id, actor, by_sentence):
-        past, done = first, 0
+        opened, done = first, 0
         for one in occurrences:
-            standing = standing_of(resolve(past.history), one.span)
-            if standing == one.standing != "disputed" and past.text == one.sentence.text:
-                fix_span(connection, past, one.span, standing != "labelled")
-                past, done = past_of(connection, past.project, actor, past.key, past.now), done + 1
+            if _is_as_shown(one, opened):
+                fix_span(connection, opened, one.span, one.standing != "labelled")
+                opened = open_sentence(connection, opened.project, actor, opened.key, opened.now)
+                done += 1
         if done:
-            changes.append(Change(past.key, done, resolve(first.history), resolve(past.history)))
+            changes.append(
+                Change(opened.key, done, resolve(first.history), resolve(opened.history))
+            )
     return Decision(tuple(changes), len(shown) - sum(change.occurrences for change in changes))
 
 
@@ -68,16 +70,16 @@ def undo(workspace: Workspace, project_id: int, actor: Person, decision: Decisio
     """
     undone = 0
     by_sentence = {change.key: change for change in decision.changes}
-    for connection, past, change in _each(workspace, project_id, actor, by_sentence):
-        if resolve(past.history) == change.after:
-            append(connection, past, past.ruling(_agreed(change.before), _agreed(change.after)))
+    for connection, opened, change in _each(workspace, project_id, actor, by_sentence):
+        if resolve(opened.history) == change.after:
+            append(connection, opened, opened.ruling(_agreed(change.before), _agreed(change.after)))
             undone += change.occurrences
     return undone
 
 
 def _each(
     workspace: Workspace, project_id: int, actor: Person, by_sentence: dict[int, _Item]
-) -> Iterator[tuple[Connection, Past, _Item]]:
+) -> Iterator[tuple[Connection, OpenSentence, _Item]]:
     """Go through the sentences that are still there, in transactions that let others save."""
     require_researcher(workspace, actor)
     keys = list(by_sentence)
@@ -87,10 +89,22 @@ def _each(
             if actor.id in team.excluded_people(connection, project):
                 raise RncrfError("Your labels are excluded from this project, so nothing was done.")
             for key in sentences.by_keys(connection, project, keys[start:][:SENTENCES_AT_ONCE]):
-                past = past_of(connection, project, actor, key, workspace.clock())
-                yield connection, past, by_sentence[key]
+                opened = open_sentence(connection, project, actor, key, workspace.clock())
+                yield connection, opened, by_sentence[key]
+
+
+def _is_as_shown(shown: Occurrence, opened: OpenSentence) -> bool:
+    """Return whether the words can be decided here, and lie under the same spans as they did."""
+    now, span = resolve(opened.history), shown.span
+    if opened.text != shown.sentence.text or needs_editor(opened.project.settings, now, span):
+        return False
+    under = [
+        {one.identity for one in labels.spans if one.overlaps(span)}
+        for labels in (shown.sentence.labels, now)
+    ]
+    return under[0] == under[1] and standing_of(now, span) == shown.standing != "disputed"
 
 
 def _agreed(labels: Labels) -> Labels:
-    """A fix decides whatever its basis has in dispute, and this one must not."""
+    """A fix decides whatever was in dispute where it started, and this one must not."""
     return replace(labels, disputed=(), disputed_quads=())

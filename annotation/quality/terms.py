@@ -7,15 +7,25 @@ from typing import Literal
 
 from annotation.accounts.roles import require_researcher
 from annotation.current_labels import resolve
-from annotation.labelling.versions import Outcome, Past, append, past_of
+from annotation.labelling.versions import OpenSentence, Outcome, append, open_sentence
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
-from db.records import Person, StoredSentence
+from db.labels import annotations
+from db.records import Person, ProjectSettings, Seen, StoredSentence
 from db.texts import sentences
 from rncrf.errors import RncrfError
-from rncrf.text.labels import Label, Labels, Span, check_labels, end_identities, in_text_order
+from rncrf.text.labels import (
+    Label,
+    Labels,
+    Quad,
+    Span,
+    check_labels,
+    end_identities,
+    lone_end,
+    spans_in,
+)
 from rncrf.text.sentences import Sentence, folded
 from rncrf.text.stemming import term_identity
 
@@ -39,6 +49,9 @@ class Occurrence:
     sentence: Sentence
     span: Span
     standing: Standing
+    seen: Seen | None = None
+    needs_editor: bool = False
+    """Whether marking these words changes the links, which only the editor can ask for."""
 
     @property
     def details(self) -> set[str]:
@@ -92,8 +105,11 @@ def concordance(
 ) -> list[Occurrence]:
     """Return every place where the words stand as whole tokens, or were labelled."""
     require_researcher(workspace, actor)
-    identity = term_identity(get_project(workspace, project_id).settings.language)
+    settings = get_project(workspace, project_id).settings
+    identity = term_identity(settings.language)
     term = identity(words)
+    with workspace.database.read() as connection:
+        seen = Seen(annotations.last_id(connection))
     candidates = (
         stored
         for stored in _labelled_for(workspace, project_id, label, latest)
@@ -103,35 +119,72 @@ def concordance(
             for one in stored.sentence.labels.of(label)
         )
     )
-    return [occurrence for _, occurrence in _occurrences(candidates, label, {term}, identity)]
+    return [
+        replace(one, seen=seen, needs_editor=needs_editor(settings, one.sentence.labels, one.span))
+        for _, one in _occurrences(candidates, label, {term}, identity)
+    ]
 
 
 def set_labelled(
-    workspace: Workspace, project_id: int, actor: Person, key: int, span: Span, labelled: bool
+    workspace: Workspace,
+    project_id: int,
+    actor: Person,
+    key: int,
+    span: Span,
+    labelled: bool,
+    seen: Seen | None = None,
 ) -> Outcome:
     """Mark one span, in place of any that it overlaps, or unmark it. Nothing else is decided.
 
-    The quads of a span that it replaces move to it.
+    The quads of a span that it replaces move to it. A span that loses its only partner keeps
+    its quad, with an implicit end.
     """
     require_researcher(workspace, actor)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
-        past = past_of(connection, project, actor, key, workspace.clock())
-        return fix_span(connection, past, span, labelled)
+        opened = open_sentence(connection, project, actor, key, workspace.clock(), seen=seen)
+        return fix_span(connection, opened, span, labelled)
 
 
-def fix_span(connection: Connection, past: Past, span: Span, labelled: bool) -> Outcome:
-    current = resolve(past.history)
-    if span.label not in current.covers or any(map(span.overlaps, current.disputed)):
+def fix_span(connection: Connection, opened: OpenSentence, span: Span, labelled: bool) -> Outcome:
+    shown, span = resolve(opened.seen_history), Span(*span.identity)
+    if span.label not in shown.covers or any(map(span.overlaps, shown.disputed)):
         raise RncrfError("These words are not settled. Label or adjudicate the sentence first.")
-    basis = Labels(tuple(Span(*one.identity) for one in current.spans), current.covers)
-    span = Span(*span.identity)
-    if labelled == (span in basis.spans):
+    if labelled == (standing_of(shown, span) == "labelled"):
         return "unchanged"
-    spans = [one for one in basis.spans if not one.overlaps(span)]
-    marked = replace(basis, spans=in_text_order([*spans, span] if labelled else spans))
-    check_labels(past.text, marked)
-    return append(connection, past, past.ruling(marked, basis))
+    if needs_editor(opened.project.settings, shown, span):
+        raise RncrfError("Marking these words changes the links. Open the sentence to do it.")
+    before = replace(shown, disputed=(), disputed_quads=())
+    staying = tuple(one for one in before.spans if not one.overlaps(span))
+    if not labelled and (quads := _quads_with_implicit_end(before, span)):
+        after = replace(before, spans=staying, quads=quads)
+    else:
+        # Quads follow their spans, so the fix need not speak of them.
+        before = before.only_parts(())
+        after = Labels((*staying, span) if labelled else staying, before.covers).only_parts(())
+    check_labels(opened.text, after)
+    return append(connection, opened, opened.ruling(after, before))
+
+
+def needs_editor(settings: ProjectSettings, labels: Labels, span: Span) -> bool:
+    """Return whether marking the span does more than move the edges of linked terms."""
+    covered = {one.label for one in labels.spans if one.overlaps(span)}
+    return "links" in settings.parts & labels.parts and covered != {span.label}
+
+
+def _quads_with_implicit_end(labels: Labels, unmarked: Span) -> tuple[Quad, ...]:
+    """Return the quads without the span, or none if no partner of its would be left in no quad."""
+    lost = [quad for quad in labels.quads if unmarked.identity in end_identities(quad.ends)]
+    others = [quad for quad in labels.quads if quad not in lost]
+    left_alone = spans_in(lost) - spans_in(others) - {unmarked.identity}
+    if not left_alone or "polarities" not in labels.parts:
+        return ()
+    implicit = [
+        Quad(*lone_end(partner), quad.category, quad.polarity)
+        for quad in lost
+        for partner in left_alone.intersection(end_identities(quad.ends))
+    ]
+    return (*others, *implicit)
 
 
 def _labelled_for(

@@ -20,6 +20,7 @@ REFERS_TO: Final = {
     "last_reparsed": "sentences",
     "annotation_id": "annotations",
     "last_annotation": "annotations",
+    "precedes_id": "annotations",
     "model_id": "models",
     "ranking_id": "rankings",
     "source_id": "sources",

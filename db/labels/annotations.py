@@ -48,8 +48,9 @@ _WITH_AUTHOR = (
         annotations.c.sentence_id,
         annotations.c.covers,
         annotations.c.parts,
-        annotations.c.basis,
-        annotations.c.basis_covers,
+        annotations.c.started_from,
+        annotations.c.started_from_covers,
+        annotations.c.precedes_id,
         # From here on, in the order of `Annotation`'s fields.
         *(annotations.c[name] for name in (*_PLAIN_FIELDS, "id")),
         func.coalesce(people.c.name, imports.c.file_name).label("author"),
@@ -99,8 +100,9 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
             "sentence_id",
             "covers",
             "parts",
-            "basis",
-            "basis_covers",
+            "started_from",
+            "started_from_covers",
+            "precedes_id",
             *_PLAIN_FIELDS,
         ),
         [
@@ -110,8 +112,9 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
                 annotation.sentence_key,
                 covers_code(annotation.labels.covers),
                 PART_SETS.index(annotation.labels.parts),
-                annotation.basis and pack_labels(annotation.basis),
-                annotation.basis and covers_code(annotation.basis.covers),
+                annotation.started_from and pack_labels(annotation.started_from),
+                annotation.started_from and covers_code(annotation.started_from.covers),
+                annotation.precedes_id,
                 *(getattr(annotation, field) for field in _PLAIN_FIELDS),
             )
             for annotation_id, annotation in numbered
@@ -139,8 +142,11 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
     )
 
 
-def store_basis(connection: Connection, annotation_id: int, basis: Labels) -> None:
-    packed = {"basis": pack_labels(basis), "basis_covers": covers_code(basis.covers)}
+def store_started_from(connection: Connection, annotation_id: int, started_from: Labels) -> None:
+    packed = {
+        "started_from": pack_labels(started_from),
+        "started_from_covers": covers_code(started_from.covers),
+    }
     connection.execute(update(annotations).where(annotations.c.id == annotation_id).values(packed))
 
 
@@ -151,7 +157,7 @@ def is_saved(connection: Connection, uid: str) -> bool:
 def histories(
     connection: Connection, project: Project, keys: Iterable[int]
 ) -> dict[int, list[Annotation]]:
-    """Return each sentence's annotations, oldest first; an empty list if it has none."""
+    """Return each sentence's annotations in the order that counts, or an empty list."""
     values = {"keys": json_list(keys), "project": project.id, "last_import": project.last_import}
     rows = connection.execute(_HISTORIES, values).all()
     ids = {"keys": json_list(row.id for row in rows)}
@@ -165,18 +171,30 @@ def histories(
     def present_name(category: str) -> str:
         return renamed.get(category, category)
 
-    found = defaultdict(list)
+    found: dict[int, list[Annotation]] = defaultdict(list)
     for row in rows:
-        key, covers, parts, packed, basis_covers, kind, *rest = row
+        key, covers, parts, packed, started_from_covers, precedes_id, kind, *rest = row
         own_quads = quads_from(quads_of[row.id])
         labels = Labels(tuple(spans_of[row.id]), COVERS[covers], own_quads, PART_SETS[parts])
-        basis = None if basis_covers is None else unpack_labels(packed, basis_covers)
+        started_from = (
+            None if started_from_covers is None else unpack_labels(packed, started_from_covers)
+        )
         if renamed:
             # The annotation keeps the names that it was made with.
             labels = labels.with_categories(present_name)
-            basis = basis and basis.with_categories(present_name)
-        found[key].append(Annotation(key, kind, labels, *rest, basis=basis))  # type: ignore[misc]
+            started_from = started_from and started_from.with_categories(present_name)
+        fields = key, kind, labels, *rest, started_from, precedes_id
+        add_in_place(found[key], Annotation(*fields))
     return found
+
+
+def add_in_place(history: list[Annotation], new: Annotation) -> None:
+    """Put it last, or before the annotations that its author did not see."""
+    place = len(history)
+    if new.precedes_id is not None:
+        unseen = (at for at, one in enumerate(history) if one.id == new.precedes_id)
+        place = next(unseen, place)
+    history.insert(place, new)
 
 
 def store_current(

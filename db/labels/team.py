@@ -108,8 +108,11 @@ def flags_on(connection: Connection, key: int, person_id: int | None) -> list[Fl
     return _flags(connection, flags.c.sentence_id == key, *whose)
 
 
-def resolve_flags(connection: Connection, project: Project, key: int) -> None:
-    theirs = (flags.c.project_id == project.id, flags.c.sentence_id == key)
+def resolve_flags(connection: Connection, project: Project, key: int, newest: int | None) -> None:
+    """Close the sentence's flags up to the one with the id `newest`, or with `None` them all."""
+    theirs = [flags.c.project_id == project.id, flags.c.sentence_id == key]
+    if newest is not None:
+        theirs.append(flags.c.id <= newest)
     connection.execute(update(flags).where(*theirs).values(resolved=True))
 
 

@@ -26,14 +26,16 @@ annotations = numbered(
     required("covers", Integer),
     # What was looked for beyond spans. The parts that the spans and quads hold may be left out.
     counter("parts"),
-    Column("basis", LargeBinary),
-    Column("basis_covers", Integer),
+    Column("started_from", LargeBinary),
+    Column("started_from_covers", Integer),
     required("created_at", Float),
     Column("seconds", Float),
     Column("reason", Text),
     Column("model_id", Integer),
     Column("source_id", Integer),
     Column("accepted", Boolean),
+    # A decision from an out-of-date screen counts as made before this annotation.
+    Column("precedes_id", Integer),
     CheckConstraint("kind IN ('import', 'person', 'adjudication')"),
     CheckConstraint("covers BETWEEN 1 AND 3"),
     CheckConstraint("(kind = 'import') = (person_id IS NULL)"),

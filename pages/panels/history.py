@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import streamlit as st
 
 from annotation.labelling import corrections
+from annotation.labelling.versions import OUTCOMES
 from annotation.workspace import Workspace
-from db.records import Annotation, Person
+from db.records import Annotation, Person, Seen
 from pages.shell import session
 from pages.widgets import marked_text
 from pages.widgets.text import plain
@@ -44,19 +45,30 @@ def show_history(
                 marked_text.show_quads(history.text, version.whole)
             if version.id == history.current_id:
                 st.badge("Current", color="green")
-            elif version.id not in history.restorable:
-                continue
-            elif st.button("Restore", key=f"restore-{version.id}", icon=":material/history:"):
-                with session.plain_errors():
-                    corrections.restore(workspace, project_id, person, key, version.id)
-                    st.rerun()
+            elif version.id in history.restorable:
+                # The arguments are those of the screen that was drawn, not of the rerun.
+                st.button(
+                    "Restore",
+                    key=f"restore-{version.id}",
+                    icon=":material/history:",
+                    on_click=_restore,
+                    args=(workspace, project_id, person, key, version.id, history.seen),
+                )
+
+
+def _restore(
+    workspace: Workspace, project_id: int, person: Person, key: int, version_id: int, seen: Seen
+) -> None:
+    with session.plain_errors():
+        if corrections.restore(workspace, project_id, person, key, version_id, seen) == "outdated":
+            st.toast(OUTCOMES["outdated"])
 
 
 def _describe(version: Annotation) -> str:
     deed = "Corrected by" if version.is_fix else _DEEDS[version.kind]
     parts = [f"{deed} {version.author}", _when(version.created_at)]
-    if version.kind == "person" and version.basis:
-        parts += [f"{label.lower()}s as given" for label in version.basis.covers]
+    if version.kind == "person" and version.started_from:
+        parts += [f"{label.lower()}s as given" for label in version.started_from.covers]
     elif version.labels.covers != BOTH:
         parts += [f"{label.lower()}s only" for label in version.labels.covers]
     if version.excluded:

@@ -30,6 +30,9 @@ _STATEMENTS = (
     "UPDATE sentences SET labels = repacked(labels) WHERE labels NOTNULL",
     "UPDATE predictions SET labels = repacked(labels) WHERE labels NOTNULL",
     "UPDATE annotations SET basis = repacked(basis) WHERE basis NOTNULL",
+    "ALTER TABLE annotations RENAME COLUMN basis TO started_from",
+    "ALTER TABLE annotations RENAME COLUMN basis_covers TO started_from_covers",
+    "ALTER TABLE annotations ADD COLUMN precedes_id INTEGER",
 )
 
 

@@ -54,6 +54,8 @@ class PlainSentence:
     file: int
     events: list = field(default_factory=list)
     flagged: bool = False
+    flags: int = 0
+    """How many it has ever had."""
 
 
 @dataclass

@@ -11,7 +11,7 @@ import pytest
 
 from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR
-from annotation.exporting.dataset import ExportOptions, exported_bytes
+from annotation.exporting.dataset import EmptyExportError, ExportOptions, exported_bytes
 from annotation.importing import removal
 from annotation.importing.files import Incoming, import_incoming
 from annotation.importing.staging import ImportOrigin
@@ -38,6 +38,7 @@ SEEDS = range(int(os.environ.get("RNCRF_TEST_SEEDS", 2)))
 STEPS = 120
 MOST_SENTENCES = 5
 ANNOTATORS = ("one", "two", "three")
+MEANWHILE = ("correct", "correct", "correct", "fix_term", "adjudicate", "flag")
 
 
 class Machine:
@@ -48,11 +49,15 @@ class Machine:
         self.people, self.boss = people, people["boss"]
         self.random, self.model = random.Random(seed), PlainProject()
         self.numbers, self.keys, self.sent = count(), {}, []
+        self.on_screen = None
 
     def label(self):
         name = self.random.choice(ANNOTATORS)
         for task in queue.next_tasks(*self.place, self.people[name], 1):
-            self._save_own(saving.save, name, self._by_text(task.sentence.text), task)
+            sentence = self._by_text(task.sentence.text)
+            facts = self._save_own(saving.save, name, sentence, task)
+            if self.random.random() < 0.3:
+                self._save_own(saving.save, name, sentence, task, back_to=facts)
 
     def correct(self):
         name = self.random.choice(ANNOTATORS)
@@ -66,19 +71,26 @@ class Machine:
             if not self._has_others_work(sentence):
                 return self._save_own(saving.save_edit, "boss", sentence, task)
             start = to_facts(task.sentence.labels)
-            changes = self._changes(start)
-            outcome = self._send(saving.save_edit, "boss", sentence, start | changes)
+            changes, unseen = self._changes(start), self._meanwhile(sentence)
+            shown = {"seen": task.seen, "started_from": task.sentence.labels}
+            outcome = self._send(saving.save_edit, "boss", sentence, start | changes, **shown)
             assert (outcome == "unchanged") == (not changes)
-            self._note(sentence, Event("fix", "boss", changes), changes, outcome)
+            self._note(sentence, Event("fix", "boss", changes), changes, outcome, unseen)
 
     def fix_term(self):
         word = self.random.choice(list(WORDS))
         if sentence := self._pick(lambda one: len(self.model.values(one).get(word, ())) == 1):
             changes = {word: not self.model.agreed(sentence)[word]}
-            outcome = terms.set_labelled(
-                *self.place, self.boss, self._key(sentence), WORDS[word], changes[word]
-            )
-            self._note(sentence, Event("fix", "boss", changes), changes, outcome)
+            span, key = WORDS[word], self._key(sentence)
+            found = terms.concordance(*self.place, self.boss, span.label, word)
+            (shown,) = (one for one in found if one.key == key)
+            assert shown.needs_editor == (changes[word] and self._is_complete(sentence))
+            if not shown.needs_editor:
+                unseen = self._meanwhile(sentence)
+                outcome = terms.set_labelled(
+                    *self.place, self.boss, key, span, changes[word], shown.seen
+                )
+                self._note(sentence, Event("fix", "boss", changes), changes, outcome, unseen)
 
     def adjudicate(self):
         if sentence := self._pick(
@@ -89,9 +101,14 @@ class Machine:
             for fact, values in self.model.values(sentence).items():
                 assert not sides or {side[fact] for side in sides} >= values
             facts = self.random.choice(sides or [self.model.agreed(sentence)])
-            assert self._send(adjudication.settle, "boss", sentence, facts) == "counts"
-            sentence.events.append(Event("ruling", "boss", facts))
-            sentence.flagged = False
+            flags_shown, unseen = sentence.flags, self._meanwhile(sentence)
+            outcome = self._send(adjudication.settle, "boss", sentence, facts, seen=case.seen)
+            sentence.flagged &= sentence.flags > flags_shown
+            sentence.events.insert(
+                len(sentence.events) - len(unseen), Event("ruling", "boss", facts)
+            )
+            is_outdated = sentence.flagged or self._counted(unseen)
+            assert outcome == ("outdated" if is_outdated else "counts")
 
     def restore(self):
         if sentence := self._pick(
@@ -102,8 +119,9 @@ class Machine:
             wanted, now = to_facts(version.whole), self.model.values(sentence)
             changes = {fact: value for fact, value in wanted.items() if now[fact] != {value}}
             assert (version.id in past.restorable) == bool(changes)
-            outcome = corrections.restore(*self.place, self.boss, self._key(sentence), version.id)
-            self._note(sentence, Event("fix", "boss", changes), changes, outcome)
+            key, unseen = self._key(sentence), self._meanwhile(sentence)
+            outcome = corrections.restore(*self.place, self.boss, key, version.id, past.seen)
+            self._note(sentence, Event("fix", "boss", changes), changes, outcome, unseen)
 
     def resend(self):
         if self.sent:
@@ -117,13 +135,15 @@ class Machine:
         for task in queue.next_tasks(*self.place, person, 1):
             queue.skip(*self.place, person, task.key)
 
-    def flag_or_dismiss(self):
+    def flag(self):
         if sentence := self._pick(bool):
-            if sentence.flagged:
-                flags.resolve_flags(*self.place, self.boss, self._key(sentence))
-            else:
-                flags.flag(*self.place, self.people["one"], self._key(sentence), "", uuid4().hex)
-            sentence.flagged = not sentence.flagged
+            flags.flag(*self.place, self.people["one"], self._key(sentence), "", uuid4().hex)
+            sentence.flagged, sentence.flags = True, sentence.flags + 1
+
+    def dismiss_flags(self):
+        if sentence := self._pick(lambda one: one.flagged):
+            flags.resolve_flags(*self.place, self.boss, self._key(sentence))
+            sentence.flagged = False
 
     def exclude_or_include(self):
         name = self.random.choice(sorted(self.model.silenced & {*ANNOTATORS}) or ANNOTATORS)
@@ -176,17 +196,11 @@ class Machine:
             one.text: model.agreed(one) for one in present
         }
 
-        written, result = exported_bytes(*self.place, self.boss, ExportOptions("jsonl"))
-        rows = {row["text"]: row for row in map(json.loads, written.splitlines())}
-        assert set(rows) == set(complete) - disputed
-        for text, row in rows.items():
-            assert [(span["start"], span["end"], span["label"]) for span in row["spans"]] == [
-                span.identity for span in to_labels(complete[text]).spans
-            ]
-            assert sorted((quad["category"], quad["polarity"]) for quad in row["quads"]) == sorted(
-                (quad.category, quad.polarity) for quad in to_labels(complete[text]).quads
-            )
-        assert (result.written, result.left_out) == (len(rows), len(present) - len(complete))
+        if set(complete) - disputed:
+            self._check_export(present, complete, disputed)
+        else:
+            with pytest.raises(EmptyExportError):
+                exported_bytes(*self.place, self.boss, ExportOptions("jsonl"))
 
         counts = status(*self.place).total
         assert (counts.sentences, counts.complete) == (len(present), len(complete))
@@ -210,29 +224,71 @@ class Machine:
         listed = terms.list_terms(*self.place, self.boss, OPINION)
         assert {term.text: term.labelled for term in listed if term.text != "good"} == marked
 
-    def _save_own(self, action, name, sentence, task):
-        start = to_facts(task.sentence.labels)
-        assert start == self.model.own_view(sentence, name)
-        facts = {fact: self.random.choice(values) for fact, values in CHOICES.items()} | start
-        facts |= self._changes(facts)
-        changes = {fact: value for fact, value in facts.items() if start.get(fact) != value}
-        outcome = self._send(action, name, sentence, facts, given=task.given)
-        assert (outcome == "unchanged") == (action is saving.save_edit and not changes)
+    def _check_export(self, present, complete, disputed):
+        written, result = exported_bytes(*self.place, self.boss, ExportOptions("jsonl"))
+        rows = {row["text"]: row for row in map(json.loads, written.splitlines())}
+        assert set(rows) == set(complete) - disputed
+        for text, row in rows.items():
+            assert [(span["start"], span["end"], span["label"]) for span in row["spans"]] == [
+                span.identity for span in to_labels(complete[text]).spans
+            ]
+            assert sorted((quad["category"], quad["polarity"]) for quad in row["quads"]) == sorted(
+                (quad.category, quad.polarity) for quad in to_labels(complete[text]).quads
+            )
+        assert (result.written, result.left_out) == (len(rows), len(present) - len(complete))
+
+    def _meanwhile(self, sentence):
+        """Now and then others go on working while a screen is open. Return what they added."""
+        if self.on_screen or self.random.random() < 0.5:
+            return []
+        self.on_screen, shown = sentence, len(sentence.events)
+        for step in self.random.choices(MEANWHILE, k=3):
+            print(" meanwhile", step)
+            getattr(self, step)()
+        self.on_screen = None
+        return sentence.events[shown:]
+
+    def _save_own(self, action, name, sentence, task, back_to=None):
+        """`back_to` is what this screen last saved. Return what it saves now."""
+        start, shown = to_facts(task.sentence.labels), {"started_from": task.sentence.labels}
+        given_tea = start.get("tea") if task.given.covers == {ASPECT} else None
+        if back_to:
+            start = back_to
+            shown = {"started_from": to_labels(back_to), "follows": (self.sent[-1][-1].uid,)}
+        else:
+            assert start == self.model.own_view(sentence, name)
+        sent = {fact: self.random.choice(values) for fact, values in CHOICES.items()} | start
+        sent |= self._changes(sent)
+        changes = {fact: value for fact, value in sent.items() if start.get(fact) != value}
+        if name != "boss" and len(start) == len(CHOICES):
+            self._meanwhile(sentence)
+        outcome = self._send(
+            action, name, sentence, sent, given=task.given, seen=task.seen, **shown
+        )
+        before = self.model.own_view(sentence, name)
+        facts = before | changes
+        assert (outcome == "unchanged") == (action is saving.save_edit and facts == before)
         has_answered = any(
             e.author == name and e.kind == "own" and "tea" in e.facts for e in sentence.events
         )
-        keeps = task.given.covers == {ASPECT} and "tea" not in changes and not has_answered
-        kept = {"tea": facts.pop("tea")} if keeps else {}
-        self._note(sentence, Event("own", name, facts, kept), changes, outcome)
+        is_outdated = facts != sent
+        kept = {"tea": facts.pop("tea")} if facts["tea"] == given_tea and not has_answered else {}
+        changes = {fact: value for fact, value in changes.items() if before.get(fact) != value}
+        event = Event("own", name, facts, kept)
+        self._note(sentence, event, changes, outcome, is_outdated=is_outdated)
+        return sent
 
-    def _note(self, sentence, event, changes, outcome):
+    def _note(self, sentence, event, changes, outcome, unseen=(), is_outdated=False):
         """Whatever was acknowledged counts or is in dispute, and its author is told which."""
         if outcome == "unchanged":
             return
-        sentence.events.append(event)
+        sentence.events.insert(len(sentence.events) - len(unseen), event)
         values = self.model.values(sentence)
         if event.author in self.model.silenced:
             assert outcome == "excluded"
+            return
+        if is_outdated or self._counted(unseen):
+            assert outcome == "outdated"
             return
         assert all(value in values[fact] for fact, value in changes.items())
         prevails = all(
@@ -287,7 +343,11 @@ class Machine:
         return {file.id for file in status(*self.place).files}
 
     def _pick(self, is_fit):
-        return self.random.choice([*filter(is_fit, self.model.present())] or [None])
+        among = [self.on_screen] if self.on_screen else self.model.present()
+        return self.random.choice([*filter(is_fit, among)] or [None])
+
+    def _counted(self, events):
+        return [event for event in events if event.author not in self.model.silenced]
 
     def _by_text(self, text):
         return next(one for one in self.model.sentences if one.text == text)
@@ -314,7 +374,8 @@ WEIGHTS = {
     "restore": 2,
     "resend": 1,
     "skip": 1,
-    "flag_or_dismiss": 1,
+    "flag": 1,
+    "dismiss_flags": 1,
     "exclude_or_include": 3,
     "bring": 3,
     "cancel_an_import": 1,
