@@ -10,6 +10,7 @@ from rncrf.formats.files.limits import REVIEW_CHARACTERS
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import InputFile, ReadOptions, listed
 from rncrf.formats.registry import ReadFormat
+from rncrf.formats.rows.building import to_labels
 from rncrf.formats.rows.label_names import (
     UnknownNamesError,
     is_unknown_label,
@@ -17,7 +18,6 @@ from rncrf.formats.rows.label_names import (
     meaning_of,
     named_label,
 )
-from rncrf.formats.rows.marks import to_labels
 from rncrf.formats.rows.raw import RawLabels, Row
 from rncrf.text.labels import BOTH, Label, Labels
 
@@ -43,8 +43,10 @@ class Names:
             self.annotators.update(filter(None, row.annotations))
             for each in row.annotations.values():
                 self.labels |= each.names()
-                given = [mark.polarity for mark in each.marks]
-                given += [tie.polarity for tie in each.ties] + [one.polarity for one in each.said]
+                given = [span.polarity for span in each.spans]
+                given += [link.polarity for link in each.links] + [
+                    one.polarity for one in each.quads
+                ]
                 self.polarities.update(name.strip() for name in given if name)
 
     def unknown_labels(self, options: ReadOptions) -> list[str]:
@@ -127,11 +129,11 @@ class FileLabels:
 
 
 def _is_predicted(annotation: RawLabels) -> bool:
-    for mark in annotation.marks:
-        if mark.confidence is not None:
+    for span in annotation.spans:
+        if span.confidence is not None:
             return True
     return annotation.predicted or bool(
-        annotation.said and any(s.confidence for s in annotation.said)
+        annotation.quads and any(s.confidence for s in annotation.quads)
     )
 
 

@@ -1,12 +1,23 @@
 """ASTE triplets: `words####[([aspect indices], [opinion indices], 'POS')]`, with -1 for none."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats.files.source import InputFile, quoted
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, Said, over_tokens, spaced
+from rncrf.formats.rows.raw import (
+    ANYONE,
+    RawLabels,
+    RawLink,
+    RawQuad,
+    RawSpan,
+    Row,
+    over_tokens,
+    spaced,
+)
 from rncrf.formats.target import (
     Target,
     place_of,
@@ -18,6 +29,8 @@ from rncrf.text.labels import ASPECT, LABELS, OPINION, Quad
 from rncrf.text.sentences import Sentence, Token
 
 SEPARATOR: Final = "####"
+V1_TAGS: Final = re.compile(r"=(?:O|T+-\w+) *####\S+=(?:O|S+)(?!\S)")
+"""Where the first version's tags for aspects end, and those for opinions begin."""
 UNLINKED_SENTENCES: Final = "Sentences with no link between an opinion and an aspect were left out"
 WORDLESS_QUADS: Final = "Quads whose span lost its only token to another span were left out"
 MADE_NEUTRAL: Final = "Links with no polarity, or a conflicting one, were written as NEU"
@@ -30,44 +43,88 @@ _SIGNS: Final[dict[str | None, str]] = {"positive": "POS", "negative": "NEG", "n
 
 def read(source: InputFile) -> Iterator[Row]:
     for number, line in source.numbered_lines():
-        if line.strip():
-            try:
-                row = _row(f"line {number}", line.rstrip())
-            except RncrfError as error:
-                raise source.refusal(f"line {number}", str(error)) from error
-            yield row
+        if line := line.rstrip():
+            yield _row(f"line {number}", line)
+
+
+def split_line(line: str) -> tuple[str, str, dict[str, str]]:
+    """Return the text, the labels, and any further fields, such as a domain, as columns."""
+    pieces = line.removesuffix(PREDICTED).split(SEPARATOR)
+    lists = [at for at, piece in enumerate(pieces) if at and piece.lstrip("# ").startswith("[")]
+    if not lists:
+        return pieces[0], SEPARATOR.join(pieces[1:]), {}
+    at = lists[-1]
+    # A text may end in # itself.
+    labels = pieces[at].lstrip("#")
+    text = SEPARATOR.join(pieces[:at]) + pieces[at].removesuffix(labels)
+    further = enumerate(pieces[at + 1 :], start=3)
+    return text, labels, {f"field {number}": field for number, field in further if field}
 
 
 def _row(place: str, line: str) -> Row:
-    words, separator, triplets = line.removesuffix(PREDICTED).rpartition(SEPARATOR)
+    words, triplets, columns = split_line(line)
     text, tokens = spaced(words.split())
+    row = Row(place, text, None, {}, tokens, columns=columns)
     try:
-        said = [
-            Said(_end(tokens, aspect, ASPECT), _end(tokens, opinion, OPINION), None, str(polarity))
-            for aspect, opinion, polarity in json.loads(
-                triplets.translate(_AS_JSON) if separator else ""
-            )
+        is_tagged = SEPARATOR in triplets and V1_TAGS.search(triplets)
+        quads = (_tagged_quads if is_tagged else _quads)(triplets, tokens)
+    except RncrfError as error:
+        row.fault, quads = error, []
+    row.annotations = {ANYONE: _raw_labels(quads, line.endswith(PREDICTED))}
+    return row
+
+
+def _quads(triplets: str, tokens: Sequence[Token]) -> list[RawQuad]:
+    try:
+        return [
+            RawQuad(_end(tokens, aspect, ASPECT), _end(tokens, opinion, OPINION), None, str(sign))
+            for aspect, opinion, sign in json.loads(triplets.translate(_AS_JSON))
         ]
     except (ValueError, TypeError, LookupError, RecursionError):
         raise RncrfError(
             f"expected the words, {SEPARATOR} and triplets such as [([1], [3, 4], 'POS')], "
             f"but found {quoted(triplets)}"
         ) from None
-    marks: list[Mark] = []
-    ties = []
-    for aspect, opinion, _, polarity, _ in said:
-        if isinstance(aspect, Mark) and isinstance(opinion, Mark):
-            marks += aspect, opinion
-            ties.append(RawLink(aspect[:2], opinion[:2], polarity))
+
+
+def _tagged_quads(tagged: str, tokens: Sequence[Token]) -> list[RawQuad]:
+    """Read the first version's tags, where `TT-NEG` and `SS` are the second aspect and opinion."""
+    targets, _, opinions = tagged.partition(SEPARATOR)
+    opinions_of: dict[int, list[RawSpan | None]] = {}
+    for tag, span in _tag_runs(opinions, tokens, OPINION):
+        opinions_of.setdefault(len(tag), []).append(span)
+    quads = []
+    for tag, aspect in _tag_runs(targets, tokens, ASPECT):
+        letters, _, polarity = tag.partition("-")
+        partners = opinions_of.get(len(letters), [None])
+        quads += [RawQuad(aspect, opinion, None, polarity) for opinion in partners]
+    return quads
+
+
+def _tag_runs(tagged: str, tokens: Sequence[Token], name: str) -> Iterator[tuple[str, RawSpan]]:
+    tags = [word.rpartition("=")[2] for word in tagged.split()]
+    if len(tags) != len(tokens):
+        raise RncrfError(f"there are {len(tags)} tags for {len(tokens)} words")
+    for tag, run in groupby(range(len(tags)), tags.__getitem__):
+        indices = list(run)
+        if tag != "O":
+            yield tag, over_tokens(tokens, indices[0], indices[-1], name)
+
+
+def _raw_labels(quads: Sequence[RawQuad], predicted: bool) -> RawLabels:
+    spans: list[RawSpan] = []
+    links = []
+    for aspect, opinion, _, polarity, _ in quads:
+        if isinstance(aspect, RawSpan) and isinstance(opinion, RawSpan):
+            spans += aspect, opinion
+            links.append(RawLink(aspect[:2], opinion[:2], polarity))
     # Links are quicker to make than quads, and say as much where no end is implicit.
-    predicted = line.endswith(PREDICTED)
-    annotation = RawLabels(marks, ties, LABELS, predicted)
-    if not ties or len({tie[:2] for tie in ties}) < len(said):
-        annotation = RawLabels((), (), LABELS, predicted, said, ("links", "polarities"))
-    return Row(place, text, None, {ANYONE: annotation}, tokens)
+    if links and len({link[:2] for link in links}) == len(quads):
+        return RawLabels(spans, links, LABELS, predicted)
+    return RawLabels((), (), LABELS, predicted, quads, ("links", "polarities"))
 
 
-def _end(tokens: Sequence[Token], indices: list[int], name: str) -> Mark | None:
+def _end(tokens: Sequence[Token], indices: list[int], name: str) -> RawSpan | None:
     """Return the words from the first index to the last: some copies list only those two."""
     first, last = min(indices), max(indices)
     return None if first == last == -1 else over_tokens(tokens, first, last, name)

@@ -12,7 +12,7 @@ from rncrf.formats.files.limits import SENTENCE_CHARACTERS
 from rncrf.formats.files.source import InputFile, ReadOptions, quoted
 from rncrf.formats.rows.label_names import is_unknown_label, known_polarity, usual_meaning
 from rncrf.formats.rows.raw import ANYONE, RawLabels, Row, spaced, without_repeats
-from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag, tagged_marks
+from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag, tagged_spans
 from rncrf.formats.target import Target, spaceless_tokens
 from rncrf.text.sentences import Sentence
 
@@ -160,20 +160,20 @@ def _with_column(layout: Layout, column: int, rows: list[list[str]], names: set[
 
 def _row(line: int, block: list[list[str]], layout: Layout, options: ReadOptions) -> Row:
     text, tokens = spaced([cells[layout.token] for cells in block])
-    marks = []
+    spans = []
     for column, untyped in layout.tags.items():
         tags = [parse_tag(cells[column]) or _OUTSIDE for cells in block]
-        marks += tagged_marks(tokens, tags, options, untyped)
+        spans += tagged_spans(tokens, tags, options, untyped)
     if layout.polarity or layout.category:
         cells_at = {token.start: cells for token, cells in zip(tokens, block, strict=True)}
-        marks = [
-            mark._replace(
-                polarity=_detail(cells_at[mark.start], layout.polarity) or mark.polarity,
-                category=_detail(cells_at[mark.start], layout.category),
+        spans = [
+            span._replace(
+                polarity=_detail(cells_at[span.start], layout.polarity) or span.polarity,
+                category=_detail(cells_at[span.start], layout.category),
             )
-            for mark in marks
+            for span in spans
         ]
-    annotation = RawLabels(marks, predicted=PREDICTED in block[0][1:])
+    annotation = RawLabels(spans, predicted=PREDICTED in block[0][1:])
     return Row(f"line {line}", text, None, {ANYONE: annotation}, tokens)
 
 

@@ -44,6 +44,12 @@ _OPINION_LINE: Final = re.compile(r"NIL|.* [+-]1,?")
 _INDICES: Final = re.compile(r"####\[\s*[\[(]\s*[\[(]")
 _TERMS: Final = re.compile(r"""####\s*\[\s*[\[(]\s*["']""")
 _TAGGED_WORDS: Final = re.compile(r"####(?:\S+=(?:O|[BIEST](?:-\w+)?)(?:\s+|\Z))++\Z")
+_AFTER_SEPARATOR: Final = {
+    _INDICES: "aste",
+    _TERMS: "asqp",
+    aste.V1_TAGS: "aste",
+    _TAGGED_WORDS: "tagged",
+}
 
 
 def detect(source: InputFile) -> str:
@@ -122,7 +128,7 @@ def _line_format(lines: Sequence[str], suffix: str, source: InputFile) -> str:
 
 def _marked_lines(lines: Sequence[str]) -> str | None:
     """Return the format, if it is one that writes its labels on or beside each text's line."""
-    for pattern, format in ((_INDICES, "aste"), (_TERMS, "asqp"), (_TAGGED_WORDS, "tagged")):
+    for pattern, format in _AFTER_SEPARATOR.items():
         if any(map(pattern.search, lines)):
             return format
     if any(f"{aste.SEPARATOR}[" in line for line in lines):

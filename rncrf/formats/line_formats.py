@@ -9,7 +9,7 @@ from rncrf.formats.aste import SEPARATOR
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import record_rows
 from rncrf.formats.rows.json_records import Record
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, Said, without_repeats
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawQuad, RawSpan, Row, without_repeats
 from rncrf.text.labels import ASPECT
 
 PLACEHOLDER: Final = "$T$"
@@ -61,11 +61,11 @@ def _placeholder_rows(source: InputFile) -> Iterator[Row]:
         if is_signed and polarity not in source.options.label_names:
             polarity = _SIGNS.get(polarity, polarity)
         text, *pieces = sentence.strip().split(PLACEHOLDER)
-        marks = []
+        spans = []
         for piece in pieces:
-            marks.append(Mark(len(text), len(text) + len(aspect), ASPECT, polarity))
+            spans.append(RawSpan(len(text), len(text) + len(aspect), ASPECT, polarity))
             text += aspect + piece
-        yield Row(place, text, None, {ANYONE: RawLabels(marks, covers=[ASPECT])})
+        yield Row(place, text, None, {ANYONE: RawLabels(spans, covers=[ASPECT])})
 
 
 def read_hu_liu(source: InputFile) -> Iterator[Row]:
@@ -77,7 +77,7 @@ def read_hu_liu(source: InputFile) -> Iterator[Row]:
             source.report.warn(HU_LIU_TITLES, place, bool(line.strip()))
             continue
         found = [_FEATURE.fullmatch(feature) for feature in features.split(",")]
-        said = [Said(one[1], polarity=_SIGNS.get(one[2])) for one in found if one and one[1]]
-        source.report.warn(HU_LIU_STRENGTHS, count=len(said))
-        annotation = RawLabels((), covers=[ASPECT], said=said, parts=["polarities"])
+        quads = [RawQuad(one[1], polarity=_SIGNS.get(one[2])) for one in found if one and one[1]]
+        source.report.warn(HU_LIU_STRENGTHS, count=len(quads))
+        annotation = RawLabels((), covers=[ASPECT], quads=quads, parts=["polarities"])
         yield Row(place, text, None, {ANYONE: annotation})

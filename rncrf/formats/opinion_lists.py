@@ -9,8 +9,8 @@ from typing import Final
 
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import UTF_8, InputFile, NamedFile, ReadOptions
-from rncrf.formats.rows.marks import OVERLAPPING
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row
+from rncrf.formats.rows.overlaps import OVERLAPPING
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawSpan, Row
 from rncrf.text.labels import ASPECT, OPINION, Extent, Polarity, Span, in_text_order
 from rncrf.text.sentences import Sentence
 
@@ -48,9 +48,9 @@ def read(source: InputFile) -> Iterator[Row]:
     file, encoding = source.file, source.options.encoding
     listed = attach_opinions(given, file.path, source.report, name=file.name, encoding=encoding)
     for number, each in enumerate(listed, start=1):
-        marks = [Mark(*span.identity, span.polarity) for span in each.labels.of(OPINION)]
+        spans = [RawSpan(*span.identity, span.polarity) for span in each.labels.of(OPINION)]
         covers = [OPINION] if OPINION in each.labels.covers else []
-        annotations = {ANYONE: RawLabels(marks, covers=covers)}
+        annotations = {ANYONE: RawLabels(spans, covers=covers)}
         yield Row(f"line {number}", each.text, each.id, annotations, each.tokens)
 
 

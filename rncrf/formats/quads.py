@@ -5,12 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.aste import PREDICTED, SEPARATOR, word_ranges
+from rncrf.formats.aste import PREDICTED, SEPARATOR, split_line, word_ranges
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import record_rows
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, Said, between_spaces, over_tokens
+from rncrf.formats.rows.raw import (
+    ANYONE,
+    RawLabels,
+    RawQuad,
+    RawSpan,
+    Row,
+    between_spaces,
+    over_tokens,
+)
 from rncrf.formats.target import Target, place_of, warn_of_spans_in_no_quad
 from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Quad
 from rncrf.text.sentences import Sentence, Token
@@ -36,19 +44,16 @@ def read_asqp(source: InputFile) -> Iterable[Row]:
 def _asqp_records(source: InputFile) -> Iterator[tuple[str, Record]]:
     for number, line in source.numbered_lines():
         if line := line.rstrip():
-            text, tuples = line.removesuffix(PREDICTED), None
-            while tuples is None and SEPARATOR in text:
-                text = text.rpartition(SEPARATOR)[0]
-                tuples = fields.literal(line.removesuffix(PREDICTED)[len(text) + len(SEPARATOR) :])
-                text = text if line.count(SEPARATOR) < 10 or tuples is not None else ""
+            text, written, columns = split_line(line)
+            tuples = fields.literal(written)
             if not isinstance(tuples, list):
                 raise source.refusal(
                     f"line {number}",
                     f"expected a text, {SEPARATOR} and quads such as [['soup', 'food quality', "
-                    f"'negative', 'bland']], but found {quoted(line.rpartition(SEPARATOR)[2])}",
+                    f"'negative', 'bland']], but found {quoted(written or line)}",
                 )
             record = {"text": text, "quads": tuples, "predicted": line.endswith(PREDICTED)}
-            yield f"line {number}", record
+            yield f"line {number}", record | columns
 
 
 def read_acos(source: InputFile) -> Iterator[Row]:
@@ -58,26 +63,29 @@ def read_acos(source: InputFile) -> Iterator[Row]:
             text, *cells = line.split("\t")
             cells = [cell.strip() for cell in cells if cell.strip()]
             tokens = between_spaces(text)
-            with source.at(f"line {number}"):
-                said = [_acos_quad(cell, tokens) for cell in cells]
+            quads, fault = [], None
+            try:
+                quads = [_acos_quad(cell, tokens) for cell in cells]
+            except RncrfError as error:
+                fault = error
             predicted = any(cell.endswith(" predicted") for cell in cells)
-            annotation = RawLabels((), (), LABELS, predicted, said, PARTS)
-            yield Row(f"line {number}", text, None, {ANYONE: annotation}, tokens)
+            annotation = RawLabels((), (), LABELS, predicted, quads, PARTS)
+            yield Row(f"line {number}", text, None, {ANYONE: annotation}, tokens, fault=fault)
 
 
-def _acos_quad(cell: str, tokens: Sequence[Token]) -> Said:
+def _acos_quad(cell: str, tokens: Sequence[Token]) -> RawQuad:
     if not (match := ACOS_QUAD.fullmatch(cell)):
         raise RncrfError(
             f"expected a quad such as 1,2 FOOD#QUALITY 0 3,4, but found {quoted(cell)}"
         )
 
-    def end(group: int, name: str) -> Mark | None:
+    def end(group: int, name: str) -> RawSpan | None:
         first, stop = int(match[group]), int(match[group + 1])
         # The published files have a few empty ranges, which stand for one word.
         return None if first == -1 else over_tokens(tokens, first, max(stop - 1, first), name)
 
     polarity = _ACOS_POLARITIES[int(match[4])] if match[4] in ("0", "1", "2") else match[4]
-    return Said(end(1, ASPECT), end(5, OPINION), match[3], polarity)
+    return RawQuad(end(1, ASPECT), end(5, OPINION), match[3], polarity)
 
 
 def write_asqp(sentence: Sentence, number: int, target: Target) -> str:

@@ -13,7 +13,7 @@ from annotation.labelling.guidelines import guidelines_of
 from annotation.suggestions.llm.client import NoAnswerError
 from db.records import ProjectSettings
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.terms import Said, place_terms
+from rncrf.formats.rows.terms import RawQuad, place_terms
 from rncrf.text.labels import ASPECT, BOTH, OPINION, POLARITIES, Extent, Label, Labels
 from rncrf.text.sentences import Sentence, text_identity
 
@@ -93,8 +93,8 @@ class Prompter:
         covers = [label for label, name in _LISTS.items() if getattr(answer, name) is not None]
         if not covers:
             raise NoAnswerError("the answer was not the JSON that was asked for")
-        listed = [Said(aspect=term) for term in answer.aspects or () if term.strip()]
-        listed += [Said(opinion=term) for term in answer.opinions or () if term.strip()]
+        listed = [RawQuad(aspect=term) for term in answer.aspects or () if term.strip()]
+        listed += [RawQuad(opinion=term) for term in answer.opinions or () if term.strip()]
         parts = self._parts if answer.quads is not None else frozenset()
         told = [self._said(quad) for quad in answer.quads or ()] if parts else []
         terms, missing = place_terms(text, listed, linked=False)
@@ -103,14 +103,14 @@ class Prompter:
         labels = Labels.from_quads(linked.quads, (*linked.spans, *unlinked), BOTH, parts)
         return Reading(labels.only(covers).only_parts(parts), len({*missing, *missing_ends}))
 
-    def _said(self, quad: _Quad) -> Said:
+    def _said(self, quad: _Quad) -> RawQuad:
         aspect, opinion = (
             None if (term or "").strip().lower() in ("", "null") else term
             for term in (quad.aspect, quad.opinion)
         )
         names = {one.name.casefold(): one.name for one in self._settings.categories}
         category = names.get((quad.category or "").strip().casefold())
-        return Said(aspect, opinion, category, known_polarity(quad.polarity))
+        return RawQuad(aspect, opinion, category, known_polarity(quad.polarity))
 
     @property
     def _fields(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from rncrf.formats.files.limits import SENTENCE_CHARACTERS
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.label_names import is_unknown_label, known_polarity
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, own_id
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row, own_id
 from rncrf.formats.rows.tag_schemes import parse_tag, tagged_runs
 from rncrf.text.labels import ASPECT, Extent
 from rncrf.text.sentences import NO_HEAD, Token
@@ -253,7 +253,7 @@ def _annotation(
     tags = [_tag(word.misc) for word in words]
     if not any(tags) and "covers" not in comments:
         return None
-    marks: dict[int, Mark] = {}
+    spans: dict[int, RawSpan] = {}
     aspects: list[tuple[int, str]] = []
     for first, last, name in tagged_runs([tag or _OUTSIDE for tag in tags]):
         misc = dict(entry.partition("=")[::2] for entry in words[first].misc.split("|"))
@@ -266,17 +266,17 @@ def _annotation(
                 source.report.warn(NAMED_ENTITIES, quoted(name), remedy=remedy)
                 continue
         confidence = fields.confidence(misc.get("Confidence"))
-        marks[first] = Mark(extents[first][0], extents[last][1], name, polarity, confidence)
+        spans[first] = RawSpan(extents[first][0], extents[last][1], name, polarity, confidence)
         aspects += [(first, entry) for entry in misc.get("About", "").split(",") if entry]
-    ties = []
+    links = []
     for opinion, entry in aspects:
         word, _, polarity = entry.partition(":")
-        aspect = marks.get(fields.whole_number(word, "About") - 1)
+        aspect = spans.get(fields.whole_number(word, "About") - 1)
         if aspect is None:
             raise RncrfError(f"word {opinion + 1} is about word {word}, where no span starts")
-        ties.append(RawLink(aspect[:2], marks[opinion][:2], polarity))
+        links.append(RawLink(aspect[:2], spans[opinion][:2], polarity))
     covers = comments["covers"].split() if "covers" in comments else None
-    return RawLabels(list(marks.values()), ties, covers, comments.get("predicted") == "true")
+    return RawLabels(list(spans.values()), links, covers, comments.get("predicted") == "true")
 
 
 @lru_cache(maxsize=1024)

@@ -1,262 +1,255 @@
-"""One span, term or tuple of a record, in any of the ways that datasets spell it."""
+"""The items in a record's lists of labels, in any of the ways that datasets spell them.
+
+An item's keys, or a tuple's places, are first renamed to their roles. Those say what it is:
+
+| Roles | Example | Becomes |
+|---|---|---|
+| Offsets, and one term at most | `{"start": 4, "end": 7, "label": "ASPECT"}` | A span |
+| An aspect, an opinion or both | `{"aspect": "tea", "opinion": "hot"}` | A quad |
+| A term with no offsets | `{"term": "tea", "polarity": "positive"}` | A quad with one end |
+| Only a category | `{"category": "drinks"}` | A quad with no end |
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import product
 from typing import Any, Final
 
 from rncrf.errors import RncrfError
 from rncrf.formats.files.source import InputFile, quoted
-from rncrf.formats.records.roles import IMPLICIT, is_tagged_words, item_roles, terms_in
+from rncrf.formats.records.positions import Positions
+from rncrf.formats.records.roles import (
+    is_empty_cell,
+    is_no_term,
+    is_tagged_words,
+    item_roles,
+    terms_in,
+)
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.label_names import IGNORE, known_polarity
-from rncrf.formats.rows.placing import occurrences
-from rncrf.formats.rows.raw import (
-    UNPLACED,
-    Mark,
-    Row,
-    Said,
-    between_spaces,
-    joined_pieces,
-    over_tokens,
-)
-from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag, tagged_marks
+from rncrf.formats.rows.raw import UNPLACED, RawQuad, RawSpan, Row
+from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag
 from rncrf.text.labels import ASPECT, OPINION, Part, QuadConfidence
-from rncrf.text.sentences import Token
 
-End = Mark | str | None
-_LABEL_OF_ROLE: Final = {"aspect": ASPECT, "opinion": OPINION}
+Item = Mapping[str, Any]
+"""An item's values, each under its role."""
+End = RawSpan | str | None
+"""One end of a quad: a span, a term that is still to be found, or nothing."""
 
-
-def label_of_role(role: str) -> str | None:
-    return _LABEL_OF_ROLE.get(role)
-
-
-def tuple_roles(tuples: Iterable[tuple[str, Sequence[Any]]]) -> list[str]:
-    """Return what each place holds, given tuples of one length, each with its text.
-
-    The polarity is told by its values, and the category by not being in the text.
-    """
-    texts, rows = zip(*tuples, strict=True)
-    columns = [[fields.as_text(value) for value in column] for column in zip(*rows, strict=True)]
-    places = list(range(len(columns)))
-
-    def share(place: int, test: Any) -> float:
-        return sum(map(bool, map(test, texts, columns[place]))) / len(texts)
-
-    def in_text(place: int) -> float:
-        return share(place, lambda text, term: term in IMPLICIT or occurrences(text, term))
-
-    def signed(place: int) -> float:
-        return share(place, lambda _, name: known_polarity(name) or name.lstrip("+-").isdigit())
-
-    roles = {}
-    polarity = max(reversed(places), key=signed)
-    if signed(polarity) > 0.5 or len(places) > 3:
-        roles[places.pop(polarity)] = "polarity"
-    if len(places) > 1:
-        category = min([*places[1:], places[0]], key=in_text)
-        if len(places) > 2 or in_text(category) < 0.5:
-            roles[category] = "category"
-            places.remove(category)
-    roles.update(zip(places, ("aspect", "opinion"), strict=False))
-    return [roles.get(place, f"item {place + 1}") for place in range(len(columns))]
+LABEL_OF_ROLE: Final = {"aspect": ASPECT, "opinion": OPINION}
 
 
 class Items:
-    """Gathers one row's marks and quads, and notes what they show to have been looked for."""
+    """Gathers one row's spans and quads, and notes what they show to have been looked for.
 
-    def __init__(self, row: Row, source: InputFile, *, counts_tokens: bool = False) -> None:
-        self.marks: list[Mark] = []
-        self.said: list[Said] = []
+    Each `label` below is the one that the item's list is named after, as in `"aspects": [...]`.
+    """
+
+    def __init__(self, row: Row, source: InputFile, positions: Positions) -> None:
+        self.spans: list[RawSpan] = []
+        self.quads: list[RawQuad] = []
         self.covers: set[str | None] = set()
         """None stands for whichever labels the file's own names turn out to mean."""
         self.parts: set[Part] = set()
         self.text = row.text
-        self.counts_tokens = counts_tokens
-        """Whether offsets count tokens, as they do where a record has no text."""
-        self._row, self._source = row, source
+        self.positions = positions
+        self._place, self._source = row.place, source
 
-    @cached_property
-    def _tokens(self) -> Sequence[Token]:
-        self._row.tokens = self._row.tokens or between_spaces(self._row.text)
-        return self._row.tokens
+    def add_tags(self, tags: Sequence[tuple[str, str]], label: str) -> None:
+        self.covers.add(None if label == UNTYPED else label)
+        self.spans += self.positions.from_tags(tags, label)
 
-    def add_tags(self, tags: Sequence[tuple[str, str]], untyped: str) -> None:
-        self.covers.add(None if untyped == UNTYPED else untyped)
-        self.marks += self._tagged(tags, untyped)
+    def add_object(self, entry: Mapping[str, Any], label: str | None) -> None:
+        self.add(self._by_role(entry), label)
 
-    def _tagged(self, tags: Sequence[tuple[str, str]], untyped: str) -> list[Mark]:
-        if len(tags) != len(self._tokens):
-            raise RncrfError(f"there are {len(tags)} tags for {len(self._tokens)} words")
-        return tagged_marks(self._tokens, tags, self._source.options, untyped)
-
-    def add_object(self, item: Mapping[str, Any], label: str | None) -> None:
-        self.add(self._by_role(item), label)
-
-    def add_list(self, item: Sequence[Any], label: str | None, roles: Sequence[str]) -> None:
-        """Add `[start, end, label]`, ASTE's `[[1], [3, 4], "POS"]`, or a tuple of terms."""
-        if type(item[0]) is int:
-            self.add(dict(zip(("start", "end", "label", "term"), item, strict=False)), label)
-        elif isinstance(item[0], list):
-            if len(item) > 3:
-                raise RncrfError(f"{quoted(fields.as_text(item))} is no triplet of word indices")
-            ends = [self._indexed(*pair) for pair in zip(item, (ASPECT, OPINION), strict=False)]
-            self.add(
-                dict(zip(("aspect", "opinion", "polarity"), [*ends, *item[2:]], strict=False)), None
-            )
+    def add_list(self, entry: Sequence[Any], label: str | None, roles: Sequence[str]) -> None:
+        """Add `[start, end, label]`, ASTE's `[[1], [3, 4], "POS"]`, or a tuple with these roles."""
+        if type(entry[0]) is int:
+            self.add(dict(zip(("start", "end", "label", "term"), entry, strict=False)), label)
+        elif isinstance(entry[0], list):
+            self.add(self._indexed_triplet(entry), None)
         else:
-            given = dict(zip(roles, item, strict=True))
-            if label == OPINION and "opinion" not in given:
-                given["opinion"] = given.pop("aspect", None)
-            self.add_object(given, label)
+            item = dict(zip(roles, entry, strict=True))
+            if label == OPINION and "opinion" not in item:
+                item["opinion"] = item.pop("aspect", None)
+            self.add_object(item, label)
 
-    def add(self, given: Mapping[str, Any], label: str | None) -> None:
-        """Add what is given by role. `label` is for a term or span that names none."""
-        polarity = fields.as_text(given.get("polarity")) or None
-        named = fields.as_text(given.get("category"))
-        category = None if named in IMPLICIT else named
-        slots = [role for role in ("aspect", "opinion") if role in given]
-        if len(slots) < 2 and ("start" in given or "term" in given) and _has_offsets(given):
-            name = self._name(given, _LABEL_OF_ROLE[slots[0]] if slots else label)
-            term = given.get("term") or (given[slots[0]] if slots else None)
-            if mark := self._mark({**given, "term": term}, name):
-                self.marks.append(mark._replace(polarity=polarity, category=category))
-                return
-            ends: list[list[End]] = [[None], [None]]
-        elif slots:
-            if not polarity and known_polarity(fields.as_text(given.get("label"))):
-                polarity = given["label"]
-            self._left_out(given, ["term", *["label"] * (given.get("label") != polarity)])
-            self.covers.update(_LABEL_OF_ROLE[role] for role in slots)
-            ends = [
-                self._ends(_with_offsets(given, role), name)
-                for role, name in _LABEL_OF_ROLE.items()
-            ]
-            if "start" in given and _has_offsets(given) and len(slots) > 1:
-                ends[0] = [self._mark({**given, "term": given["aspect"]}, ASPECT)]
-            if len(slots) > 1:
-                self.parts.add("links")
-        elif "term" in given or "start" in given:
-            name = self._name(given, label or ASPECT)
-            terms = self._ends(given.get("term"), name)
-            ends = [[_unplaced(term, name) for term in terms], [None]]
-        elif category or "category" in given:
-            ends = [[None], [None]]
+    def add(self, item: Item, label: str | None) -> None:
+        end_roles = [role for role in LABEL_OF_ROLE if role in item]
+        if _has_offsets(item) and len(end_roles) < 2:
+            self._add_span(item, end_roles[0] if end_roles else None, label)
+        elif end_roles:
+            self._add_quad(item, end_roles)
+        elif "term" in item or "start" in item:
+            self._add_term(item, label or ASPECT)
+        elif "category" in item:
+            self._add_quads(item, [None], [None])
         else:
-            raise RncrfError(f"{quoted(fields.as_text(given))} has neither offsets nor a term")
+            raise RncrfError(f"{quoted(fields.as_text(item))} has neither offsets nor a term")
+
+    def _add_span(self, item: Item, end_role: str | None, label: str | None) -> None:
+        name = self._label_name(item, LABEL_OF_ROLE[end_role] if end_role else label)
+        term = item.get("term") or item.get(end_role or "")
+        span = self.positions.from_offsets(item.get("start"), item.get("end"), term, name)
+        if span is None:
+            self._add_quads(item, [None], [None])
+            return
+        confidence = fields.confidence(item.get("confidence"))
+        polarity, category = _polarity(item), _category(item)
+        self.spans.append(
+            span._replace(polarity=polarity, category=category, confidence=confidence)
+        )
+
+    def _add_quad(self, item: Item, end_roles: Sequence[str]) -> None:
+        if not _polarity(item) and known_polarity(fields.as_text(item.get("label"))):
+            item = {**item, "polarity": item["label"], "label": None}
+        self._report_left_out(item, ["term"])
+        if item.get("label") != _polarity(item):
+            self._report_left_out(item, ["label"])
+        self.covers.update(LABEL_OF_ROLE[role] for role in end_roles)
+        if len(end_roles) == 2:
+            self.parts.add("links")
+        aspects, opinions = (
+            self._ends(_end_with_its_place(item, role, is_first=role == end_roles[0]), label)
+            for role, label in LABEL_OF_ROLE.items()
+        )
+        self._add_quads(item, aspects, opinions)
+
+    def _add_term(self, item: Item, label: str) -> None:
+        name = self._label_name(item, label)
+        ends = self._ends(_end_with_its_place(item, "term", is_first=True), name)
+        # A bare term at a quad's first end would be an aspect, so each carries its own name.
+        named = [
+            RawSpan(UNPLACED, UNPLACED, name, term=end) if isinstance(end, str) else end
+            for end in ends
+        ]
+        self._add_quads(item, named, [None])
+
+    def _add_quads(self, item: Item, aspects: Sequence[End], opinions: Sequence[End]) -> None:
+        """Add a quad for each pair of ends, since one cell may list several terms."""
+        polarity, category = _polarity(item), _category(item)
         if category:
             self.parts.add("categories")
         if known_polarity(polarity):
             self.parts.add("polarities")
-        confidence = _quad_confidence(given.get("confidence"))
-        self.said += [
-            Said(one, other, category, polarity, confidence) for one, other in product(*ends)
-        ]
-        if not all(ends):
-            self.marks += [end for some in ends for end in some if isinstance(end, Mark)]
-
-    def _by_role(self, item: Mapping[str, Any]) -> dict[str, Any]:
-        given = {}
-        for name, role in item_roles(tuple(item), self._source.options).items():
-            if role in (None, "tokens", "tags", "labels"):
-                self._left_out(item, [name])
-            elif role and role != IGNORE:
-                given[role] = item[name]
-        return given
-
-    def _left_out(self, item: Mapping[str, Any], names: Iterable[str]) -> None:
-        for name in names:
-            if item.get(name) not in (None, "", [], [[], []]):
-                what = f"Labels have {quoted(name)}, which was left out"
-                self._source.report.warn(what, self._row.place)
-
-    def _name(self, given: Mapping[str, Any], label: str | None) -> str:
-        name = given.get("label")
-        name = name[0] if isinstance(name, list) and len(name) == 1 else name
-        if name is None or name == "":
-            if label is None:
-                raise RncrfError(f'the span {quoted(fields.as_text(given))} has no "label"')
-            self.covers.add(label)
-            return label
-        self.covers.add(None)
-        return fields.as_text(name).strip()
-
-    def _mark(self, given: Mapping[str, Any], name: str) -> Mark | None:
-        """Return a span with offsets, or None for an implicit one."""
-        start = fields.whole_number(given.get("start"), "start")
-        end = fields.whole_number(given.get("end"), "end")
-        term = given.get("term")
-        words = term if isinstance(term, list) else None
-        term = " ".join(map(str, words)) if words else fields.as_text(term)
-        if term in IMPLICIT and (start == end == -1 or (term and start == end)):
-            return None
-        if words or (self.counts_tokens and self._row.text[start:end] != term):
-            last = start + len(words) - 1 if words else end - 1
-            start, end = over_tokens(self._tokens, start, last, name)[:2]
-        confidence = fields.confidence(given.get("confidence"))
-        return Mark(start, end, name, None, confidence, term or None)
+        confidence = _quad_confidence(item.get("confidence"))
+        for aspect, opinion in product(aspects, opinions):
+            self.quads.append(RawQuad(aspect, opinion, category, polarity, confidence))
+        if not (aspects and opinions):
+            # One end cannot be represented. The quad goes, but its other span stays.
+            self.spans += [end for end in (*aspects, *opinions) if isinstance(end, RawSpan)]
 
     def _ends(self, value: Any, name: str) -> list[End]:
-        """Return what stands at one end of a quad: nothing, if it cannot be represented."""
-        if value is None or isinstance(value, Mark):
+        """Return what stands at one end: `[None]` if it is implicit, `[]` if we cannot hold it."""
+        if value is None or isinstance(value, RawSpan):
             return [value]
         if isinstance(value, dict):
-            given = self._by_role(value)
-            self._left_out(given, ("polarity", "category"))
-            return (
-                [self._mark(given, name)]
-                if "start" in given
-                else self._ends(given.get("term"), name)
-            )
+            return self._ends_in_object(self._by_role(value), name)
+        if isinstance(value, list):
+            return self._ends_in_list(value, name)
         if is_tagged_words(value):
             tags = [parse_tag(word[-1]) or ("O", "") for word in value.split()]
-            return [*self._tagged(tags, name)] or [None]
-        if not isinstance(value, list):
-            term = fields.as_text(value).strip()
-            return [None] if term in IMPLICIT else [*terms_in(self._row.text, term)[0]]
+            return [*self.positions.from_tags(tags, name)] or [None]
+        cell = fields.as_text(value).strip()
+        return [None] if is_no_term(self.text, cell) else [*terms_in(self.text, cell)[0]]
+
+    def _ends_in_object(self, end: Item, name: str) -> list[End]:
+        self._report_left_out(end, ("polarity", "category"))
+        term = end.get("term")
+        if _has_offsets(end):
+            span = self.positions.from_offsets(end.get("start"), end.get("end"), term, name)
+            return [span and span._replace(confidence=fields.confidence(end.get("confidence")))]
+        has_term = isinstance(term, str) and not is_no_term(self.text, term)
+        if has_term and not is_empty_cell(end.get("occurrence")):
+            return [self.positions.from_occurrence(str(term), end["occurrence"], name)]
+        return self._ends(term, name)
+
+    def _ends_in_list(self, value: Sequence[Any], name: str) -> list[End]:
         if all(isinstance(term, str) for term in value):
-            return [None if term in IMPLICIT else term for term in value] or [None]
-        if len(value) == 2 and all(isinstance(pieces, list) for pieces in value):
-            return self._pieces(value[0], value[1], name)
+            return [None if is_no_term(self.text, term) else term for term in value] or [None]
         if len(value) != 2:
             raise RncrfError(f"an {name.lower()} must be [start, end], but is {quoted(value)}")
-        return [self._mark({"start": value[0], "end": value[1]}, name)]
+        if all(isinstance(pieces, list) for pieces in value):
+            return [*self.positions.from_pieces(value[0], value[1], name)]
+        return [self.positions.from_offsets(value[0], value[1], None, name)]
 
-    def _pieces(self, terms: Sequence[Any], offsets: Sequence[Any], name: str) -> list[End]:
-        """Read SemEval-2022's `[["soup"], ["4:8"]]`. Pieces with only space between are one."""
-        marks: list[Mark] = []
-        for term, extent in zip(terms, offsets, strict=False):
-            start, _, end = str(extent).partition(":")
-            marks += filter(None, [self._mark({"start": start, "end": end, "term": term}, name)])
-        if len(marks) < 2:
-            return [*marks] or [None]
-        whole = joined_pieces(self._row, sorted(marks), self._source.report)
-        return [whole] if whole else []
+    def _indexed_triplet(self, entry: Sequence[Any]) -> Item:
+        if len(entry) > 3:
+            raise RncrfError(f"{quoted(fields.as_text(entry))} is no triplet of word indices")
+        item: dict[str, Any] = {
+            role: self.positions.from_indices(indices, label)
+            for (role, label), indices in zip(LABEL_OF_ROLE.items(), entry, strict=False)
+        }
+        return item | {"polarity": entry[2]} if len(entry) == 3 else item
 
-    def _indexed(self, indices: Any, name: str) -> Mark | None:
-        if not isinstance(indices, list) or not all(type(index) is int for index in indices):
-            raise RncrfError(f"expected the indices of words, but found {quoted(indices)}")
-        if set(indices) <= {-1}:
-            return None
-        return over_tokens(self._tokens, min(indices), max(indices), name)
+    def _by_role(self, entry: Mapping[str, Any]) -> Item:
+        item = {}
+        for key, role in item_roles(tuple(entry), self._source.options).items():
+            if role == "offsets" and (offsets := self._nested_offsets(entry[key])):
+                item = offsets | item
+            elif role in (None, "offsets", "tokens", "tags", "labels"):
+                self._report_left_out(entry, [key])
+            elif role and role != IGNORE:
+                item[role] = entry[key]
+        return item
+
+    def _nested_offsets(self, value: Any) -> dict[str, Any]:
+        """Read `"location": {"begin": 4, "end": 7}` or `"offsets": [4, 7]`."""
+        if isinstance(value, dict):
+            inner = self._by_role(value)
+            value = [inner.get("start"), inner.get("end")]
+        is_pair = isinstance(value, list) and [*map(type, value)] == [int, int]
+        return {"start": value[0], "end": value[1]} if is_pair else {}
+
+    def _label_name(self, item: Item, label: str | None) -> str:
+        """Return the item's own name for its label, or else that of its list."""
+        name = item.get("label")
+        if isinstance(name, list) and len(name) == 1:
+            [name] = name
+        if name is not None and name != "":
+            self.covers.add(None)
+            return fields.as_text(name).strip()
+        if label is None:
+            raise RncrfError(f'the span {quoted(fields.as_text(item))} has no "label"')
+        self.covers.add(label)
+        return label
+
+    def _report_left_out(self, entry: Mapping[str, Any], keys: Iterable[str]) -> None:
+        for key in keys:
+            if entry.get(key) not in (None, "", [], [[], []]):
+                what = f"Labels have {quoted(key)}, which was left out"
+                self._source.report.warn(what, self._place)
 
 
-def _has_offsets(given: Mapping[str, Any]) -> bool:
+def _polarity(item: Item) -> str | None:
+    return fields.as_text(item.get("polarity")) or None
+
+
+def _category(item: Item) -> str | None:
+    name = fields.as_text(item.get("category"))
+    return None if is_no_term("", name) else name
+
+
+def _has_offsets(item: Item) -> bool:
     """In a table, the row of a sentence with no span has empty cells."""
-    return any(given.get(role) not in (None, "") for role in ("start", "end"))
+    return ("start" in item or "term" in item) and not (
+        is_empty_cell(item.get("start")) and is_empty_cell(item.get("end"))
+    )
 
 
-def _with_offsets(given: Mapping[str, Any], role: str) -> Any:
-    """Join a term to fields such as `aspect_start` and `aspect_end`, if it has them."""
-    start, end = given.get(f"{role} start"), given.get(f"{role} end")
-    if start in (None, "") or end in (None, ""):
-        return given.get(role)
-    return {"start": start, "end": end, "term": given.get(role)}
+def _end_with_its_place(item: Item, role: str, *, is_first: bool) -> Any:
+    """Join a term to the fields beside it that say where it is, such as `aspect_start`.
 
-
-def _unplaced(end: End, name: str) -> Mark | None:
-    return Mark(UNPLACED, UNPLACED, name, term=end) if isinstance(end, str) else end
+    Plain offsets and an occurrence are about the item's first term.
+    """
+    term = item.get(role)
+    start, end = item.get(f"{role} start"), item.get(f"{role} end")
+    if is_first and _has_offsets(item):
+        start, end = item.get("start"), item.get("end")
+    if not (is_empty_cell(start) or is_empty_cell(end)):
+        return {"start": start, "end": end, "term": term}
+    if is_first and "occurrence" in item and isinstance(term, str):
+        return {"term": term, "occurrence": item["occurrence"]}
+    return term
 
 
 def _quad_confidence(value: Any) -> QuadConfidence | None:

@@ -9,14 +9,24 @@ from typing import Any, Final
 from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import InputFile, listed, quoted
-from rncrf.formats.records.items import Items, label_of_role, tuple_roles
+from rncrf.formats.records.items import LABEL_OF_ROLE, Items
+from rncrf.formats.records.positions import Positions, aligned
 from rncrf.formats.records.roles import Layout, as_list, as_sequence, is_flat_table, usual_role
+from rncrf.formats.records.tuples import tuple_roles
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, Row, spaced, without_repeats
+from rncrf.formats.rows.label_names import known_polarity
+from rncrf.formats.rows.raw import (
+    ANYONE,
+    CATEGORIES,
+    RawLabels,
+    RawSpan,
+    Row,
+    spaced,
+    without_repeats,
+)
 from rncrf.formats.rows.tag_schemes import UNTYPED, parse_tag
 from rncrf.text.labels import Part
-from rncrf.text.sentences import Token
 
 TOKENS_AS_TEXT: Final = "Texts that their tokens do not spell were replaced by the tokens"
 
@@ -28,12 +38,16 @@ class Labeller:
 
     def __init__(self, sample: Sequence[Record], text: str | None, source: InputFile) -> None:
         self._sample, self._text, self._source = list(sample), text, source
+        self._options = source.options
         self._covers: set[str | None] = set()
         self._parts: set[Part] = set()
         self._learn()
 
     def _learn(self) -> None:
-        self.layout = layout = Layout(self._sample, self._text, self._source.options)
+        self.layout = layout = Layout(self._sample, self._text, self._options)
+        if layout.category_keys:
+            roles = {**self._options.fields, **layout.category_keys}
+            self._source = replace(self._source, options=replace(self._options, fields=roles))
         self._decided = {
             name
             for record in self._sample
@@ -68,16 +82,34 @@ class Labeller:
             return
         try:
             items = self._gather(row, record, self._source)
+            for name in self.layout.category_lists:
+                self._keep_categories(row, name, record.get(name))
         except RncrfError as error:
             if error.remedy:
                 raise
-            row.fault, items = error, Items(row, self._source)
+            row.fault, items = error, Items(row, self._source, Positions(row, self._source))
         if items is not None:
             covers = None if None in self._covers or not self._covers else [*map(str, self._covers)]
-            parts = items.parts if items.marks and not items.said else self._parts
+            parts = items.parts if items.spans and not items.quads else self._parts
             predicted = fields.means_predicted(record.get(self._predicted))
-            annotation = RawLabels(items.marks, (), covers, predicted, items.said, parts)
+            annotation = RawLabels(items.spans, (), covers, predicted, items.quads, parts)
             row.annotations = {ANYONE: annotation}
+
+    def _keep_categories(self, row: Row, name: str, value: Any) -> None:
+        """With no terms, they say nothing of the spans. They become a column, as in SemEval."""
+        items = Items(row, self._source, Positions(row, self._source))
+        for entry in as_list(value) or ():
+            if isinstance(entry, dict):
+                items.add_object(entry, None)
+        entries = {
+            f"{quad.category}={known_polarity(quad.polarity) or ''}": None
+            for quad in items.quads
+            if quad.category
+        }
+        if entries:
+            row.columns = {**row.columns, CATEGORIES: "; ".join(entries)}
+            what = f"Rows have categories and no terms in {quoted(name)}"
+            self._source.report.warn(f"{what}, which were kept in the column {quoted(CATEGORIES)}")
 
     def without_repeats(self, rows: Iterable[Row]) -> Iterable[Row]:
         """Where each row holds one span or quad, make one sentence of the rows with one text."""
@@ -102,19 +134,20 @@ class Labeller:
             _tokenise(row, as_sequence(record.get(layout.tokens)), has_text, source)
         if source.options.ignore_labels or not row.text.strip():
             return None
-        items = Items(row, source, counts_tokens=bool(layout.tokens) and not has_text)
+        words, counts_tokens = record.get(layout.tokens or ""), bool(layout.tokens) and not has_text
+        items = Items(row, source, Positions(row, source, words, counts_tokens=counts_tokens))
         found = bool(layout.single)
         for name, role in tags.items():
             if record.get(name) not in (None, ""):
                 found = True
-                items.add_tags(_tags(name, record[name], source), label_of_role(role) or UNTYPED)
+                items.add_tags(_tags(name, record[name], source), LABEL_OF_ROLE.get(role, UNTYPED))
         for name, role in layout.lists.items():
             if record.get(name) not in (None, ""):
                 found = True
                 value = record[name]
                 if layout.beside and name == layout.terms_beside:
                     value = _side_by_side(record, {name: "term", **layout.beside})
-                self._add_list(items, name, value, label_of_role(role))
+                self._add_list(items, name, value, LABEL_OF_ROLE.get(role))
         if layout.single:
             items.add({role: record.get(name) for name, role in layout.single.items()}, None)
         self._covers |= items.covers
@@ -129,9 +162,9 @@ class Labeller:
             items.covers.add(label)
         for entry in entries:
             if isinstance(entry, dict):
-                if (mark := _plain_span(entry)) and not items.counts_tokens:
+                if (span := _plain_span(entry)) and not items.positions.counts_tokens:
                     items.covers.add(None)
-                    items.marks.append(mark)
+                    items.spans.append(span)
                 else:
                     items.add_object(entry, label)
             elif isinstance(entry, list) and entry:
@@ -162,40 +195,32 @@ def _side_by_side(record: Record, roles: Mapping[str, str]) -> list[Any]:
     return items
 
 
-def _plain_span(entry: Record) -> Mark | None:
+def _plain_span(entry: Record) -> RawSpan | None:
     """Most spans are of our own shape, which needs no search for its fields."""
     try:
-        return _plain_mark(**entry)
+        return _checked_span(**entry)
     except TypeError:  # Other fields, or values that cannot be looked up.
         return None
 
 
 @lru_cache(maxsize=1 << 14, typed=True)
-def _plain_mark(start: Any, end: Any, label: Any, polarity: Any = None) -> Mark | None:
+def _checked_span(start: Any, end: Any, label: Any, polarity: Any = None) -> RawSpan | None:
     is_plain = type(start) is type(end) is int and type(label) is str
     return (
-        Mark(start, end, label, polarity) if is_plain and isinstance(polarity, str | None) else None
+        RawSpan(start, end, label, polarity)
+        if is_plain and isinstance(polarity, str | None)
+        else None
     )
 
 
 def _tokenise(row: Row, tokens: Sequence[Any], has_text: bool, source: InputFile) -> None:
     words = [fields.as_text(token) for token in tokens]
     row.is_sentence = True
-    if has_text and (aligned := _aligned(row.text, words)):
-        row.tokens = aligned
+    if has_text and (found := aligned(row.text, words)):
+        row.tokens = found
     elif words:
         source.report.warn(TOKENS_AS_TEXT, row.place, has_text)
         row.text, row.tokens = spaced(words)
-
-
-def _aligned(text: str, words: Sequence[str]) -> tuple[Token, ...]:
-    tokens, at = [], 0
-    for word in words:
-        start = text.find(word, at)
-        if start < 0 or text[at:start].strip():
-            return ()
-        tokens.append(Token(start, at := start + len(word)))
-    return tuple(tokens)
 
 
 def _tags(name: str, value: Any, source: InputFile) -> list[tuple[str, str]]:

@@ -121,9 +121,11 @@ def _add_our_fields(row: Row, record: Record, with_labels: bool) -> None:
         fields.list_in(record, "spans")
         found = found or RawLabels(())
         covers = LABELS if record.get("covers") is None else fields.list_in(record, "covers")
-        ties = [_tie(link) for link in fields.objects_in(record, "links")]
-        parts = _parts(record, found) if "parts" in record or found.said else ()
-        annotation = RawLabels(found.marks, ties, [*map(str, covers)], predicted, found.said, parts)
+        links = [_link(link) for link in fields.objects_in(record, "links")]
+        parts = _parts(record, found) if "parts" in record or found.quads else ()
+        annotation = RawLabels(
+            found.spans, links, [*map(str, covers)], predicted, found.quads, parts
+        )
         row.annotations = {ANYONE: annotation}
 
 
@@ -136,7 +138,7 @@ def _parts(record: Record, found: RawLabels) -> list[Part]:
     return named
 
 
-def _tie(link: Record) -> RawLink:
+def _link(link: Record) -> RawLink:
     return RawLink(
         _extent(link, "aspect"), _extent(link, "opinion"), fields.as_text(link.get("polarity"))
     )

@@ -20,23 +20,28 @@ ROLES: Final = {
     "start": "Start offset",
     "end": "End offset",
     "term": "Term",
+    "occurrence": "Which occurrence of the term, from 0",
     "label": "The term's label",
     "tokens": "Tokens",
     "tags": "The tokens' tags",
     "labels": "A list of spans, triplets or quads",
     IGNORE: "No labels",
 }
-IMPLICIT: Final = frozenset({"", "NULL", "null", "noaspectterm", "noopinionterm"})
 
+_IMPLICIT: Final = frozenset({"", "NULL", "null", "noaspectterm", "noopinionterm"})
+_EMPTY_CELLS: Final = frozenset({"", "n/a", "#n/a", "na", "nan", "none", "null", "nil", "-"})
+_FEWEST_TO_JUDGE: Final = 3
+"""With fewer values than this, one that is not in its text is a slip and not a category."""
 _NAMES: Final = {
     "aspect": "aspect aspects aspectterm aspectterms aspecttags target targets targettags",
     "opinion": "opinion opinions opinionterm opinionterms opiniontags opinionwords "
     "opinionwordstags opinionphrase polarexpression",
     "category": "category categories aspectcategory",
-    "polarity": "polarity polarities sentiment sentiments",
+    "polarity": "polarity polarities sentiment sentiments sentimentpolarity",
     "start": "start from begin startoffset startchar",
     "end": "end to endoffset endchar",
     "term": "term span",
+    "occurrence": "ordinal occurrenceindex",
     "label": "label",
     "tokens": " ".join(fields.TOKEN_NAMES),
     "tags": "tags nertags ner biotags iobtags",
@@ -45,7 +50,7 @@ _NAMES: Final = {
     "confidence": "confidence",
     **{
         f"{end} {edge}": " ".join(first + second for first in ends for second in edges)
-        for end, ends in (("aspect", ("aspect", "target")), ("opinion", ("opinion",)))
+        for end, ends in (("aspect", ("aspect", "target", "at")), ("opinion", ("opinion", "ot")))
         for edge, edges in (("start", ("start", "from")), ("end", ("end", "to")))
     },
 }
@@ -54,6 +59,8 @@ _INSIDE_AN_ITEM: Final = {
     **_ROLE_OF_NAME,
     **dict.fromkeys(("text", "word"), "term"),
     **dict.fromkeys(("type", "tag", "entity", "entitygroup", "labels"), "label"),
+    **dict.fromkeys(("location", "position", "offset", "offsets", "range"), "offsets"),
+    "occurrence": "occurrence",
     **dict.fromkeys(("id", "uid", "tokenstart", "tokenend"), IGNORE),
 }
 _TAGGED_WORDS: Final = re.compile(r"(?:\S+\\[BIO]\s+)*\S+\\[BIO]\s*")
@@ -71,10 +78,10 @@ def is_flat_table(names: Collection[str]) -> bool:
 
 def item_roles(names: tuple[str, ...], options: ReadOptions) -> Mapping[str, str | None]:
     """Return the role of each key of a span or quad, or None for one that means nothing to us."""
-    usual = _usual_item_roles(names)
-    return (
-        usual | {n: r for n, r in options.fields.items() if n in usual} if options.fields else usual
-    )
+    if not options.fields:
+        return _usual_item_roles(names)
+    usual = _usual_item_roles(tuple(name for name in names if name not in options.fields))
+    return usual | {name: role for name, role in options.fields.items() if name in names}
 
 
 @lru_cache(maxsize=256)
@@ -84,6 +91,17 @@ def _usual_item_roles(names: tuple[str, ...]) -> dict[str, str | None]:
         role = _INSIDE_AN_ITEM.get(fields.plain_name(name))
         roles[name] = None if role != IGNORE and role in roles.values() else role
     return roles
+
+
+def is_empty_cell(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in _EMPTY_CELLS)
+
+
+def is_no_term(text: str, value: str) -> bool:
+    """Whether the value says that there is no term. A text may really have the word "none"."""
+    if value in _IMPLICIT:
+        return True
+    return is_empty_cell(value) and not (value[0].isalpha() and occurrences(text, value))
 
 
 def is_tagged_words(value: object) -> bool:
@@ -121,6 +139,10 @@ class Layout:
         """The fields that together give one span or quad in each row."""
         self.beside: dict[str, str] = {}
         """Lists that give a polarity or a category for each term in a list of terms."""
+        self.category_keys: dict[str, str] = {}
+        """Keys inside items that are called `aspect` but hold categories, with that role."""
+        self.category_lists: list[str] = []
+        """Lists whose items have such a key and no term."""
         self._options, self._text = options, text
         self._filled: dict[str, list[tuple[Record, Any]]] = {}
         for record in sample:
@@ -141,10 +163,11 @@ class Layout:
         for name, role in roles.items():
             if role and role != IGNORE and name != self.tokens:
                 self._add(name, role)
+        self._find_category_column(roles)
+        self._find_category_keys()
         self._drop_lone_details()
-        self.used = frozenset(
-            {*self.tags, *self.lists, *self.single, *self.beside, self.tokens or ""} - {""}
-        )
+        labelled = (*self.tags, *self.lists, *self.single, *self.beside, *self.category_lists)
+        self.used = frozenset({*labelled, self.tokens or ""} - {""})
 
     def _mostly(self, name: str, test: Any) -> bool:
         values = [value for _, value in self._filled[name]]
@@ -220,8 +243,8 @@ class Layout:
         return isinstance(item, list) and len(item) > 1
 
     def _holds_one(self, name: str, role: str) -> bool:
-        if role.endswith(("start", "end")):
-            return self._mostly(name, lambda value: _NUMBER.fullmatch(str(value)))
+        if role.endswith(("start", "end", "occurrence")):
+            return self._mostly(name, lambda one: _NUMBER.fullmatch(str(one)) or is_empty_cell(one))
         if role in ("aspect", "opinion", "term"):
             filled = self._filled[name]
             has_offsets = any(usual_role(n) == "start" for n in self._filled)
@@ -237,9 +260,50 @@ class Layout:
             is_tagged_words(value)
             or (isinstance(value, str) and bool(terms_in(self.text_of(record), value)[1]))
             for record, value in values
-            if not (isinstance(value, str) and value in IMPLICIT)
+            if not (isinstance(value, str) and is_no_term(self.text_of(record), value))
         ]
-        return any(found) and 2 * sum(found) >= len(found) and self._text_is_no_term(values)
+        # Categories such as "food" and "service" are often in their texts too.
+        needed = 0.5 if len(found) < 10 else 0.7
+        return any(found) and sum(found) >= needed * len(found) and self._text_is_no_term(values)
+
+    def _find_category_column(self, roles: Mapping[str, str | None]) -> None:
+        for name, role in roles.items():
+            if (
+                role == "aspect" == fields.plain_name(name)
+                and name not in self.single
+                and "category" not in self.single.values()
+                and self._filled[name]
+                and self._holds_one(name, "category")
+                and not self._are_terms(self._filled[name])
+            ):
+                self.single[name] = "category"
+
+    def _find_category_keys(self) -> None:
+        for name in list(self.lists):
+            items = [
+                (record, item)
+                for record, value in self._filled[name]
+                for item in as_list(value) or ()
+                if isinstance(item, dict)
+            ]
+            keys = tuple({key: None for _, item in items for key in item})
+            key = fields.find_name(keys, ["aspect"])
+            others = set(item_roles(tuple(k for k in keys if k != key), self._options).values())
+            if key is None or key in self._options.fields or others & {"category", "aspect start"}:
+                continue
+            if others & {"start", "offsets"} and not others & {"term", "aspect"}:
+                continue  # The offsets are the aspect's own.
+            values = [(record, item.get(key)) for record, item in items]
+            names = [
+                (record, value)
+                for record, value in values
+                if isinstance(value, str) and not is_no_term(self.text_of(record), value)
+            ]
+            if len(names) >= _FEWEST_TO_JUDGE and not self._are_terms(names):
+                self.category_keys[key] = "category"
+                if not others & {"term", "aspect", "opinion"}:
+                    del self.lists[name]
+                    self.category_lists.append(name)
 
     def _text_is_no_term(self, values: Sequence[tuple[Record, Any]]) -> bool:
         return any(

@@ -10,7 +10,7 @@ import regex
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import quoted
-from rncrf.formats.rows.raw import Mark, TermError
+from rncrf.formats.rows.raw import RawSpan, TermError
 from rncrf.text.labels import Extent
 
 RE_ANCHORED: Final = "Spans whose offsets did not spell their term were moved to it"
@@ -26,9 +26,9 @@ _COUNTED_DIFFERENTLY: Final = regex.compile(r"\r\n|[\U00010000-\U0010ffff\p{M}\u
 _GRAPHEME: Final = regex.compile(r"\X")
 
 
-def anchor(text: str, mark: Mark, place: str, report: Report) -> Extent:
-    """Return where the mark is: at its offsets, or else at the only occurrence of its term."""
-    start, end, term = mark.start, mark.end, mark.term
+def anchor(text: str, span: RawSpan, place: str, report: Report) -> Extent:
+    """Return where the span is: at its offsets, or else at the only occurrence of its term."""
+    start, end, term = span.start, span.end, span.term
     if term is None:
         if _cuts_a_word(text, start) or _cuts_a_word(text, end):
             report.warn(INSIDE_A_WORD, place)
@@ -74,21 +74,21 @@ def _occurrences(text: str, term: str) -> list[Extent]:
     return [match.span() for match in list(whole) or re.finditer(pattern, text)]
 
 
-def from_browser(text: str, marks: Sequence[Mark], place: str, report: Report) -> list[Mark]:
-    """Return marks made in a web tool, in code points and with no white space at their ends.
+def from_browser(text: str, spans: Sequence[RawSpan], place: str, report: Report) -> list[RawSpan]:
+    """Return spans made in a web tool, in code points and with no white space at their ends.
 
     Depending on the tool and its version, an emoji counts as one or two, and so does CR LF, or all
-    that shows as one character counts as one. The way of counting that best fits the marks' terms,
+    that shows as one character counts as one. The way of counting that best fits the spans' terms,
     or else the edges of words, is taken. Between equals it is JavaScript's.
     """
-    best = list(marks)
+    best = list(spans)
     if _COUNTED_DIFFERENTLY.search(text):
         counts = [_units(text, wide=wide, crlf=crlf) for crlf in (2, 1) for wide in (2, 1)]
         counts.append([match.start() for match in _GRAPHEME.finditer(text)])
-        readings = [_recounted(text, marks, indices) for indices in counts]
-        best = max(readings, key=lambda reading: sum(_fit(text, mark) for mark in reading))
-        report.warn(RECOUNTED, place, sum(a != b for a, b in zip(best, marks, strict=True)))
-    return [_trimmed(text, mark, place, report) for mark in best]
+        readings = [_recounted(text, spans, indices) for indices in counts]
+        best = max(readings, key=lambda reading: sum(_fit(text, span) for span in reading))
+        report.warn(RECOUNTED, place, sum(a != b for a, b in zip(best, spans, strict=True)))
+    return [_trimmed(text, span, place, report) for span in best]
 
 
 def _units(text: str, *, wide: int, crlf: int) -> list[int]:
@@ -102,23 +102,23 @@ def _units(text: str, *, wide: int, crlf: int) -> list[int]:
     return indices
 
 
-def _recounted(text: str, marks: Sequence[Mark], indices: Sequence[int]) -> list[Mark]:
+def _recounted(text: str, spans: Sequence[RawSpan], indices: Sequence[int]) -> list[RawSpan]:
     def convert(offset: int) -> int:
         if offset >= len(indices):
             return len(text) + offset - len(indices)
         return offset if offset < 0 else indices[offset]
 
-    return [mark._replace(start=convert(mark.start), end=convert(mark.end)) for mark in marks]
+    return [span._replace(start=convert(span.start), end=convert(span.end)) for span in spans]
 
 
-def _fit(text: str, mark: Mark) -> int:
-    if not 0 <= mark.start < mark.end <= len(text):
+def _fit(text: str, span: RawSpan) -> int:
+    if not 0 <= span.start < span.end <= len(text):
         return -2
-    if mark.term is not None:
-        return 2 * spells(text[mark.start : mark.end], mark.term)
+    if span.term is not None:
+        return 2 * spells(text[span.start : span.end], span.term)
     padded = f" {text} "
-    before, first = padded[mark.start], padded[mark.start + 1]
-    last, after = padded[mark.end], padded[mark.end + 1]
+    before, first = padded[span.start], padded[span.start + 1]
+    last, after = padded[span.end], padded[span.end + 1]
     return _is_word_edge(first, before) + _is_word_edge(last, after)
 
 
@@ -126,11 +126,11 @@ def _is_word_edge(inside: str, outside: str) -> bool:
     return not inside.isspace() and not outside.isalnum()
 
 
-def _trimmed(text: str, mark: Mark, place: str, report: Report) -> Mark:
-    words = text[mark.start : mark.end]
+def _trimmed(text: str, span: RawSpan, place: str, report: Report) -> RawSpan:
+    words = text[span.start : span.end]
     kept = words.strip()
-    if kept == words or not kept or mark.term not in (None, words):
-        return mark
+    if kept == words or not kept or span.term not in (None, words):
+        return span
     report.warn(TRIMMED, place)
-    start = mark.start + words.index(kept)
-    return mark._replace(start=start, end=start + len(kept), term=None)
+    start = span.start + words.index(kept)
+    return span._replace(start=start, end=start + len(kept), term=None)

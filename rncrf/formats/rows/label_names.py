@@ -21,7 +21,7 @@ _POLARITY_NAMES: Final[dict[str, Polarity]] = {
     **{polarity: polarity for polarity in POLARITIES},
     **{polarity[:3]: polarity for polarity in POLARITIES},
 }
-_NO_POLARITY: Final = frozenset({"", "none", "null", "nil", "nan"})
+_NO_POLARITY: Final = frozenset({"", "none", "null", "nil", "nan", "n/a", "na", "-"})
 _NAMES_LISTED: Final = 200
 
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from rncrf.errors import Remedy
 from rncrf.formats.files.source import InputFile, quoted
-from rncrf.formats.rows.raw import UNPLACED, Mark, Row
+from rncrf.formats.rows.raw import UNPLACED, RawSpan, Row
 
 MARKUP_CHOICES: Final = ("keep", "html")
 HAS_HTML: Final = "Texts hold HTML, which was kept as it is"
@@ -98,9 +98,9 @@ def count_misdecoded(row: Row, source: InputFile) -> None:
 
 def _has_offsets(row: Row) -> bool:
     return any(
-        isinstance(mark, Mark) and mark.start != UNPLACED
+        isinstance(span, RawSpan) and span.start != UNPLACED
         for each in row.annotations.values()
-        for mark in (*each.marks, *(end for said in each.said for end in said[:2]))
+        for span in (*each.spans, *(end for quads in each.quads for end in quads[:2]))
     )
 
 

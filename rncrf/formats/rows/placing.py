@@ -8,7 +8,7 @@ from typing import Final
 
 from rncrf.formats.files.report import Report
 from rncrf.formats.files.source import quoted
-from rncrf.formats.rows.raw import MOST_OCCURRENCES, UNPLACED, Mark, Said
+from rncrf.formats.rows.raw import MOST_OCCURRENCES, UNPLACED, RawQuad, RawSpan
 from rncrf.text.labels import LABELS, Extent
 
 NOT_IN_TEXT: Final = "Terms that are not in their text were left out, with their quads"
@@ -21,25 +21,25 @@ _INSIDE_A_WORD: Final = re.compile(r"(?!.(?i:n['’]t))[0-9A-Za-zÀ-ÖØ-öø-\u
 
 
 def placed(
-    text: str, said: Sequence[Said], place: str, report: Report
-) -> tuple[list[Said], list[Mark]]:
-    """Return the quads whose ends were all found, with marks as ends, and every mark found.
+    text: str, quads: Sequence[RawQuad], place: str, report: Report
+) -> tuple[list[RawQuad], list[RawSpan]]:
+    """Return the quads whose ends were all found, with spans as ends, and every span found.
 
     Of several occurrences, a term takes one that overlaps no other term and is nearest its
     partner. Terms that are listed again, under the same category, take the next best.
     """
     choices = [
         [_choices(text, end, label) for end, label in zip(one[:2], LABELS, strict=True)]
-        for one in said
+        for one in quads
     ]
-    marks: dict[Mark, None] = {}
-    owners: dict[int, Mark] = {}
-    chosen: dict[Said, None] = {}
+    spans: dict[RawSpan, None] = {}
+    owners: dict[int, RawSpan] = {}
+    chosen: dict[RawQuad, None] = {}
     taken: set[tuple[object, ...]] = set()
     ambiguous = any(len(ends) > 1 for both in choices for ends in both)
 
-    def cost(candidate: Said) -> tuple[int, bool, int]:
-        ends = [end for end in candidate[:2] if isinstance(end, Mark)]
+    def cost(candidate: RawQuad) -> tuple[int, bool, int]:
+        ends = [end for end in candidate[:2] if isinstance(end, RawSpan)]
         gap = max(end.start for end in ends) - min(end.end for end in ends)
         clashes = sum(
             any(owners.get(at, end)[:3] != end[:3] for at in (end.start, end.end - 1))
@@ -49,14 +49,14 @@ def placed(
 
     # Terms with one place go first, so that the others can keep out of their way.
     for one, (aspects, opinions) in sorted(
-        zip(said, choices, strict=True), key=lambda pair: len(pair[1][0]) * len(pair[1][1])
+        zip(quads, choices, strict=True), key=lambda pair: len(pair[1][0]) * len(pair[1][1])
     ):
         pairs = product(aspects or [None], opinions or [None])
-        candidates = [Said(aspect, opinion, *one[2:]) for aspect, opinion in pairs]
+        candidates = [RawQuad(aspect, opinion, *one[2:]) for aspect, opinion in pairs]
         best = min(candidates, key=cost) if candidates[1:] else candidates[0]
         for end in best[:2]:
-            if isinstance(end, Mark):
-                marks[end] = None
+            if isinstance(end, RawSpan):
+                spans[end] = None
                 if ambiguous:
                     owners |= dict.fromkeys(range(max(end.start, 0), min(end.end, len(text))), end)
         if aspects and opinions:
@@ -65,14 +65,14 @@ def placed(
         report.warn(SEVERAL_PLACES, place, len(candidates) > 1)
         for end, found in zip(one[:2], (aspects, opinions), strict=True):
             if not found:
-                term = end.term if isinstance(end, Mark) else end
+                term = end.term if isinstance(end, RawSpan) else end
                 report.warn(NOT_IN_TEXT, f"{quoted(term)} in {place}")
-    return list(chosen), list(marks)
+    return list(chosen), list(spans)
 
 
-def _choices(text: str, end: Mark | str | None, label: str) -> list[Mark | None]:
+def _choices(text: str, end: RawSpan | str | None, label: str) -> list[RawSpan | None]:
     if isinstance(end, str):
-        end = Mark(UNPLACED, UNPLACED, label, term=end)
+        end = RawSpan(UNPLACED, UNPLACED, label, term=end)
     if end is None or end[:2] != (UNPLACED, UNPLACED) or end.term is None:
         return [end]
     return [

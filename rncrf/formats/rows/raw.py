@@ -33,7 +33,7 @@ class TermError(RncrfError):
     """A term that is neither at its offsets nor anywhere else in its text."""
 
 
-class Mark(NamedTuple):
+class RawSpan(NamedTuple):
     """A span as the file gives it. `term` is what the file says that the offsets spell.
 
     A term with no offsets starts and ends at `UNPLACED`.
@@ -47,53 +47,57 @@ class Mark(NamedTuple):
     term: str | None = None
     category: str | None = None
 
+    @property
+    def identity(self) -> tuple[int, int, str]:
+        return self[:3]
+
 
 class RawLink(NamedTuple):
-    """A relation between two marks, in either direction."""
+    """A relation between two spans, in either direction."""
 
     one: Extent
     other: Extent
     polarity: str | None = None
 
 
-class Said(NamedTuple):
-    """A quad as the file gives it. An end is a mark, a term with no offsets, or missing."""
+class RawQuad(NamedTuple):
+    """A quad as the file gives it. An end is a span, a term with no offsets, or missing."""
 
-    aspect: Mark | str | None = None
-    opinion: Mark | str | None = None
+    aspect: RawSpan | str | None = None
+    opinion: RawSpan | str | None = None
     category: str | None = None
     polarity: str | None = None
     confidence: QuadConfidence | None = None
 
 
 class RawLabels(NamedTuple):
-    """One person's marks. Without `covers`, it covers the labels that the whole file uses."""
+    """One person's spans. Without `covers`, it covers the labels that the whole file uses."""
 
-    marks: Sequence[Mark]
-    ties: Sequence[RawLink] = ()
+    spans: Sequence[RawSpan]
+    links: Sequence[RawLink] = ()
     covers: Sequence[str] | None = None
     predicted: bool = False
-    said: Sequence[Said] = ()
+    quads: Sequence[RawQuad] = ()
     parts: Collection[Part] = ()
 
     def names(self) -> set[str]:
         """Return the label names in use."""
-        names = {mark.name for mark in self.marks}
-        for said in self.said:
-            for end, label in zip(said[:2], LABELS, strict=True):
+        names = {span.name for span in self.spans}
+        for quads in self.quads:
+            for end, label in zip(quads[:2], LABELS, strict=True):
                 if end:
-                    names.add(end.name if isinstance(end, Mark) else label)
-            if not any(said[:2]):
+                    names.add(end.name if isinstance(end, RawSpan) else label)
+            if not any(quads[:2]):
                 names.add(ASPECT)  # An implicit one.
         return names
 
     def joined(self, other: "RawLabels") -> "RawLabels":
         # A term that is listed again may mean its next occurrence, but only so many times.
-        more = [said for said in other.said if self.said.count(said) < MOST_OCCURRENCES]
+        more = [quads for quads in other.quads if self.quads.count(quads) < MOST_OCCURRENCES]
         return other._replace(
-            marks=list(dict.fromkeys([*self.marks, *other.marks])),
-            ties=[*self.ties, *other.ties],
-            said=[*self.said, *more],
+            spans=list(dict.fromkeys([*self.spans, *other.spans])),
+            links=[*self.links, *other.links],
+            quads=[*self.quads, *more],
             parts={*self.parts, *other.parts},
         )
 
@@ -140,17 +144,17 @@ def between_spaces(text: str) -> tuple[Token, ...]:
     return tuple([Token(*match.span()) for match in _WORD.finditer(text)])
 
 
-def over_tokens(tokens: Sequence[Token], first: int, last: int, name: str) -> Mark:
-    """Return the mark from one token to another, both included."""
+def over_tokens(tokens: Sequence[Token], first: int, last: int, name: str) -> RawSpan:
+    """Return the span from one token to another, both included."""
     if not 0 <= first <= last < len(tokens):
         raise RncrfError(
             f"the words {first} to {last} are not in a sentence of {len(tokens)} words"
         )
-    return Mark(tokens[first].start, tokens[last].end, name)
+    return RawSpan(tokens[first].start, tokens[last].end, name)
 
 
-def joined_pieces(row: Row, pieces: Sequence[Mark], report: Report) -> Mark | None:
-    """Return one mark for pieces that only space keeps apart. Count and name any others."""
+def joined_pieces(row: Row, pieces: Sequence[RawSpan], report: Report) -> RawSpan | None:
+    """Return one span for pieces that only space keeps apart. Count and name any others."""
     if any(row.text[first.end : second.start].strip() for first, second in pairwise(pieces)):
         words = " … ".join(row.text[piece.start : piece.end] for piece in pieces)
         report.warn(DISCONTINUOUS, f"{quoted(words)} in {row.place}")
@@ -173,7 +177,7 @@ def without_repeats(
         if first is not row:
             first.fault = first.fault or row.fault
             old = first.annotations[ANYONE]
-            if len(old.marks) + len(old.said) > SPANS_IN_A_ROW:
+            if len(old.spans) + len(old.quads) > SPANS_IN_A_ROW:
                 yield first  # It is over the limit, and will be refused.
             first.annotations = {ANYONE: old.joined(row.annotations[ANYONE])}
         if len(held) > _HELD_FOR_REPEATS:

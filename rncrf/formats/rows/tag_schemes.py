@@ -7,7 +7,7 @@ from typing import Final
 
 from rncrf.formats.files.source import ReadOptions
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.raw import Mark
+from rncrf.formats.rows.raw import RawSpan
 from rncrf.text.labels import ASPECT, OPINION
 from rncrf.text.sentences import Token
 
@@ -49,14 +49,14 @@ def tagged_runs(tags: Sequence[tuple[str, str]]) -> list[tuple[int, int, str]]:
     return runs
 
 
-def tagged_marks(
+def tagged_spans(
     tokens: Sequence[Token], tags: Sequence[tuple[str, str]], options: ReadOptions, untyped: str
-) -> list[Mark]:
+) -> list[RawSpan]:
     """Return the spans. A tag that is only a polarity, such as `B-NEG`, marks an aspect."""
-    marks = []
+    spans = []
     for first, last, name in tagged_runs(tags):
-        mark = Mark(tokens[first].start, tokens[last].end, untyped if name == UNTYPED else name)
+        span = RawSpan(tokens[first].start, tokens[last].end, untyped if name == UNTYPED else name)
         if known_polarity(name) and name not in options.label_names:
-            mark = mark._replace(name=ASPECT if untyped == UNTYPED else untyped, polarity=name)
-        marks.append(mark)
-    return marks
+            span = span._replace(name=ASPECT if untyped == UNTYPED else untyped, polarity=name)
+        spans.append(span)
+    return spans

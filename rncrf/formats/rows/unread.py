@@ -10,6 +10,7 @@ from rncrf.formats.rows import fields
 from rncrf.formats.rows.label_names import IGNORE
 from rncrf.formats.rows.placing import occurrences
 from rncrf.formats.rows.raw import CATEGORIES, Row
+from rncrf.text.column_polarity import TEXT_COLUMN, TEXT_POLARITY
 
 _NAME: Final = re.compile(
     r".*(?:aspect(?!ratio)|opinion(?!id)|triple|quad|tuple|polarities)\w*"
@@ -36,7 +37,10 @@ class UnreadColumns:
         self._source = source
         names = {name for row in sample for name in row.columns}
         self._suspect = {name: _is_suspect(name, sample) for name in names}
-        self._suspect[CATEGORIES] = False
+        self._categories = {name for name in names if _holds_categories(name, sample)}
+        self._suspect[CATEGORIES] = self._suspect[TEXT_COLUMN] = self._suspect[TEXT_POLARITY] = (
+            False
+        )
         self._suspect |= dict.fromkeys(source.options.fields, True)
 
     def check(self, row: Row) -> None:
@@ -50,7 +54,10 @@ class UnreadColumns:
 
     def _warn(self, name: str, place: str) -> None:
         role = self._source.options.fields.get(name)
-        if role is None:
+        if role is None and name in self._categories:
+            what = f"Rows kept {quoted(name)} as a column, since it holds categories and not terms"
+            self._source.report.warn(what, place)
+        elif role is None:
             what = f"Rows have {quoted(name)}, which looks like labels but was not read as such"
             advice = (
                 f"Say what it holds with --field {quoted(name + '=aspect')}, =opinion, =tags or "
@@ -60,6 +67,14 @@ class UnreadColumns:
         elif role != IGNORE:
             why = "needs a field of terms or offsets beside it, in JSON, a table or Parquet"
             self._source.report.warn(f"Rows kept {quoted(name)} as a column: it {why}", place)
+
+
+def _holds_categories(name: str, sample: Sequence[Row]) -> bool:
+    """Reading such a column as terms would only leave most of them out."""
+    cells = [(row.text, row.columns[name]) for row in sample if name in row.columns]
+    return fields.plain_name(name) in ("aspect", "aspects", "aspectcategory") and (
+        sum(_fits_text(text, cell[:_GLANCE]) for text, cell in cells) <= _SHARE * len(cells)
+    )
 
 
 def _is_suspect(name: str, sample: Sequence[Row]) -> bool:

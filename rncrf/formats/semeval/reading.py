@@ -18,11 +18,11 @@ from rncrf.formats.rows.raw import (
     ANYONE,
     CATEGORIES,
     UNPLACED,
-    Mark,
     RawLabels,
     RawLink,
+    RawQuad,
+    RawSpan,
     Row,
-    Said,
     own_id,
 )
 from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Label, Part
@@ -130,23 +130,23 @@ def _row(
     if found is None:
         raise RncrfError("the sentence has no <text> element")
     text, stated = "".join(found.itertext()), sentence.get("covers")
-    marks, ties, said = [], [], []
+    spans, links, quads = [], [], []
     categories: dict[str, None] = {}
     for element in sentence.iter():
         tag, given = element.tag, element.attrib
         if tag == "aspectTerm":
-            marks.append(_mark(given, ASPECT))
+            spans.append(_span(given, ASPECT))
         elif tag == "opinionTerm":
-            marks.append(_mark(given, OPINION))
+            spans.append(_span(given, OPINION))
         elif tag == "Opinion":
             if "target" in given:
-                said.append(_said(text, given))
+                quads.append(_quad(text, given))
             if _OPINION_PHRASE in given:
                 looked_for.add("links")
             for name in sorted(given.keys() - _KNOWN_ATTRIBUTES):
                 source.report.warn(f"Labels have {quoted(name)}, which was left out", place)
         elif tag == "pair":
-            ties.append(
+            links.append(
                 RawLink(
                     _extent(given, "aspectFrom", "aspectTo"),
                     _extent(given, "opinionFrom", "opinionTo"),
@@ -161,7 +161,7 @@ def _row(
     if categories:
         columns[CATEGORIES] = "; ".join(categories)
     # SemEval's implicit aspects have no words to mark.
-    marks = [mark for mark in marks if mark.term != NULL or mark.start != mark.end]
+    spans = [span for span in spans if span.term != NULL or span.start != span.end]
     covers: Sequence[str] | None = LABELS if "links" in looked_for else None
     parts = [*looked_for]
     if stated is not None:
@@ -172,40 +172,40 @@ def _row(
         place,
         text,
         id,
-        {ANYONE: RawLabels(marks, ties, covers, predicted, said, parts)},
+        {ANYONE: RawLabels(spans, links, covers, predicted, quads, parts)},
         review_id=sentence.get("review"),
         position=fields.optional_number(sentence.get("position"), "position"),
         columns=columns,
     )
 
 
-def _said(text: str, given: Mapping[str, str]) -> Said:
-    def end(name: str, label: Label, start: str, stop: str) -> Mark | None:
+def _quad(text: str, given: Mapping[str, str]) -> RawQuad:
+    def end(name: str, label: Label, start: str, stop: str) -> RawSpan | None:
         term = given.get(name, "")
         if is_oats := f"{name}_from" in given:
             start, stop = f"{name}_from", f"{name}_to"
         if term in (NULL, ""):
             return None
         if not (given.get(start) or given.get(stop)):
-            return Mark(UNPLACED, UNPLACED, label, term=term)
+            return RawSpan(UNPLACED, UNPLACED, label, term=term)
         first, last = _extent(given, start, stop)
         # OATS counts the last character in.
-        return Mark(
+        return RawSpan(
             first, last + (is_oats and not spells(text[first:last], term)), label, term=term
         )
 
     aspect = end("target", ASPECT, "from", "to")
     opinion = end(_OPINION_PHRASE, OPINION, "opinionFrom", "opinionTo")
-    return Said(aspect, opinion, given.get("category"), given.get("polarity"))
+    return RawQuad(aspect, opinion, given.get("category"), given.get("polarity"))
 
 
-def _mark(given: Mapping[str, str], label: Label) -> Mark:
+def _span(given: Mapping[str, str], label: Label) -> RawSpan:
     # A term with no offsets is found in the text, like one whose offsets are wrong.
     has_offsets = given.get("from") or given.get("to") or "term" not in given
     start, end = _extent(given, "from", "to") if has_offsets else (0, 0)
     confidence = fields.confidence(given.get("confidence"))
     polarity = None if given.get("polarityOf") == "links" else given.get("polarity")
-    return Mark(start, end, label, polarity, confidence, given.get("term"))
+    return RawSpan(start, end, label, polarity, confidence, given.get("term"))
 
 
 def _extent(given: Mapping[str, str], start: str, end: str) -> Extent:

@@ -9,7 +9,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.jsonl import columns_json
 from rncrf.formats.rows import fields
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row, id_or_stand_in, own_id
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row, id_or_stand_in, own_id
 from rncrf.formats.target import Target, covered
 from rncrf.text.labels import ASPECT, Span
 from rncrf.text.sentences import Sentence
@@ -50,28 +50,28 @@ def gather(rows: Iterable[Row], names: Sequence[str], source: InputFile) -> Iter
     roles = {name: role for role in _ROLES if (name := fields.find_name(names, [role]))}
     ours = "covers" in roles.values()
     for _, group in groupby(rows, lambda row: (row.id, row.text)):
-        marks: list[Mark] = []
-        ties: list[RawLink] = []
+        spans: list[RawSpan] = []
+        links: list[RawLink] = []
         same = list(group)
         for row in same:
             cells = {roles[name]: cell for name, cell in row.columns.items() if name in roles}
             try:
                 if cells.keys() & {"start", "end"} and not source.options.ignore_labels:
-                    marks.append(_mark(cells, guarded=ours))
-                    ties += _ties(cells.get("about", ""), marks[-1])
+                    spans.append(_span(cells, guarded=ours))
+                    links += _links(cells.get("about", ""), spans[-1])
                 if row is same[-1]:
                     whole = _sentence_row(same[0], cells, roles, guarded=ours)
             except RncrfError as error:
                 raise source.refusal(row.place, str(error)) from error
         covers = cells.get("covers", "").split() if ours else None
         predicted = fields.means_predicted(cells.get("predicted"))
-        whole.annotations = {ANYONE: RawLabels(marks, ties, covers, predicted)}
+        whole.annotations = {ANYONE: RawLabels(spans, links, covers, predicted)}
         yield whole
 
 
-def _mark(cells: Mapping[str, str], *, guarded: bool) -> Mark:
+def _span(cells: Mapping[str, str], *, guarded: bool) -> RawSpan:
     term = cells.get("term")
-    return Mark(
+    return RawSpan(
         fields.whole_number(cells.get("start"), "start"),
         fields.whole_number(cells.get("end"), "end"),
         cells.get("label", ASPECT).strip(),
@@ -81,7 +81,7 @@ def _mark(cells: Mapping[str, str], *, guarded: bool) -> Mark:
     )
 
 
-def _ties(cell: str, opinion: Mark) -> Iterator[RawLink]:
+def _links(cell: str, opinion: RawSpan) -> Iterator[RawLink]:
     for entry in cell.split():
         if not (match := _ABOUT.fullmatch(entry)):
             raise RncrfError(f'"about" must be like [4:8] or [4:8]positive, but is {quoted(entry)}')

@@ -9,7 +9,7 @@ from rncrf.errors import Remedy, RncrfError
 from rncrf.formats.files.limits import RECORD_CHARACTERS
 from rncrf.formats.files.source import InputFile, NamedFile, quoted
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.raw import Mark, RawLink, Row, joined_pieces
+from rncrf.formats.rows.raw import RawLink, RawSpan, Row, joined_pieces
 from rncrf.formats.tools.documents import document_rows, with_detail
 
 LINE: Final = re.compile(r"[TRAMEN#*]\d*\t\S+ \S")
@@ -28,7 +28,7 @@ def read(source: InputFile) -> Iterator[Row]:
     for piece in texts.lines(piece=1 << 20):
         if len(text := text + piece) > RECORD_CHARACTERS:
             raise texts.refusal(None, f"it is over the limit of {RECORD_CHARACTERS:,} characters")
-    marks: dict[str, Mark] = {}
+    spans: dict[str, RawSpan] = {}
     later: list[tuple[str, str, list[str]]] = []
     for number, line in standoff.numbered_lines():
         place = f"line {number}"
@@ -42,20 +42,20 @@ def read(source: InputFile) -> Iterator[Row]:
             later.append((place, id[0], body.split()))
             continue
         with standoff.at(place):
-            if mark := _mark(Row(place, text), body, "".join(term), source):
-                marks[id] = mark
-    ties = []
+            if span := _span(Row(place, text), body, "".join(term), source):
+                spans[id] = span
+    links = []
     for place, kind, (name, *arguments) in later:
-        ends = [marks.get(argument.rpartition(":")[2]) for argument in arguments]
+        ends = [spans.get(argument.rpartition(":")[2]) for argument in arguments]
         if kind == "R" and len(ends) == 2:
             one, another = (end[:2] if end else (0, 0) for end in ends)
-            ties.append(RawLink(one, another, known_polarity(name)))
+            links.append(RawLink(one, another, known_polarity(name)))
         elif kind in "AM" and ends[0]:
             value = " ".join(arguments[1:]) or name
-            marks[arguments[0]] = with_detail(ends[0], name, value, place, source)
+            spans[arguments[0]] = with_detail(ends[0], name, value, place, source)
         else:
             source.report.warn(OTHER_LINES, place)
-    return document_rows(text, list(marks.values()), ties)
+    return document_rows(text, list(spans.values()), links)
 
 
 def _beside(source: InputFile, suffix: str) -> NamedFile:
@@ -67,18 +67,18 @@ def _beside(source: InputFile, suffix: str) -> NamedFile:
     return NamedFile(path, name)
 
 
-def _mark(row: Row, body: str, term: str, source: InputFile) -> Mark | None:
+def _span(row: Row, body: str, term: str, source: InputFile) -> RawSpan | None:
     if not (match := _SPAN.fullmatch(body.strip())):
         raise RncrfError(f"expected a label and offsets, but found {quoted(body)}")
     offsets = (piece.split() for piece in match[2].split(";"))
-    pieces = sorted(Mark(int(start), int(end), match[1]) for start, end in offsets)
+    pieces = sorted(RawSpan(int(start), int(end), match[1]) for start, end in offsets)
     if len(pieces) > 1:
         return joined_pieces(row, pieces, source.report)
-    mark = pieces[0]
-    words = row.text[mark.start : mark.end]
+    span = pieces[0]
+    words = row.text[span.start : span.end]
     if term and words.split() != term.split():
         raise RncrfError(
-            f"the span {mark.start}-{mark.end} covers {quoted(words)}, but its term is "
+            f"the span {span.start}-{span.end} covers {quoted(words)}, but its term is "
             f"{quoted(term)}. The text, or its line endings, changed after labelling"
         )
-    return mark
+    return span

@@ -10,7 +10,7 @@ from rncrf.formats.records.reading import text_row
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record, json_rows
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row
 
 SPAN_FIELDS: Final = ("entities", "label", "labels", "annotations")
 """Where the spans are, depending on the version and the kind of project."""
@@ -44,22 +44,22 @@ def _row(source: InputFile, place: str, record: Record) -> Row:
     row.columns = {**fields.other_fields(fields.object_in(record, "meta"), ()), **row.columns}
     if source.options.ignore_labels:
         return row
-    by_user: dict[str, list[Mark]] = {}
-    by_id: dict[str, Mark] = {}
+    by_user: dict[str, list[RawSpan]] = {}
+    by_id: dict[str, RawSpan] = {}
     for entry in fields.list_in(record, name):
-        mark = _mark(entry)
+        span = _span(entry)
         details = entry if isinstance(entry, dict) else {}
-        by_user.setdefault(fields.as_text(details.get("user", ANYONE)), []).append(mark)
-        by_id[str(details.get("id"))] = mark
-    ties = [_tie(relation, by_id) for relation in fields.objects_in(record, "relations")]
-    row.annotations = {user: RawLabels(marks, ties) for user, marks in by_user.items()}
+        by_user.setdefault(fields.as_text(details.get("user", ANYONE)), []).append(span)
+        by_id[str(details.get("id"))] = span
+    links = [_link(relation, by_id) for relation in fields.objects_in(record, "relations")]
+    row.annotations = {user: RawLabels(spans, links) for user, spans in by_user.items()}
     if not by_user and source.options.covers:
         row.annotations = {ANYONE: RawLabels(())}
     source.report.warn(NO_SPANS, place, not row.annotations, _ALL_FINISHED)
     return row
 
 
-def _mark(entry: Any) -> Mark:
+def _span(entry: Any) -> RawSpan:
     if isinstance(entry, dict):
         entry = [entry.get("start_offset"), entry.get("end_offset"), entry.get("label")]
     if not isinstance(entry, list) or len(entry) != 3:
@@ -67,14 +67,14 @@ def _mark(entry: Any) -> Mark:
             f"a span must be [start, end, label], but is {quoted(fields.as_text(entry))}"
         )
     start, end, name = entry
-    return Mark(
+    return RawSpan(
         fields.whole_number(start, "start_offset"),
         fields.whole_number(end, "end_offset"),
         fields.as_text(name),
     )
 
 
-def _tie(relation: Record, by_id: dict[str, Mark]) -> RawLink:
+def _link(relation: Record, by_id: dict[str, RawSpan]) -> RawLink:
     ends = [by_id.get(str(relation.get(end))) for end in ("from_id", "to_id")]
-    one, other = [mark[:2] if mark else (0, 0) for mark in ends]
+    one, other = [span[:2] if span else (0, 0) for span in ends]
     return RawLink(one, other, known_polarity(fields.as_text(relation.get("type"))))

@@ -13,7 +13,7 @@ from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record, json_rows, starts_as_json
 from rncrf.formats.rows.label_names import known_polarity
 from rncrf.formats.rows.markup import ADDRESS
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row
 from rncrf.formats.tables import reading as tables
 
 SKIPPED: Final = "Annotations that were skipped in Label Studio were left out"
@@ -95,8 +95,8 @@ def _annotate(row: Row, task: Record) -> None:
     row.columns = fields.other_fields(row.columns, _BOOKKEEPING.union(controls))
     if controls or task.get("annotation_id"):
         values = [value for name in controls for value in fields.objects_in(task, name)]
-        marks = [mark for value in values for mark in _marks(value)]
-        row.annotations = {_annotator(task.get("annotator")): RawLabels(marks)}
+        spans = [span for value in values for span in _spans(value)]
+        row.annotations = {_annotator(task.get("annotator")): RawLabels(spans)}
 
 
 def _annotator(person: Any) -> str:
@@ -106,7 +106,7 @@ def _annotator(person: Any) -> str:
 
 
 def _annotation(annotation: Record, place: str, source: InputFile) -> RawLabels:
-    regions: dict[str, list[Mark]] = {}
+    regions: dict[str, list[RawSpan]] = {}
     polarities: dict[str, str] = {}
     relations = []
     for index, result in enumerate(fields.objects_in(annotation, "result")):
@@ -114,13 +114,13 @@ def _annotation(annotation: Record, place: str, source: InputFile) -> RawLabels:
         if result.get("type") == "relation":
             relations.append(result)
         elif "labels" in value:
-            regions.setdefault(id, []).extend(_marks(value))
+            regions.setdefault(id, []).extend(_spans(value))
         elif "start" in value and (polarity := _polarity(fields.list_in(value, "choices"))):
             polarities[id] = polarity
         else:
             source.report.warn(OTHER_RESULTS, place)
-    extents = {id: marks[0][:2] for id, marks in regions.items() if marks}
-    ties = [
+    extents = {id: spans[0][:2] for id, spans in regions.items() if spans}
+    links = [
         RawLink(
             extents.get(str(relation.get("from_id")), (0, 0)),
             extents.get(str(relation.get("to_id")), (0, 0)),
@@ -128,13 +128,13 @@ def _annotation(annotation: Record, place: str, source: InputFile) -> RawLabels:
         )
         for relation in relations
     ]
-    marks = [
-        mark._replace(polarity=polarities.get(id)) for id, each in regions.items() for mark in each
+    spans = [
+        span._replace(polarity=polarities.get(id)) for id, each in regions.items() for span in each
     ]
-    return RawLabels(marks, ties)
+    return RawLabels(spans, links)
 
 
-def _marks(value: Record) -> list[Mark]:
+def _spans(value: Record) -> list[RawSpan]:
     if "startOffset" in value:
         raise RncrfError(
             "the spans are in HTML or paragraphs, and only those of a <Text> tag can be read"
@@ -142,7 +142,7 @@ def _marks(value: Record) -> list[Mark]:
     start, end = (fields.whole_number(value.get(name), name) for name in ("start", "end"))
     term = fields.as_text(value.get("text")) or None
     return [
-        Mark(start, end, fields.as_text(name), term=term)
+        RawSpan(start, end, fields.as_text(name), term=term)
         for name in fields.list_in(value, "labels")
     ]
 

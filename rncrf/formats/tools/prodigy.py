@@ -13,7 +13,7 @@ from rncrf.formats.records.reading import text_row
 from rncrf.formats.rows import fields
 from rncrf.formats.rows.json_records import Record, json_rows
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.raw import Mark, RawLabels, RawLink, Row
+from rncrf.formats.rows.raw import RawLabels, RawLink, RawSpan, Row
 from rncrf.text.labels import Extent
 
 ANSWERS: Final = ("accept", "reject", "ignore")
@@ -59,20 +59,20 @@ def _row(source: InputFile, place: str, task: Record) -> Row:
     elif task.get("_view_id") in ("ner", "spans"):
         source.report.warn(BINARY, place)
     else:
-        spans = [
+        accepted = [
             span
             for span in fields.objects_in(task, "spans")
             if span.get("answer", "accept") == "accept"
         ]
-        marks = [
-            Mark(
+        spans = [
+            RawSpan(
                 *_extent(span),
                 fields.as_text(span.get("label")),
                 term=fields.as_text(span.get("text")) or None,
             )
-            for span in spans
+            for span in accepted
         ]
-        ties = [
+        links = [
             RawLink(
                 _extent(fields.object_in(relation, "head_span")),
                 _extent(fields.object_in(relation, "child_span")),
@@ -81,7 +81,7 @@ def _row(source: InputFile, place: str, task: Record) -> Row:
             for relation in fields.objects_in(task, "relations")
         ]
         annotator = fields.as_text(task.get("_annotator_id") or task.get("_session_id"))
-        row.annotations = {annotator: RawLabels(marks, ties)}
+        row.annotations = {annotator: RawLabels(spans, links)}
     return row
 
 

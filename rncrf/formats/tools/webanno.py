@@ -9,7 +9,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.roles import usual_role
 from rncrf.formats.rows.label_names import known_polarity, usual_meaning
-from rncrf.formats.rows.raw import ANYONE, Mark, RawLabels, RawLink, Row
+from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row
 from rncrf.formats.tools.documents import with_detail
 
 HEADER: Final = "#FORMAT=WebAnno TSV"
@@ -75,7 +75,7 @@ def _annotation(
     indices = [at for at, letter in enumerate(row.text) for _ in range(1 + (letter > "\uffff"))]
     indices.append(len(row.text))
     base = int(tokens[0][2]) - (len(row.text) - len(row.text.lstrip()))
-    marks: dict[tuple[str, str], Mark] = {}
+    spans: dict[tuple[str, str], RawSpan] = {}
     relations = []
     for token in tokens:
         start, end = int(token[2]) - base, int(token[3]) - base
@@ -95,8 +95,8 @@ def _annotation(
                     relations.append((keys, next(filter(None, map(known_polarity, values)), None)))
                     continue
                 key = layer.name, entries[0][1] or token[1]
-                if key in marks:
-                    marks[key] = marks[key]._replace(end=indices[end])
+                if key in spans:
+                    spans[key] = spans[key]._replace(end=indices[end])
                 elif key in seen:
                     source.report.warn(ACROSS_SENTENCES, row.place)
                 else:
@@ -104,19 +104,19 @@ def _annotation(
                         f for f, column in zip(layer.features, columns, strict=False) if column
                     ]
                     given = dict(zip(features, values, strict=False))
-                    marks[key] = _mark(indices[start], indices[end], layer, given, row, source)
+                    spans[key] = _span(indices[start], indices[end], layer, given, row, source)
     seen.clear()
-    seen.update(marks)
-    ties = []
+    seen.update(spans)
+    links = []
     for keys, polarity in relations:
-        first, second = (marks[key][:2] if key in marks else (0, 0) for key in keys)
-        ties.append(RawLink(first, second, polarity))
-    return RawLabels(list(marks.values()), ties)
+        first, second = (spans[key][:2] if key in spans else (0, 0) for key in keys)
+        links.append(RawLink(first, second, polarity))
+    return RawLabels(list(spans.values()), links)
 
 
-def _mark(
+def _span(
     start: int, end: int, layer: _Layer, given: dict[str, str], row: Row, source: InputFile
-) -> Mark:
+) -> RawSpan:
     """The label is the layer's name if that is a usual one, or else its first other feature."""
     given = {feature: value for feature, value in given.items() if value != "*"}
     name = layer.name.rpartition(".")[2]
@@ -126,10 +126,10 @@ def _mark(
         }
         plain = [feature for feature, role in roles.items() if role in (None, "label")]
         name = given.pop(plain[0]) if plain else name
-    mark = Mark(start, end, name)
+    span = RawSpan(start, end, name)
     for feature, value in given.items():
-        mark = with_detail(mark, feature, value, row.place, source)
-    return mark
+        span = with_detail(span, feature, value, row.place, source)
+    return span
 
 
 def _unescaped(text: str) -> str:

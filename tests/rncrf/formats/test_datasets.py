@@ -15,7 +15,7 @@ from rncrf.formats.files import limits
 from rncrf.formats.reading import NamedFile, Reader, ReadOptions
 from rncrf.formats.rows.placing import NOT_IN_TEXT, SEVERAL_PLACES
 from rncrf.formats.rows.raw import DISCONTINUOUS
-from rncrf.formats.rows.terms import Said, place_terms
+from rncrf.formats.rows.terms import RawQuad, place_terms
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Quad, check_labels
 from tests.rncrf.formats.examples import jsonl, quads, terms
 
@@ -281,7 +281,11 @@ def test_labels_that_first_appear_late_in_a_file_are_read(read):
 
 def test_a_term_is_put_on_whole_words_nearest_its_partner():
     text = "Steak and tea were fine, but the tea was cold"
-    said = [Said("tea", "cold", None, "negative"), Said("TEA", "fine"), Said("pie", "Steak")]
+    said = [
+        RawQuad("tea", "cold", None, "negative"),
+        RawQuad("TEA", "fine"),
+        RawQuad("pie", "Steak"),
+    ]
     labels, missing = place_terms(text, said)
     assert labels.quads == (Quad((10, 13), (19, 23)), Quad((33, 36), (41, 45), None, "negative"))
     assert (missing, labels.spans[0].identity) == (["pie"], (0, 5, OPINION))

@@ -10,7 +10,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import check_upload_size
 from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
 from rncrf.formats.rows.anchoring import INSIDE_A_WORD
-from rncrf.formats.rows.marks import OVERLAPPING
+from rncrf.formats.rows.overlaps import OVERLAPPING
 from rncrf.formats.writing import WRITE_FORMATS
 from rncrf.text.labels import ASPECT, BOTH, OPINION
 from tests.rncrf.formats.examples import jsonl, labelled, terms, written

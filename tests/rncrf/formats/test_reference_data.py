@@ -13,7 +13,7 @@ from rncrf.formats.files.report import Report
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
 from rncrf.formats.reading import read_sentences
 from rncrf.formats.rows import placing
-from rncrf.formats.rows.marks import LOOSE_QUADS
+from rncrf.formats.rows.building import LOOSE_QUADS
 from rncrf.formats.writing import write_sentences
 from rncrf.text.labels import ASPECT, BOTH, OPINION
 from tests.rncrf.formats.examples import quads, written

@@ -5,7 +5,7 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.formats.opinion_lists import NOT_IN_TEXT, attach_opinions
 from rncrf.formats.rows.anchoring import RE_ANCHORED
-from rncrf.formats.rows.marks import OVERLAPPING
+from rncrf.formats.rows.overlaps import OVERLAPPING
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from rncrf.text.sentences import Sentence
 from tests.rncrf.formats.examples import labelled, terms, written
