@@ -19,6 +19,7 @@ from annotation.exporting.dataset import (
     formats_for,
 )
 from annotation.exporting.downloads import latest_job, prepared, up_to_date
+from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from db.records import Project
@@ -62,15 +63,16 @@ def _show_file(state: Status) -> None:
     project, options = state.project, _ask_options(state)
     write = partial(exported_bytes, session.workspace(), project.id, session.actor())
     is_large = state.total.covering(options.labels) > WRITTEN_IN_PAGE
+    needs_model = options.predictions or options.fill
     try:
-        if options.predictions or is_large:
+        if needs_model or is_large:
             _offer_through_worker(project, options)
         else:
             # It is written again at the click, as labels may have changed since the page was drawn.
             _offer(project, options, lambda: write(options)[0], write(options)[1])
         # Drawing dev reads every sentence.
         draws_dev = options.split == "dev" or options.without_dev
-        if not (options.is_archive or options.predictions or (is_large and draws_dev)):
+        if not (options.is_archive or needs_model or (is_large and draws_dev)):
             shown = replace(options, format=_AS_TEXT.get(options.format, options.format))
             first, _ = write(shown, limit=PREVIEWED)
             st.code(first.decode("utf-8-sig"), language=None, height=300)
@@ -93,11 +95,20 @@ def _ask_options(state: Status) -> ExportOptions:
             )
             seed = st.number_input("Seed of the splits", 0, 2**32, disabled=not is_drawn)
     can_predict = state.model is not None and not is_drawn
-    predictions = can_predict and st.checkbox(
-        "The model's predictions instead",
-        help="For the sentences that lack labels. The file is marked as predicted.",
+    can_fill = (state.model or has_base(state.project)) and split == "train" and not without_dev
+    with st.container(horizontal=True, gap="large"):
+        fill = bool(can_fill) and st.checkbox(
+            "Fill in the rest with the model",
+            help="Every training sentence, each marked as checked or predicted. An audit, under "
+            "Progress, measures how good the whole is.",
+        )
+        predictions = (can_predict and not fill) and st.checkbox(
+            "The model's predictions instead",
+            help="For the sentences that lack labels. The file is marked as predicted.",
+        )
+    return ExportOptions(
+        format, split, labels, paper_tags, seed, predictions, without_dev, fill=fill
     )
-    return ExportOptions(format, split, labels, paper_tags, seed, predictions, without_dev)
 
 
 def _offer_through_worker(project: Project, options: ExportOptions) -> None:
@@ -129,7 +140,9 @@ def _offer(
             type="primary",
             icon=":material/download:",
         )
-        if result.left_out and not options.predictions:
+        if result.notes:
+            st.caption(message(" ".join(result.notes)))
+        elif result.left_out and not options.predictions:
             st.caption(f"{counted(result.left_out, 'sentence')} not labelled yet")
     for warning in result.warnings:
         st.caption(message(warning))

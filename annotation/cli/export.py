@@ -46,6 +46,12 @@ from rncrf.errors import RncrfError
     is_flag=True,
     help="Write the sentences that lack labels instead, as the final or active model tags them.",
 )
+@click.option(
+    "--fill",
+    is_flag=True,
+    help="Write every training sentence: people's labels where there are any, the model's "
+    "elsewhere. Each says which it is. `rncrf audit` measures the result.",
+)
 @click.option("-o", "--output", type=OUTPUT_FILE, default="-", help="Default: stdout.")
 def command(name: str, folder: Path | None, output: Path, **chosen: Any) -> None:
     """Write the sentences that are labelled for all of --labels, in import order."""

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, BinaryIO, Literal
 
 from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.auditing.filling import fill
 from annotation.current_labels import refresh_stale
 from annotation.exporting.material import Material
 from annotation.exporting.provenance import agreement_figures, provenance
@@ -20,14 +21,20 @@ from annotation.learning.predicting import with_its_trees
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db import projects
-from db.labels import team
+from db.labels import audits, team
 from db.records import Job, Person, Project, Split
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.bundle.archive import member, splits_to_write, write_bundle
 from rncrf.formats.bundle.partition import Splits
 from rncrf.formats.files.report import Report
-from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, WriteOptions, write_sentences
+from rncrf.formats.writing import (
+    IMPLICIT_ENDS,
+    WRITE_FORMATS,
+    WriteOptions,
+    write_marked,
+    write_sentences,
+)
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import LABELS, Label, Labels, end_identities, in_text_order
 from rncrf.text.sentences import Sentence
@@ -62,6 +69,8 @@ class ExportOptions:
     without_dev: bool = False
     card: Mapping[str, str] = field(default_factory=dict)
     """A bundle's licence or citation, in place of those in the project's settings."""
+    fill: bool = False
+    """Write every training sentence, with a model's labels where people have given none."""
 
     @property
     def is_archive(self) -> bool:
@@ -78,11 +87,15 @@ class ExportResult:
     left_out: int
     """How many sentences are not labelled yet. None of those is in dev."""
     warnings: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """Of a filled dataset: which model filled it in, and how good it is."""
 
     def summary(self, options: ExportOptions) -> str:
         written = counted(self.written, "sentence")
         if options.predictions:
             return f"Wrote the model's predictions for {written} without labels."
+        if options.fill:
+            return " ".join([f"Wrote {written}.", *self.notes])
         if not self.left_out:
             return f"Wrote {written}."
         wanted = " and ".join(options.labels)
@@ -106,6 +119,8 @@ def export(
         raise RncrfError("A zip of splits holds people's labels only. Export predictions as JSONL.")
     if options.predictions and options.split == "dev":
         raise RncrfError("Dev is drawn from the labelled sentences, so it has none to predict.")
+    if options.fill:
+        return _export_filled(workspace, project_id, options, out, progress)
     refresh_stale(workspace, project_id)
     agreement = agreement_figures(workspace, project_id) if options.format == BUNDLE else {}
     report = Report()
@@ -128,10 +143,34 @@ def export(
     return ExportResult(written, 0 if is_dev else unlabelled, tuple(report.messages()))
 
 
+def _export_filled(
+    workspace: Workspace, project_id: int, options: ExportOptions, out: BinaryIO, progress: Progress
+) -> ExportResult:
+    if options.predictions:
+        raise RncrfError("Choose either the filled dataset or the predictions alone.")
+    if options.is_archive or options.split != "train" or options.without_dev:
+        raise RncrfError(
+            "Only the whole train split is filled in. Dev, test and bundles hold people's labels."
+        )
+    filled, report = fill(workspace, project_id, progress), Report()
+    with workspace.database.read() as connection:
+        project = projects.get(connection, project_id)
+        material = Material(connection, project, options.labels, progress)
+        rows = material.filled(filled.labels, WRITE_FORMATS[options.format].holds)
+        written = write_marked(rows, out, options.format, _writing(project, options), report)
+        if not written:
+            raise EmptyExportError(_why_empty(material, options, report))
+        total = sentences.counts(connection, project, "train").sentences
+        report.warn(WITHHELD, count=len(material.left_out))
+        report.warn(FLAGGED, count=team.count_flagged(connection, project))
+    return ExportResult(written, total - written, tuple(report.messages()), tuple(filled.notes))
+
+
 def _writing(project: Project, options: ExportOptions) -> WriteOptions:
     return WriteOptions(
         paper_tags=options.paper_tags,
         predicted=options.predictions,
+        filled=options.fill,
         seed=options.seed,
         language=project.settings.language,
     )
@@ -250,7 +289,7 @@ def file_name(project: Project, options: ExportOptions) -> str:
         marks.append(options.format if options.split == "all" else options.split)
     marks += ["without-dev"] * (options.without_dev and options.split == "train")
     marks += [f"{label.lower()}s" for label in options.labels if len(options.labels) == 1]
-    marks += ["predicted"] * options.predictions
+    marks += ["predicted"] * options.predictions + ["filled"] * options.fill
     return "-".join(marks) + (".zip" if options.is_archive else suffix_of(options.format))
 
 
@@ -271,8 +310,9 @@ def state_of(workspace: Workspace, project_id: int) -> str:
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         counts = sentences.counts(connection, project), team.count_flagged(connection, project)
+        audit = audits.present(connection, project), audits.sample(connection, project)
     made = len(releases(workspace, project_id))
-    return hashlib.sha256(repr((project, counts, made)).encode()).hexdigest()
+    return hashlib.sha256(repr((project, counts, audit, made)).encode()).hexdigest()
 
 
 def _predicted(

@@ -26,6 +26,8 @@ class WriteOptions:
     """Whether BIO and CoNLL-U use the paper's BA, IA, BO and IO."""
     predicted: bool = False
     """Whether the spans are a model's. Every format then says so, and no import takes them."""
+    filled: bool = False
+    """Whether the file mixes people's sentences with a model's, so that each says which it is."""
     seed: int = 0
     """Decides a bundle's splits."""
     dev_share: float = 0.1

@@ -1,7 +1,7 @@
 """Writing sentences in any of the formats. The same sentences always give the same bytes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO, Final
@@ -17,7 +17,7 @@ from rncrf.formats.target import Target, WriteOptions, place_of, says_more_than_
 from rncrf.text.labels import BOTH, PARTS
 from rncrf.text.sentences import Sentence
 
-__all__ = ["WRITE_FORMATS", "WriteFormat", "WriteOptions", "write_sentences"]
+__all__ = ["WRITE_FORMATS", "WriteFormat", "WriteOptions", "write_marked", "write_sentences"]
 
 DISPUTED: Final = "Sentences with an unsettled dispute were left out"
 NO_POLARITIES: Final = "Polarities were left out, since BIO cannot hold them"
@@ -52,7 +52,8 @@ def _pack_reviews(written: Written, out: BinaryIO, _target: Target) -> None:
 
 
 def _pack_parquet(written: Written, out: BinaryIO, target: Target) -> None:
-    parquet.write((text for _, text in written), out, target.tag_names, target.options.predicted)
+    says_which = target.options.predicted or target.options.filled
+    parquet.write((text for _, text in written), out, target.tag_names, says_which)
 
 
 def _table_line(sentence: Sentence, number: int, target: Target) -> str:
@@ -162,19 +163,32 @@ def write_sentences(
     report: Report | None = None,
 ) -> int:
     """Write the sentences, and return how many were written."""
+    marked = ((sentence, options.predicted) for sentence in sentences)
+    return write_marked(marked, out, format, options, report or Report())
+
+
+def write_marked(
+    sentences: Iterable[tuple[Sentence, bool]],
+    out: BinaryIO,
+    format: str,
+    options: WriteOptions,
+    report: Report,
+) -> int:
+    """Like `write_sentences`, but each comes with whether its labels are a model's."""
     if format not in WRITE_FORMATS:
         raise RncrfError(
             f"There is no format {quoted(format)}. Choose from {', '.join(WRITE_FORMATS)}."
         )
-    chosen, target = WRITE_FORMATS[format], Target(options, report or Report())
+    chosen, target = WRITE_FORMATS[format], Target(options, report)
+    targets = [Target(replace(options, predicted=each), report) for each in (False, True)]
     count = 0
 
     def written() -> Iterator[tuple[Sentence, str]]:
         nonlocal count
-        for number, sentence in enumerate(sentences, start=1):
+        for number, (sentence, is_predicted) in enumerate(sentences, start=1):
             if sentence.labels.in_dispute:
                 target.report.warn(DISPUTED, place_of(sentence, number))
-            elif text := chosen.write(sentence, number, target):
+            elif text := chosen.write(sentence, number, targets[is_predicted]):
                 if chosen.words_only or chosen.holds != _EVERYTHING:
                     _report_losses(sentence, chosen, target.report)
                 count += 1
