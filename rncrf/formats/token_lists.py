@@ -14,4 +14,5 @@ def write(sentence: Sentence, number: int, target: Target) -> str:
     tokens, words = spaceless_tokens(sentence)
     tags = [target.tag_names[tag] for tag in target.tags(sentence, tokens, number)]
     row = {"id": id_or_stand_in(sentence.id, number), "tokens": words, TAGS_FIELD: tags}
-    return json_line({**row, "predicted": True} if target.options.predicted else row)
+    says_which = target.options.predicted or target.options.filled
+    return json_line({**row, "predicted": target.options.predicted} if says_which else row)
