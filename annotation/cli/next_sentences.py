@@ -14,7 +14,9 @@ from annotation.learning.ranking import rank_with_base
 @click.command("next")
 @project_option
 @workspace_option
-@click.option("-n", "count", default=10, type=click.IntRange(0, 10**9), show_default=True)
+@click.option(
+    "-n", "count", default=10, type=click.IntRange(0, 10**9), show_default=True, help="How many."
+)
 def command(name: str, folder: Path | None, count: int) -> None:
     """Print the training sentences at the head of the queue, as JSONL."""
     with open_project(folder, name) as (workspace, project):

@@ -34,6 +34,11 @@ from rncrf.formats.lexicon import lexicon_entries
 @click.option("--lexicon", callback=path_or_name, help='Opinion words for retraining; "" for none.')
 @click.option("--strategy", type=click.Choice(list(STRATEGIES)), help="How the queue is ranked.")
 @click.option("--retrain-every", type=int, help="New labels between retrains; 0 for never.")
+@click.option(
+    "--whole-reviews/--single-sentences",
+    default=None,
+    help="Have the queue finish each review before the next.",
+)
 @click.option("--overlap-share", type=float, help="The share of sentences with several annotators.")
 @click.option("--overlap-annotators", type=int, help="How many annotators those get.")
 @click.option("--polarity/--no-polarity", default=None, help="Let annotators give polarities.")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from annotation.cli.options import open_project, workspace_option
+from annotation.cli.outputs import format_by_suffix
 from annotation.cli.pipes import DASH, FILE_OR_PIPE
 from annotation.cli.streams import open_stream, scheduler_option, stream_options, summarise
 from annotation.cli.terminal import progress_bar, warn
@@ -16,6 +17,8 @@ from rncrf.formats.tables.quad_table import TABLE_FORMATS
 from rncrf.starter.models import PRESETS, available_starter
 from rncrf.streaming.tagging import tag_file
 from rncrf.text.languages import ENGLISH
+
+_SUFFIXES = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".parquet": "parquet"}
 
 
 @click.command("tag")
@@ -33,7 +36,8 @@ from rncrf.text.languages import ENGLISH
 @click.option(
     "--to",
     type=click.Choice(["jsonl", *TABLE_FORMATS]),
-    help="jsonl has a row for each sentence, and the others one for each quad. Default: jsonl.",
+    help="jsonl has a row for each sentence, and the others one for each quad. "
+    "Default: by the suffix of -o, else jsonl.",
 )
 @stream_options
 @scheduler_option
@@ -57,8 +61,7 @@ def command(
     if sum(one is not None for one in (name, model, starter)) > 1:
         raise click.UsageError("Give either --project or --model or --starter.")
     output = options["output"] or DASH
-    if to is None and (suffix := output.suffix.lower()[1:]) in TABLE_FORMATS:
-        warn([f"{output} will hold JSONL, despite its name. For a table, add `--to {suffix}`."])
+    to = to or format_by_suffix(output, _SUFFIXES, "jsonl")
     if to == "parquet" and output == DASH and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file with -o.")
     table = next((one for one in TABLE_FORMATS if one == to), None)

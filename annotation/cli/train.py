@@ -30,7 +30,7 @@ from rncrf.model.settings import PRESETS, Settings
 @project_option
 @workspace_option
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="Default: the project's.")
-@click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1))
+@click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), help="Default: 0.")
 @click.option("--vectors", callback=path_or_name, help="Word vectors: a file or spacy:NAME.")
 @click.option("--lexicon", callback=path_or_name, help="A file of opinion words, one a line.")
 @click.option("--encoder", callback=path_or_name, help="A Hugging Face name or a folder.")

@@ -9,6 +9,7 @@ from annotation.project_state import LIVE_PRESETS, preset_for
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Project
+from rncrf.active.learner import Learner
 from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.system.progress import Progress
 from rncrf.text.sentences import Sentence
@@ -25,8 +26,6 @@ def baseline(
     progress: Progress,
 ) -> dict[str, str]:
     """Train on `train` alone, with no base and none of the project's word lists."""
-    from rncrf.model.training.training import train as fit
-
     if not all(any(one.labels.spans for one in split) for split in (train, test)):
         return {"None": "the train or the test split has no terms"}
     settings = preset_for(project, preset if preset in LIVE_PRESETS else LIVE_PRESETS[0])
@@ -37,10 +36,8 @@ def baseline(
             stage = f"Training the baseline, seed {seed + 1} of {len(SEEDS)}"
             progress(stage, (seed + (share or 0)) / len(SEEDS))
 
-        parser = project.parser or "none"
-        model = fit(
-            train, settings, parser=parser, seed=seed, cache=workspace.cache, progress=report
-        )
+        learner = Learner(settings, project.parser or "none", seed, None, workspace.cache, report)
+        model = learner.fit(train)
         predicted = model.label(test, report)
         for measure, score in score_labels([one.labels for one in test], predicted).items():
             scores[measure].append(score)

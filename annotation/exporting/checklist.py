@@ -7,6 +7,7 @@ from typing import Final
 
 from annotation import jobs
 from annotation.accounts.roles import require_researcher
+from annotation.auditing.report import read_report
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
 from annotation.workspace import Workspace
@@ -44,6 +45,7 @@ def checklist(workspace: Workspace, project_id: int, actor: Person | None) -> li
             _agreement(connection, project),
             _disputes(connection, state),
             _review(connection, project, was_reviewed),
+            _audit(connection, state),
             _source(state),
         ]
 
@@ -104,6 +106,18 @@ def _review(connection: Connection, project: Project, was_reviewed: bool) -> Lin
     decided = len(review.reviewed(connection, project))
     state = f"{counted(decided, 'doubtful sentence')} decided, {waiting:,} waiting."
     return Line("Review", not waiting, state, "review")
+
+
+def _audit(connection: Connection, state: Status) -> Line:
+    if state.train.complete == state.train.sentences:
+        return Line(
+            "Audit", True, "People labelled everything, so nothing is filled in.", "progress"
+        )
+    if report := read_report(connection, state.project):
+        return Line("Audit", report.state == "finished", report.standing, "progress")
+    return Line(
+        "Audit", False, "None, so what the model fills in is of unknown quality.", "progress"
+    )
 
 
 def _source(state: Status) -> Line:

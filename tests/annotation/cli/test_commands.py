@@ -6,9 +6,9 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from annotation.cli.main import MODULES, cli
+from annotation.cli.main import cli
+from scripts import command_reference
 
-ROOT = Path(__file__).parents[3]
 ROWS = [
     {
         "id": "1",
@@ -82,7 +82,7 @@ def test_a_bad_file_leaves_no_project_behind(run):
         ("import rows.jsonl --project p --encoding klingon", "klingon"),
         ("settings --project p --overlap-share 20", "from 0 to 1"),
         ("status --project p --workspace rows.jsonl/inside", "as a workspace"),
-        ("backup rows.jsonl", "exists already"),
+        ("backup rows.jsonl", "was imported"),
         ("restore rows.jsonl", "not a backup"),
     ],
 )
@@ -92,11 +92,13 @@ def test_a_mistake_is_one_message_and_a_failure(run, line, cause):
     assert (result.exit_code != 0, result.stdout, cause in result.stderr) == (True, "", True)
 
 
-@pytest.mark.parametrize("name", MODULES)
-def test_every_command_and_option_is_documented(name):
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    command = cli.get_command(click.Context(cli), name)
-    assert f"rncrf {name}" in (ROOT / "docs" / "commands.md").read_text()
-    for part in getattr(command, "commands", {name: command}).values():
-        options = [one.opts for one in part.params if isinstance(one, click.Option)]
-        assert [opts for opts in options if not any(opt in manual for opt in opts)] == []
+def test_the_command_reference_is_current():
+    written = command_reference.PAGE.read_text(encoding="utf-8")
+    assert written == command_reference.page(), "python -m scripts.command_reference"
+
+
+def test_every_command_and_option_says_what_it_does():
+    for context in command_reference.commands(click.Context(cli, info_name="rncrf")):
+        options = [one for one in context.command.params if isinstance(one, click.Option)]
+        silent = [one.name for one in (context.command, *options) if not one.help]
+        assert (context.command_path, silent) == (context.command_path, [])
