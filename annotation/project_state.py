@@ -96,11 +96,17 @@ def retrain_is_due(now: Learning) -> bool:
     return outdated or newly_ready or not remaining
 
 
+def serves_queue(project: Project, ranking: Ranking | None) -> bool:
+    """Not one made from other trees, nor one made before any open sentence had arrived."""
+    if ranking is None or not fits_trees(project, ranking):
+        return False
+    return ranking.candidates > 0 or ranking.last_parsed >= project.last_parsed
+
+
 def base_should_rank_first(now: Learning) -> bool:
     """Return whether the queue has no suggestions, which a base gives sooner than a retrain."""
     project, ranking = now.project, now.ranking
-    served = ranking and fits_trees(project, ranking)
-    return has_base(project) and project.last_parsed > 0 and not served
+    return has_base(project) and project.last_parsed > 0 and not serves_queue(project, ranking)
 
 
 def may_start_warm(project: Project, parent: ModelVersion, base: str | None) -> bool:

@@ -1,110 +1,60 @@
-"""Training the model, its versions, and trying it on a sentence."""
+"""Retraining the model, how good it is, and trying it on a sentence. The rest is under tabs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
 from annotation import jobs
 from annotation.learning import model_versions
-from annotation.learning.bases import base_of, live_preset
-from annotation.learning.duration import expected_time
-from annotation.learning.learning_curve import CurvePoint, points_of
+from annotation.learning.bases import base_of
+from annotation.learning.learning_curve import points_of
 from annotation.learning.predicting import tried
-from annotation.learning.training_options import TrainOptions, check_hub_name, request_training
 from annotation.notices import notices
-from annotation.project_state import LIVE_PRESETS, has_base, preset_for
+from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
-from annotation.worker.processes import worker_threads
 from db.records import ModelVersion, Project
 from pages import labeller
 from pages.panels.model import model_charts
 from pages.panels.model.base_picker import show_base_picker
+from pages.panels.model.mistake_list import show_mistakes
 from pages.panels.model.suggestion_sources import show_suggestion_sources
+from pages.panels.model.training_form import request_retrain, show_training_form
 from pages.panels.model.version_panel import show_comparison, show_final, show_versions
 from pages.shell import screens, session
 from pages.widgets.job_status import rerun_when_started, show_job
-from pages.widgets.text import message
+from pages.widgets.text import message, plain
 from rncrf.active.ranking import MINIMUM_EXAMPLES
-from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import SENTENCE_CHARACTERS
-from rncrf.text.labels import BOTH, LABELS
-
-PRESET_HINTS = {
-    "default": "A frozen RoBERTa encoder. It retrains in seconds.",
-    "fast": "A smaller encoder, for millions of sentences or a small machine. Less accurate.",
-    "offline": "Word features only, with no download. It retrains in seconds.",
-    "accurate": "Fine-tunes a large encoder, for a final model where there is a GPU.",
-    "paper": "The paper's own model and schedule. It needs word vectors to do well.",
-}
+from rncrf.text.labels import BOTH
 
 
 def show() -> None:
-    st.title("Model", anchor=False)
-    workspace, project = session.workspace(), session.project()
-    state = status(workspace, project.id)
-    # In one container, or each job that comes and goes would close the picker below.
+    state = status(session.workspace(), session.project().id)
+    # Each part has a container, or a job that comes and goes would redraw all that is below it.
     with st.container():
-        _show_training(state)
-    show_base_picker(project)
+        _show_retraining(state)
     with st.container():
+        if state.model:
+            _show_quality(state.model, state)
+        else:
+            _explain_no_model(state)
         show_final(state)
-        show_comparison(project)
-    if state.model is None:
-        _explain_no_model(state)
-    else:
-        versions = model_versions.versions(workspace, project.id)
-        _show_active(state.model, project)
-        _show_charts(versions, state.model)
-        _show_try(project)
-        show_versions(versions, state)
-    show_suggestion_sources(project)
+    with st.container():
+        if state.model or has_base(state.project):
+            _show_try(state.project)
+    _show_the_rest(state)
 
 
-def _show_training(state: Status) -> None:
+def _show_retraining(state: Status) -> None:
     workspace, actor, project = session.workspace(), session.actor(), state.project
-    # After a fallback, the preset that is wanted is still the default one.
-    wanted = None if state.model and state.model.stand_in else state.model
-    try:
-        current = live_preset(project, wanted, base_of(workspace, project))
-    except RncrfError as error:
-        st.error(message(str(error)), icon=":material/error:")
-        current = LIVE_PRESETS[0]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        presets = list(PRESET_HINTS)
-        preset = st.selectbox("Preset", presets, presets.index(current), width=160)
-        settings, encoder = preset_for(project, preset), None
-        if settings.fine_tune:
-            typed = st.text_input("Hugging Face encoder", settings.encoder or "", width=320)
-            encoder = typed.strip() or None
-        live = preset in LIVE_PRESETS
-        clicked = st.button("Retrain" if live else "Train", type="primary", icon=":material/sync:")
-        afresh = live and st.checkbox(
-            "Start afresh", help="Begin again from the base, or from nothing if there is none."
-        )
-        final = not live and st.checkbox(
-            "Make it the final model",
-            settings.fine_tune,
-            help="It then tags and exports, while the active model goes on ranking the queue.",
-        )
-    every = project.settings.retrain_every
-    by_itself = f" It retrains by itself every {every} labels." if live and every else ""
-    st.caption(PRESET_HINTS[preset] + by_itself)
-    with session.plain_errors():
-        check_hub_name(encoder, f"rncrf train --preset {preset}")
-        tuned = replace(settings, encoder=encoder or settings.encoder)
-        if expected := expected_time(workspace, project.id, tuned, worker_threads()):
-            st.caption(expected)
-        if clicked:
-            options = TrainOptions(
-                None if preset == current == "default" else preset,
-                encoder,
-                warm=live and not afresh,
-                adopt=live and preset != current,
-                final=final,
-            )
-            request_training(workspace, project.id, actor, options)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Model", anchor=False, width="content")
+        st.caption(_standing(state), width="stretch")
+        clicked = st.button("Retrain", type="primary", icon=":material/sync:")
+    if clicked:
+        with session.plain_errors():
+            request_retrain(state)
     for kind in ("retrain", "train", "rank"):
         job = jobs.latest(workspace, project.id, kind)
         if job is None or (kind == "rank" and job.state != "failed"):
@@ -115,31 +65,52 @@ def _show_training(state: Status) -> None:
     rerun_when_started(workspace, project.id, "retrain", "train", "compare")
 
 
+def _standing(state: Status) -> str:
+    model, every = state.model, state.project.settings.retrain_every
+    if model is None:
+        return ""
+    by_itself = f" It retrains by itself every {counted(every, 'label')}." if every else ""
+    return f"Version {model.version} learnt from {counted(model.sentences, 'sentence')}.{by_itself}"
+
+
 def _explain_no_model(state: Status) -> None:
     if not state.total.sentences:
         st.info("There is no model yet, and no sentences to learn from.")
         screens.link("data", "Import sentences")
         return
+    base = base_of(session.workspace(), state.project)
     st.info(
-        "There is no model of its own yet. The base suggests until the first few labels are in."
-        if has_base(state.project)
+        plain(f"There is no model of its own yet. Until a few labels are in, {base.name} suggests.")
+        if base
         else "There is no model yet. It starts to suggest a label once about "
         f"{MINIMUM_EXAMPLES} sentences have spans of it."
     )
     screens.link("label", "Label sentences")
 
 
-def _show_active(model: ModelVersion, project: Project) -> None:
+def _show_quality(model: ModelVersion, state: Status) -> None:
     scores = model_versions.scores_of(model)
+    intervals = {point.label: point for point in points_of(model)}
     with st.container(horizontal=True):
-        st.metric("Active model", f"Version {model.version}", border=True)
-        st.metric("Sentences learnt from", f"{model.sentences:,}", border=True)
-        for measure in dict.fromkeys([*LABELS, *scores]):
-            figure = f"{scores[measure].f1:.1f}" if measure in scores else "–"
-            st.metric(f"{measure.capitalize()} F1", figure, border=True)
-    if certainty := [_certainty(point) for point in points_of(model)]:
-        st.caption(" ".join(certainty))
-    for notice in notices(project, model):
+        for measure, score in scores.items():
+            point = intervals.get(measure)
+            st.metric(
+                f"{measure.capitalize()} F1",
+                f"{score.f1:.1f}",
+                point and f"{point.low:.0f} to {point.high:.0f}",
+                delta_color="off",
+                delta_arrow="off",
+                delta_description=point and f"on {counted(point.test_sentences, 'test sentence')}",
+                help="Out of 100, with its 95% interval. A term counts only if it is exact.",
+                border=True,
+            )
+    if model.ready and not scores:
+        st.info(
+            "Its score appears at the next retrain."
+            if any(state.test.labelled.values())
+            else "To see how good it is, label some test sentences or import a test file."
+        )
+    for notice in notices(state.project, model):
         st.warning(message(notice), icon=":material/info:")
     for label in sorted(BOTH - model.ready):
         st.caption(
@@ -147,41 +118,17 @@ def _show_active(model: ModelVersion, project: Project) -> None:
         )
 
 
-def _certainty(point: CurvePoint) -> str:
-    return (
-        f"{point.label.capitalize()} F1 is from {counted(point.test_sentences, 'test sentence')} "
-        f"(95% interval {point.low:.0f} to {point.high:.0f})."
-    )
-
-
-def _show_charts(versions: Sequence[ModelVersion], active: ModelVersion) -> None:
-    quality, loss = st.columns(2)
-    with quality:
-        st.subheader("F1 by version", anchor=False)
-        if any(map(model_versions.scores_of, versions)):
-            st.altair_chart(model_charts.f1_by_version(versions))
-        elif not active.ready:
-            st.info("F1 appears once the model has seen enough labels to make suggestions.")
-        else:
-            st.info("F1 needs labelled test sentences. Import a test file, or set a share aside.")
-    with loss:
-        st.subheader("Training loss", anchor=False)
-        st.altair_chart(model_charts.loss_by_epoch(active))
-
-
 def _show_try(project: Project) -> None:
     workspace, actor = session.workspace(), session.actor()
-    st.subheader("Try a sentence", anchor=False)
     remembered = f"tried-{project.id}"
     with (
         st.form("try", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         text = st.text_input(
-            "Sentence",
+            "Try a sentence",
             placeholder="The ramen was rich, but our waiter seemed bored.",
             max_chars=SENTENCE_CHARACTERS,
-            label_visibility="collapsed",
         )
         if st.form_submit_button("Tag it") and text.strip():
             asked = jobs.request(workspace, project.id, actor, "try", {"text": text})
@@ -192,3 +139,42 @@ def _show_try(project: Project) -> None:
         sentence, found = tried(job)
         quads = found.quads if project.settings.parts else ()
         labeller.show_sentence(sentence, key="tried", predicted=found.spans, quads=quads)
+        st.caption(plain(f"Tagged by {job.result['by']}."))
+
+
+def _show_the_rest(state: Status) -> None:
+    mistakes, versions, training, suggestions = st.tabs(
+        ["Mistakes", "Versions", "Training", "Suggestions"], key="model-tab", on_change="rerun"
+    )
+    if mistakes.open:
+        with mistakes:
+            show_mistakes(state)
+    if versions.open:
+        with versions:
+            _show_history(state)
+    if training.open:
+        with training:
+            with st.container():
+                show_training_form(state)
+            show_base_picker(state.project)
+    if suggestions.open:
+        with suggestions:
+            show_suggestion_sources(state.project)
+
+
+def _show_history(state: Status) -> None:
+    if state.model is None:
+        st.caption("Each retrain adds a version here, to download, compare or make final.")
+        return
+    versions = model_versions.versions(session.workspace(), state.project.id)
+    show_versions(versions, state)
+    with st.container():
+        show_comparison(state.project)
+    _show_charts(versions, state.model)
+
+
+def _show_charts(versions: Sequence[ModelVersion], active: ModelVersion) -> None:
+    quality, loss = st.columns(2)
+    if any(map(model_versions.scores_of, versions)):
+        quality.altair_chart(model_charts.f1_by_version(versions))
+    loss.altair_chart(model_charts.loss_by_epoch(active))

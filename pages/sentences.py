@@ -204,7 +204,7 @@ def _show_editor(project: Project, key: int, researcher: bool) -> None:
     if researcher and sentence.labels.in_dispute:
         st.warning("Only what is agreed is shown. An edit here decides just what it changes.")
         screens.link("adjudicate", "Settle the dispute")
-    details = {"id": sentence.id, "review": sentence.review_id, **sentence.columns}
+    details = {"id": sentence.id, "review": sentence.review_id}
     if known := [f"{name}: {value}" for name, value in details.items() if value]:
         st.caption(plain(" · ".join(known)))
     show_history(workspace, project.id, person, key, researcher)

@@ -154,7 +154,23 @@ def find_base(workspace: Workspace, choice: str) -> Base | None:
 
 def base_in_project(workspace: Workspace, project_id: int) -> Base:
     version = model_versions.active_version(workspace, project_id)
-    name = f'model {version.version} of "{get_project(workspace, project_id).name}"'
+    return _as_base(workspace, get_project(workspace, project_id), version)
+
+
+def kept_in_projects(workspace: Workspace, but_for: int | None = None) -> list[Base]:
+    """Return every kept version that can be a base, each project's newest first."""
+    with workspace.database.read() as connection:
+        return [
+            _as_base(workspace, project, version)
+            for project in projects.listed(connection)
+            if project.id != but_for
+            for version in reversed(models.listed(connection, project, kept=True))
+            if version.preset in LIVE_PRESETS
+        ]
+
+
+def _as_base(workspace: Workspace, project: Project, version: ModelVersion) -> Base:
+    name = f'model {version.version} of "{project.name}"'
     return Base(name, model_versions.folder_of(workspace, version))
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from annotation.project_state import (
     Learning,
-    fits_trees,
     has_base,
+    serves_queue,
 )
 from db import jobs
 from db.engine.database import Connection
@@ -39,11 +39,8 @@ class Outlook:
     def ranked(self) -> bool:
         """Whether a model or a base has ranked the queue under its present trees."""
         project, ranking = self.learning.project, self.learning.ranking
-        if ranking is None or not fits_trees(project, ranking):
-            return False
-        # It may have run before any open sentence was there.
-        came_too_early = not ranking.candidates and ranking.last_parsed < project.last_parsed
-        return bool(ranking.model_id or ranking.source_id) and not came_too_early
+        is_by_a_model = bool(ranking and (ranking.model_id or ranking.source_id))
+        return is_by_a_model and serves_queue(project, ranking)
 
 
 def read_learning(connection: Connection, project: Project) -> Learning:

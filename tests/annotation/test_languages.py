@@ -3,6 +3,7 @@
 import json
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ from click.testing import CliRunner
 
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
+from annotation.importing import parsing
 from annotation.learning import model_versions
 from annotation.learning.bases import live_settings, starter_notice
+from annotation.notices import parser_notice
 from annotation.project_state import has_base
 from annotation.projects.catalogue import change_settings, project_named
 from annotation.quality import terms
@@ -61,6 +64,42 @@ def test_another_language_warns_and_a_change_keeps_every_label(run, workspace):
     state = json.loads(run("status --project p --json").stdout)
     assert (state["language"], state["parser"]) == ("fr", "none@fr")
     assert "seems" not in run("import avis.jsonl --project p").stderr
+
+
+def test_a_cancelled_change_of_language_changes_nothing_and_can_be_made_again(
+    workspace, project, monkeypatch
+):
+    def cancel_half_way(stage, _share):
+        if stage.startswith("Parsed 2 of"):
+            raise KeyboardInterrupt
+
+    monkeypatch.setenv("RNCRF_PARSER", "none")
+    monkeypatch.setattr(parsing, "FIRST_CHUNK", 2)
+    add(workspace, project, list(map(marked, FRENCH)))
+    before = stored(workspace, project)
+    with pytest.raises(KeyboardInterrupt):
+        parsing.change_language(workspace, project.id, OPERATOR, "fr", cancel_half_way)
+    kept = project_named(workspace, project.name)
+    assert (kept.settings.language, kept.parser, stored(workspace, kept)) == ("en", "none", before)
+    parsing.change_language(workspace, project.id, OPERATOR, "de")
+    assert project_named(workspace, project.name).parser == "none@de"
+    assert all(one.sentence.tokens for one in stored(workspace, project))
+
+
+def test_the_remedy_after_a_fallback_runs_as_it_is_pasted(run, monkeypatch, spacy_parser):
+    monkeypatch.delenv("RNCRF_PARSER")
+    Path("a.txt").write_text("The soup was hot.")
+    for line in ("import a.txt --project p", "parse --project p", "status --project p"):
+        assert "`rncrf parse --project p --parser stanza` tries Stanza again" in run(line).stderr
+    assert "models could not be downloaded" in run("parse --project p --parser stanza").stderr
+
+
+def test_the_sample_does_not_say_that_an_installed_parser_is_missing(project, monkeypatch):
+    sample = replace(project, parser="conllu", parser_stand_in=True)
+    monkeypatch.setenv("RNCRF_PARSER", "none")
+    assert "no parser is installed" in parser_notice(sample)
+    monkeypatch.setenv("RNCRF_PARSER", "stanza")
+    assert "until stanza has loaded" in parser_notice(sample)
 
 
 def test_the_first_file_sets_the_language_and_a_later_one_cannot(run, workspace):

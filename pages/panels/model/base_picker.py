@@ -7,7 +7,6 @@ import streamlit as st
 
 from annotation.learning import bases
 from annotation.learning.bases import Base
-from annotation.learning.kept_models import kept_in_projects
 from db.records import Project
 from pages.shell import session
 from pages.widgets.text import plain
@@ -24,7 +23,7 @@ _HINTS: Final = {
 
 def base_choices(project: Project | None = None) -> dict[str, Base | None]:
     """Return the starter, each kept version of the other projects, and nothing, by title."""
-    others = kept_in_projects(session.workspace(), project and project.id)
+    others = bases.kept_in_projects(session.workspace(), project and project.id)
     choices = {one.name[0].upper() + one.name[1:]: one for one in (bases.THE_STARTER, *others)}
     return {**choices, _NOTHING: None}
 

@@ -90,3 +90,15 @@ def test_the_task_and_the_older_switches_stay_in_step(crew, before, change, afte
     change_settings(*crew.place, OPERATOR, **before)
     now = change_settings(*crew.place, OPERATOR, **change).settings
     assert (now.task, now.polarity, now.pairs) == after
+
+
+def test_a_change_that_lost_a_race_is_refused_with_what_happened(crew):
+    food = Category("Food")
+    categories.add(*crew.place, OPERATOR, [food])
+    categories.change(*crew.place, OPERATOR, "Food", Category("Food", "Dishes"), food)
+    with pytest.raises(RncrfError, match='just described "Food" as "Dishes"'):
+        categories.change(*crew.place, OPERATOR, "Food", Category("Meals"), food)
+    categories.change(*crew.place, OPERATOR, "Food", Category("Dish", "Dishes"))
+    with pytest.raises(RncrfError, match='"Food" has become "Dish"'):
+        categories.change(*crew.place, OPERATOR, "Food", Category("Meals"), food)
+    assert listed(crew) == {"Dish": "Dishes"}

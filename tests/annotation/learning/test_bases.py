@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
+from annotation.importing.parsing import change_language
 from annotation.labelling import queue
 from annotation.learning import bases, model_versions, ranking
 from annotation.learning.training import train_project
@@ -89,6 +90,49 @@ def test_the_first_sentence_has_suggestions_from_a_named_source(started):
     assert started.status == (
         "Suggestions are from the starter. This project's own model is trained after 5 more labels."
     )
+
+
+def test_a_ranking_made_between_two_imports_does_not_pass_for_suggestions(loop):
+    bases.choose_base(*loop.place, OPERATOR, bases.THE_STARTER)
+    jobs.request(*loop.place, OPERATOR, "start")
+    add(loop.workspace, loop.project, GOLD[:30])
+    assert loop.work() == ["rank"]
+    add(loop.workspace, loop.project, unlabelled(GOLD[30:60]))
+    assert loop.status.startswith("Suggestions are on their way.")
+    assert loop.work() == ["rank"]
+    assert loop.status.startswith("Suggestions are from the starter.")
+    assert loop.task().suggestions
+
+
+def test_after_a_change_of_language_the_old_model_is_not_credited(loop, monkeypatch):
+    monkeypatch.setenv("RNCRF_PARSER", "none")
+    add(loop.workspace, loop.project, [*GOLD[:30], *unlabelled(GOLD[30:40])])
+    loop.work()
+    assert loop.status.startswith("Suggestions are from this project's model 1.")
+    change_language(*loop.place, OPERATOR, "fr")
+    assert not loop.task().suggestions
+    assert "Suggestions are from" not in loop.status
+
+
+def test_a_tried_sentence_names_who_tagged_it(started):
+    def tagged_by():
+        job = jobs.request(*started.place, OPERATOR, "try", {"text": "The soup was great."})
+        running.run(started.workspace, running.claim(started.workspace, ["try"]))
+        return jobs.get(started.workspace, job.id).result["by"]
+
+    assert tagged_by() == "the starter"
+    started.label(5)
+    started.work()
+    assert tagged_by() == "version 1"
+    model_versions.choose_final(*started.place, OPERATOR, 1)
+    assert tagged_by() == "version 1, the final model"
+
+
+def test_every_kept_version_of_another_project_is_offered_as_a_base(loop, other):
+    train_project(loop.workspace, other.id, TrainOptions(warm=True))
+    offered = bases.kept_in_projects(loop.workspace, loop.project.id)
+    assert [one.name for one in offered] == ['model 2 of "other"', 'model 1 of "other"']
+    assert bases.kept_in_projects(loop.workspace, other.id) == []
 
 
 def test_the_projects_own_model_takes_over_after_five_labels(started):

@@ -10,7 +10,9 @@ from annotation.learning.training_options import TrainOptions
 from rncrf.active import stopping
 from rncrf.model.settings import PRESETS
 from rncrf.text.labels import ASPECT, OPINION
+from rncrf.text.sentences import Sentence
 from tests.annotation.made_up_project import GOLD, fill, unlabelled, without_first_span
+from tests.making import add
 from tests.rncrf.active.made_up import QUICK
 
 
@@ -56,3 +58,9 @@ def test_each_retrain_adds_to_the_curve_until_the_advice_is_to_stop(
     assert aspect.f1 == pytest.approx(200 * 30 / 70)
     assert now.expected_gain == pytest.approx(0, abs=0.5)
     assert sum(each.spans for each in now.reliability) == 80
+
+    assert not now.began_again
+    add(workspace, project, [Sentence("The pool was new.")])
+    train_project(workspace, project.id, TrainOptions(warm=True))
+    now = standing(workspace, project.id, OPERATOR)
+    assert (now.stability, now.began_again) == (None, True)
