@@ -8,6 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rncrf.active.learner import Learner
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
@@ -19,7 +20,7 @@ from rncrf.parsers.names import in_language
 from rncrf.starter.models import STARTER, available_starter, starter_folder
 from rncrf.streaming.tagging import tag_parsed
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import PARTS, Labels, Quad, Span, check_labels
+from rncrf.text.labels import Labels, Quad, Span, check_labels
 from rncrf.text.languages import ENGLISH, language_named
 from rncrf.text.segmentation import split_review
 from rncrf.text.sentences import Sentence
@@ -56,8 +57,6 @@ def train(
 
     `start_from` is a base: "starter", a model, or a model's folder.
     """
-    from rncrf.model.training import training
-
     paths = {name: fspath(value) for name, value in changes.items() if isinstance(value, PathLike)}
     settings = preset_settings(preset, **changes | paths)
     language = settings.language
@@ -73,16 +72,9 @@ def train(
     if notice:
         warnings.warn(notice, stacklevel=2)
     progress("Parsing", None)
-    return training.train(
-        chosen.parse(sentences),
-        settings,
-        parser=chosen.name,
-        seed=seed,
-        base=start_from,
-        parts=PARTS,
-        cache=None if cache is None else Path(cache),
-        progress=progress,
-    )
+    folder = None if cache is None else Path(cache)
+    learner = Learner(settings, chosen.name, seed, start_from, folder, progress)
+    return learner.fit(chosen.parse(sentences))
 
 
 def load(

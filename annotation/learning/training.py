@@ -25,8 +25,8 @@ from db.labels import annotations
 from db.learning import models, rankings
 from db.records import Job, ModelVersion, Project, Ranking
 from db.texts import sentences
+from rncrf.active.learner import Learner
 from rncrf.active.ranking import MAXIMUM_CANDIDATES, ready_labels
-from rncrf.active.retraining import retrain
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.metrics.scoring import score_labels
 from rncrf.model.record import FINE_TUNING
@@ -52,12 +52,17 @@ class _Snapshot:
     test: list[Sentence]
 
 
+class _Preset(NamedTuple):
+    name: str
+    stand_in: bool = False
+    """Whether it is `offline` for want of the encoder."""
+
+
 class _Fitted(NamedTuple):
     model: "Model"
     ready: frozenset[Label]
     base: str | None
-    stand_in: bool = False
-    """Whether it is `offline` for want of the encoder."""
+    stand_in: bool
 
 
 class NothingToLearnError(RncrfError):
@@ -170,46 +175,65 @@ def _take_snapshot(workspace: Workspace, project_id: int) -> _Snapshot:
 def _fit(
     workspace: Workspace, snapshot: _Snapshot, options: TrainOptions, progress: Progress
 ) -> _Fitted:
-    project, active = snapshot.project, snapshot.active
+    """Train with the wanted preset, or with its fallback if the encoder cannot be had."""
+    project = snapshot.project
     if not any(sentence.labels.spans for sentence in snapshot.labelled):
         raise NothingToLearnError(
             f'No training sentence in "{project.name}" has a span yet. Label or import some first.'
         )
     base = _base(workspace, project, options)
-
-    def fit(preset: str, stand_in: bool = False) -> _Fitted:
-        settings = settings_for(workspace, project, preset, options)
-        parser = project.parser or "none"
-        used = base if base and (options.start_from or base.suits(settings)) else None
-        name = used.name if used else None
-        parent = _parent(workspace, snapshot, name) if options.warm else None
-        begun = used.load(workspace, settings, parser, progress) if used else None
-        model = retrain(
-            snapshot.labelled,
-            settings,
-            parser=parser,
-            seed=options.seed,
-            parent=parent,
-            base=begun,
-            cache=workspace.cache,
-            progress=progress,
-            development=snapshot.development,
-        )
-        return _Fitted(model, ready_labels(snapshot.labelled, begun), name, stand_in)
-
-    if named := options.preset or project.settings.preset or (base and base.preset):
-        return fit(named)
-    if active and active.preset == "offline" and options.automatic:
-        return fit("offline", active.stand_in)
+    wanted, fallback = _presets(snapshot, options, base)
     try:
-        return fit("default")
+        return _fit_preset(workspace, snapshot, options, base, wanted, progress)
     except UnavailableError:
-        if options.encoder or project.settings.encoder:
+        if fallback is None:
             raise
-        if active and active.preset in FROZEN_PRESETS:
-            # Its encoder may be the smaller one, which is then still here.
-            return fit("fast")
-        return fit("offline", stand_in=True)
+        return _fit_preset(workspace, snapshot, options, base, fallback, progress)
+
+
+def _presets(
+    snapshot: _Snapshot, options: TrainOptions, base: Base | None
+) -> tuple[_Preset, _Preset | None]:
+    """Return the preset to train, and its fallback. What somebody named has none."""
+    settings, active = snapshot.project.settings, snapshot.active
+    if named := options.preset or settings.preset or (base and base.preset):
+        return _Preset(named), None
+    if active and active.preset == "offline" and options.automatic:
+        # Only a retrain that somebody asks for tries the download again.
+        return _Preset("offline", active.stand_in), None
+    if options.encoder or settings.encoder:
+        return _Preset("default"), None
+    if active and active.preset in FROZEN_PRESETS:
+        # Its encoder may be the smaller one, which is then still here.
+        return _Preset("default"), _Preset("fast")
+    return _Preset("default"), _Preset("offline", stand_in=True)
+
+
+def _fit_preset(
+    workspace: Workspace,
+    snapshot: _Snapshot,
+    options: TrainOptions,
+    base: Base | None,
+    preset: _Preset,
+    progress: Progress,
+) -> _Fitted:
+    settings = settings_for(workspace, snapshot.project, preset.name, options)
+    parser = snapshot.project.parser or "none"
+    if base and not options.start_from and not base.suits(settings):
+        base = None  # The starter is left off where it does not help, unless it was asked for.
+    base_name = base.name if base else None
+    learner = Learner(
+        settings,
+        parser,
+        seed=options.seed,
+        base=base.load(workspace, settings, parser, progress) if base else None,
+        cache=workspace.cache,
+        progress=progress,
+    )
+    parent = _parent(workspace, snapshot, base_name) if options.warm else None
+    model = learner.retrain(snapshot.labelled, parent, snapshot.development)
+    ready = ready_labels(snapshot.labelled, learner.base)
+    return _Fitted(model, ready, base_name, preset.stand_in)
 
 
 def _base(workspace: Workspace, project: Project, options: TrainOptions) -> Base | None:

@@ -1,6 +1,6 @@
 """When the next retrain comes, and whether it may go on from the last."""
 
-from typing import Any, Final
+from typing import Final
 
 from rncrf.model.record import ModelRecord
 
@@ -24,10 +24,3 @@ def is_due_for_cold_fit(parent: ModelRecord, labelled: int, *, has_base: bool) -
         return True
     grown: bool = labelled >= COLD_GROWTH * parent.provenance.get(COLD_SIZE, 0)
     return grown or parent.warm_rounds >= COLD_EVERY
-
-
-def retrain(labelled: Any, settings: Any, **options: Any) -> Any:
-    from rncrf.active.learner import Learner
-
-    parent, development = options.pop("parent", None), options.pop("development", ())
-    return Learner(settings, **options).retrain(labelled, parent, development)

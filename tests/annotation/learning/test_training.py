@@ -75,7 +75,7 @@ def test_test_sentences_and_their_copies_never_reach_training(workspace, project
     def spy(labelled, *_, **__):
         raise RncrfError(repr([sentence.text for sentence in labelled]))
 
-    monkeypatch.setattr(training, "retrain", spy)
+    monkeypatch.setattr(training.Learner, "retrain", spy)
     with pytest.raises(RncrfError, match=r"^\['Good tea'\]$"):
         train_project(workspace, project.id, OFFLINE)
 
@@ -161,12 +161,12 @@ def test_old_folders_go_unless_pinned_and_their_figures_stay(trained, monkeypatc
 
 def test_only_an_unnamed_preset_falls_back_when_the_encoder_is_missing(trained, monkeypatch):
     workspace, project = trained
-    retrain = training.retrain
+    retrain = training.Learner.retrain
 
-    def without_network(labelled, settings, **options):
-        if settings.encoder:
+    def without_network(learner, *arguments):
+        if learner.settings.encoder:
             raise UnavailableError("The encoder could not be downloaded.")
-        return retrain(labelled, settings, **options)
+        return retrain(learner, *arguments)
 
     monkeypatch.setattr(training, "retrain", without_network)
     with pytest.raises(UnavailableError):

@@ -5,7 +5,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from rncrf.active.retraining import retrain
+from rncrf.active.learner import Learner
 from rncrf.errors import RncrfError
 from rncrf.model import tagger
 from rncrf.model.record import CHECKPOINTS_FOLDER, FINE_TUNING
@@ -124,13 +124,10 @@ def test_an_interrupted_run_goes_on_to_the_same_model(settings, tmp_path, monkey
 def test_the_watched_sentences_teach_no_spans_and_calibrate_without_a_twin(settings):
     labelled = [replace(one, text=f"{one.text} {n}") for n in range(3) for one in DISTINCT]
     stages = set()
-    model = retrain(
-        labelled,
-        replace(settings, epochs=2),
-        parser="none",
-        development=range(len(labelled)),
-        progress=lambda stage, share: stages.add(stage),
+    learner = Learner(
+        replace(settings, epochs=2), "none", progress=lambda stage, share: stages.add(stage)
     )
+    model = learner.retrain(labelled, development=range(len(labelled)))
     assert model.record.provenance[FINE_TUNING]["development_sentences"] == 25
     assert len(model.vocabularies.texts) == model.record.sentences == 126
     assert set(model.record.temperatures) == {ASPECT, OPINION}
