@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from annotation.project_state import fits_trees, has_sample_trees, is_disowned
+from annotation.project_state import fits_trees, has_sample_trees, outdated_by
 from db.records import ModelVersion, Project
 from rncrf.model.record import FINE_TUNING
 from rncrf.parsers.install_spacy import install_command
@@ -17,11 +17,13 @@ STAND_IN_NOTICE = (
     "The encoder could not be downloaded, so this model uses the offline preset, which is "
     "less accurate. Retrain tries the default preset again."
 )
-_DISOWNED = (
-    "the base has changed, some of its labels no longer count, or some of its texts are now test "
-    "sentences"
-)
-DISOWNED_NOTICE = f"The active model is out of date: {_DISOWNED}. The next retrain starts afresh."
+_CAUSES = {
+    "base": "the project now starts from another model",
+    "removal": "it learnt from {}, which has been removed",
+    "test": "{} has made test sentences of texts that it may have learnt",
+    "exclusion": "it learnt from the work of {}, which has been excluded",
+    "unrecorded": "its labels or its base changed before the app was upgraded",
+}
 
 
 def parser_notice(project: Project) -> str | None:
@@ -92,16 +94,15 @@ def final_notices(project: Project, final: ModelVersion | None) -> list[str]:
     """Unlike the active model, the final one is not replaced when it goes out of date."""
     if final is None:
         return []
-    causes = {
-        _DISOWNED: is_disowned(project, final),
-        "the project's parser or language has changed": not fits_trees(project, final),
-    }
-    outdated = [
-        f"The final model, version {final.version}, is out of date: {cause}. Choose another."
-        for cause, holds in causes.items()
-        if holds
-    ]
-    return outdated + model_notices(final)
+    cause = _why_out_of_date(project, final)
+    outdated = f"The final model, version {final.version}, is out of date: {cause}. Choose another."
+    return [outdated] * bool(cause) + model_notices(final)
+
+
+def _why_out_of_date(project: Project, model: ModelVersion) -> str | None:
+    if reset := outdated_by(project, model):
+        return _CAUSES[reset.cause].format(reset.subject)
+    return None if fits_trees(project, model) else "the sentences have been parsed again since"
 
 
 def taint_notice(sentences: int) -> str:
@@ -112,5 +113,9 @@ def taint_notice(sentences: int) -> str:
 
 
 def notices(project: Project, model: ModelVersion | None) -> list[str]:
-    disowned = DISOWNED_NOTICE if model and is_disowned(project, model) else None
-    return [*filter(None, [parser_notice(project), disowned]), *model_notices(model)]
+    found = list(filter(None, [parser_notice(project)]))
+    if model and (cause := _why_out_of_date(project, model)):
+        found.append(
+            f"Version {model.version} is out of date: {cause}. The next retrain starts afresh."
+        )
+    return found + model_notices(model)

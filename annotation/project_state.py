@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from db.records import ModelVersion, Project, Ranking
+from db.records import ModelVersion, Project, Ranking, Reset
 from rncrf.active.ranking import MINIMUM_EXAMPLES
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.errors import RncrfError
@@ -69,6 +69,24 @@ def fits_trees(project: Project, made: ModelVersion | Ranking) -> bool:
 def is_disowned(project: Project, model: ModelVersion) -> bool:
     """Return whether it learnt from another base, or from labels that no longer count."""
     return model.label_revision < project.reset_revision <= project.label_revision
+
+
+def outdated_by(project: Project, model: ModelVersion) -> Reset | None:
+    """Return the latest thing that has made the model out of date, and has not been undone."""
+    for reset in reversed(project.resets):
+        came_after = model.label_revision < reset.revision and model.created_at >= reset.since
+        if came_after and (reset.cause != "base" or _has_another_base(project, model)):
+            return reset
+    return None
+
+
+def _has_another_base(project: Project, model: ModelVersion) -> bool:
+    """The project's base is not for the slow presets, and may have been changed back."""
+    if model.preset not in LIVE_PRESETS:
+        return False
+    if not has_base(project):
+        return model.base is not None
+    return (project.settings.start_from, model.base) != (STARTER, f"the {STARTER}")
 
 
 def labels_until_retrain(now: Learning) -> int | None:

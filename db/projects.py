@@ -8,7 +8,7 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from db.engine.bulk import delete_some
 from db.engine.database import Connection
 from db.learning import rankings
-from db.records import Project, ProjectSettings
+from db.records import Project, ProjectSettings, Reset
 from db.schema.projects import projects
 from db.schema.sentences import sentences
 from rncrf.errors import RncrfError
@@ -60,7 +60,7 @@ def store_settings(connection: Connection, project_id: int, settings: ProjectSet
 def change_base(connection: Connection, project: Project, start_from: str) -> None:
     """Disown what came from the old base: its models or, before the first, its ranking."""
     store_settings(connection, project.id, replace(project.settings, start_from=start_from))
-    require_cold_fit(connection, project.id)
+    require_cold_fit(connection, project.id, Reset("base"))
     count_label_changes(connection, project.id, 1)
     note_attempt(connection, project.id, project.attempted_revision + 1)  # That was no label.
     if project.model_id is None and project.ranking_id is not None:
@@ -108,13 +108,23 @@ def note_attempt(connection: Connection, project_id: int, label_revision: int) -
     _set(connection, project_id, attempted_revision=label_revision)
 
 
-def require_cold_fit(connection: Connection, project_id: int) -> None:
-    """Disown the models so far, which know something that they must not.
+def require_cold_fit(connection: Connection, project_id: int, reason: Reset | None = None) -> None:
+    """Let no model so far be a parent. With a `reason`, they are also called out of date.
 
     The next retrain is due at the next change of labels, which the caller makes or counts.
     """
-    disowned = _CHANGE.values(reset_revision=projects.c.label_revision + 1)
-    connection.execute(disowned, {"project": project_id})
+    project = get(connection, project_id)
+    revision = project.label_revision + 1
+    resets = [*project.resets, *([replace(reason, revision=revision)] if reason else [])]
+    _set(connection, project_id, reset_revision=revision, resets=list(map(asdict, resets)))
+
+
+def withdraw_reset(connection: Connection, project_id: int, cause: str, subject: str) -> None:
+    """Forget the latest such reason, as what it names has been undone."""
+    resets = list(get(connection, project_id).resets)
+    if undone := [one for one in resets if (one.cause, one.subject) == (cause, subject)]:
+        resets.remove(undone[-1])
+        _set(connection, project_id, resets=list(map(asdict, resets)))
 
 
 def activate(
@@ -151,4 +161,5 @@ def _set(connection: Connection, project_id: int, **values: object) -> None:
 
 
 def _project(row: Row[Any]) -> Project:
-    return Project(**{**row._asdict(), "settings": ProjectSettings(**row.settings)})
+    settings, resets = ProjectSettings(**row.settings), tuple(Reset(**one) for one in row.resets)
+    return Project(**{**row._asdict(), "settings": settings, "resets": resets})

@@ -110,6 +110,18 @@ def _category(stored: Category | Mapping[str, Any]) -> Category:
 
 
 @dataclass(frozen=True, slots=True)
+class Reset:
+    """Why the models from before `revision` know something that they should not."""
+
+    cause: Literal["base", "removal", "test", "exclusion", "unrecorded"]
+    subject: str = ""
+    """The name of the file or person."""
+    since: float = 0.0
+    """Models from before this time cannot have learnt it."""
+    revision: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Project:
     """A project as it stood when read; `db.schema` explains the watermarks and revisions."""
 
@@ -131,6 +143,7 @@ class Project:
     reset_revision: int
     model_id: int | None
     ranking_id: int | None
+    resets: tuple[Reset, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from annotation.projects.catalogue import sole_writer
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
-from db.records import Project
+from db.records import Project, Reset
 from db.texts import imports, removals
 from db.texts.removals import Removal
 from rncrf.system.progress import Progress, silent
@@ -21,10 +21,7 @@ def finish_moves(workspace: Workspace, project_id: int, progress: Progress = sil
     for removal in moving:
         _move_rows(workspace, project, removal, progress)
         with workspace.database.write() as connection:
-            if removal.returning:
-                disown_leaky_models(connection, project, removal.file.id)
-            elif removals.holds_labels(connection, removal.holder_id):
-                _disown_models(connection, project)
+            _judge_models(connection, project, removal)
             removals.end_move(connection, removal)
 
 
@@ -37,16 +34,30 @@ def finish_interrupted(workspace: Workspace, project_id: int, progress: Progress
             finish_moves(workspace, project_id, progress)
 
 
-def disown_leaky_models(connection: Connection, project: Project, import_id: int) -> int:
+def disown_leaky_models(
+    connection: Connection, project: Project, import_id: int, file_name: str
+) -> int:
     """Start afresh if a file makes test sentences of labelled texts, and count those."""
     copies = imports.count_labelled_copies(connection, project, import_id)
     if copies:
-        _disown_models(connection, project)
+        _disown_models(connection, project, Reset("test", file_name))
     return copies
 
 
-def _disown_models(connection: Connection, project: Project) -> None:
-    projects.require_cold_fit(connection, project.id)
+def _judge_models(connection: Connection, project: Project, removal: Removal) -> None:
+    """A move can outdate the models, and can undo what the opposite move did."""
+    name = removal.file.file_name
+    if removal.returning:
+        projects.withdraw_reset(connection, project.id, "removal", name)
+        disown_leaky_models(connection, project, removal.file.id, name)
+        return
+    projects.withdraw_reset(connection, project.id, "test", name)
+    if (since := removals.first_taught(connection, removal.holder_id)) is not None:
+        _disown_models(connection, project, Reset("removal", name, since))
+
+
+def _disown_models(connection: Connection, project: Project, reason: Reset) -> None:
+    projects.require_cold_fit(connection, project.id, reason)
     # This makes the retrain due, and also disowns a model that is being trained right now.
     projects.count_label_changes(connection, project.id, 1)
 

@@ -76,7 +76,9 @@ class StagedImport:
         if not self.is_empty:
             imports.show(connection, self._project, self.id)
             gather_imported(connection, self._project.id, self.id)
-            self.labelled_copies = disown_leaky_models(connection, self._project, self.id)
+            self.labelled_copies = disown_leaky_models(
+                connection, self._project, self.id, self._source.file_name
+            )
 
     def _chunks(self, rows: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         """A row repeated with other labels opens a new chunk, to find its twin in the database."""

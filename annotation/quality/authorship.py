@@ -11,7 +11,7 @@ from db import projects
 from db.access import people
 from db.engine.database import Connection
 from db.labels import annotations, team
-from db.records import Person, Project
+from db.records import Person, Project, Reset
 from rncrf.errors import RncrfError
 
 
@@ -50,9 +50,12 @@ def set_excluded(
         project = projects.get(connection, project_id)
         person = known_person(connection, name)
         team.set_excluded(connection, project, person.id, excluded)
+        projects.withdraw_reset(connection, project_id, "exclusion", person.name)
         if touched := _mark_stale(connection, project, person):
             # A warm retrain would go on knowing what it learnt from the excluded labels.
-            projects.require_cold_fit(connection, project_id)
+            since = team.first_labelled(connection, project, person.id)
+            reason = Reset("exclusion", person.name, since) if excluded else None
+            projects.require_cold_fit(connection, project_id, reason)
     refresh_stale(workspace, project_id)
     if touched and project.model_id is not None:
         jobs.request(workspace, project_id, actor, "retrain")

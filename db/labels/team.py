@@ -133,3 +133,8 @@ def _flags(connection: Connection, *conditions: ColumnElement[bool]) -> list[Fla
         .order_by(flags.c.id)
     )
     return [Flag(*row) for row in connection.execute(query)]
+
+
+def first_labelled(connection: Connection, project: Project, person_id: int) -> float:
+    theirs = (annotations.c.project_id == project.id, annotations.c.person_id == person_id)
+    return connection.scalar(select(func.min(annotations.c.created_at)).where(*theirs)) or 0.0

@@ -37,6 +37,8 @@ projects = numbered(
     counter("label_revision"),
     counter("attempted_revision"),
     counter("reset_revision"),
+    # Why models from before some revision are out of date, until that is undone.
+    required("resets", JSON, server_default="[]"),
     Column("model_id", Integer),
     Column("ranking_id", Integer),
 )

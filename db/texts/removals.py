@@ -170,8 +170,14 @@ def move_annotations(
     return list(connection.scalars(query.where(chosen, in_project).distinct()))
 
 
-def holds_labels(connection: Connection, project_id: int) -> bool:
-    return bool(connection.scalar(select(exists().where(annotations.c.project_id == project_id))))
+def first_taught(connection: Connection, holder_id: int) -> float | None:
+    """Return when the first of a removed file's training labels was given, if it took any."""
+    query = (
+        select(func.min(annotations.c.created_at))
+        .join_from(annotations, sentences)
+        .where(annotations.c.project_id == holder_id, sentences.c.split.concat("") == "train")
+    )
+    return connection.scalar(query)
 
 
 def count_present_texts(connection: Connection, project: Project, import_id: int) -> int:

@@ -1,7 +1,7 @@
 """The step from format 2 to 3. It spells out its own SQL, as `db.schema` moves on."""
 
 from db.engine.database import Connection
-from db.migrations.format_3 import audits, identity, labels, themes
+from db.migrations.format_3 import audits, identity, labels, resets, themes
 
 
 def upgrade(connection: Connection) -> None:
@@ -9,3 +9,4 @@ def upgrade(connection: Connection) -> None:
     labels.upgrade(connection)
     themes.upgrade(connection)
     audits.upgrade(connection)
+    resets.upgrade(connection)

@@ -243,3 +243,12 @@ def test_a_file_with_corrected_columns_says_what_became_of_them(workspace, proje
 def test_rows_with_one_id_and_text_but_other_columns_are_other_reviews(workspace, project):
     rows = [Sentence("Fine.", "K7", columns={"day": str(day)}) for day in range(7)]
     assert [add(workspace, project, rows).added for _ in range(2)] == [7, 0]
+
+
+def test_a_file_is_listed_with_the_share_that_went_to_test(workspace, project):
+    add(workspace, project, unlabelled(40), test_share=0.25)
+    add(workspace, project, unlabelled(2, start=40))
+    add(workspace, project, unlabelled(2, start=50), split="test")
+    state = status(workspace, project.id)
+    mixed = f"{state.train.sentences - 2} train, {state.test.sentences - 2} test"
+    assert [file.splits for file in state.files] == [mixed, "train", "test"]

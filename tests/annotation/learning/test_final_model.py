@@ -1,25 +1,30 @@
 import json
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 from click.testing import CliRunner
 
 from annotation import jobs
-from annotation.accounts.roles import OPERATOR
+from annotation.accounts.roles import OPERATOR, person_named
 from annotation.cli.main import cli
 from annotation.exporting.dataset import ExportOptions, exported_bytes
+from annotation.importing.removal import remove_file, return_file
 from annotation.learning import comparing, duration, model_versions
+from annotation.learning.bases import THE_STARTER, choose_base
 from annotation.learning.learning_curve import standing
 from annotation.learning.predicting import evaluate
 from annotation.learning.training import run_training, train_project
 from annotation.learning.training_options import TrainOptions, request_training
 from annotation.notices import final_notices
 from annotation.projects.catalogue import get_project, status
+from annotation.quality.authorship import set_excluded
 from annotation.summary.freshness import tagger_of
 from rncrf.errors import RncrfError
 from rncrf.model.settings import PRESETS
 from rncrf.system.progress import silent
 from rncrf.text.labels import OPINION
+from tests.annotation.made_up_project import GOLD
 from tests.making import add, marked, unlabelled
 
 OFFLINE = TrainOptions("offline")
@@ -111,6 +116,34 @@ def test_a_final_model_that_learnt_a_later_test_sentence_is_called_out_of_date(c
     assert final_notices(state.project, state.final) == []
     teach(workspace, state.project, "Room N had {warm} [bread].", 1, "test")
     assert "The final model, version 2, is out of date" in run(workspace, "status").stderr
+
+
+def test_a_final_model_is_out_of_date_for_one_reason_and_only_while_it_holds(workspace, project):
+    def reasons():
+        state = status(workspace, project.id)
+        return [one.split(": ")[1] for one in final_notices(state.project, state.final)]
+
+    place, rows = (workspace, project.id, OPERATOR), iter(GOLD)
+    add(workspace, project, islice(rows, 30), file_name="early.csv")
+    add(workspace, project, islice(rows, 5), file_name="test.csv", split="test")
+    add(workspace, project, islice(rows, 5), annotator=person_named(workspace, "first"))
+    train_project(workspace, project.id, TrainOptions("offline", final=True))
+    add(workspace, project, islice(rows, 5), file_name="late.csv")
+    early, test, _, late = (file.id for file in status(workspace, project.id).files)
+    for unlearnt in (test, late):
+        remove_file(*place, unlearnt)
+    assert reasons() == []
+    remove_file(*place, early)
+    assert reasons() == ["it learnt from early.csv, which has been removed. Choose another."]
+    return_file(*place, early)
+    assert reasons() == []
+    set_excluded(*place, "first", True)
+    assert reasons()[0].startswith("it learnt from the work of first")
+    set_excluded(*place, "first", False)
+    choose_base(*place, THE_STARTER)
+    assert reasons()[0].startswith("the project now starts from another model")
+    choose_base(*place, None)
+    assert reasons() == []
 
 
 def test_the_expected_time_follows_the_work(monkeypatch, tmp_path):
