@@ -15,6 +15,7 @@ from annotation.workspace import Workspace
 from rncrf.parsers.install_spacy import installed_pipelines
 from rncrf.parsers.loading import load_parser
 from rncrf.system import downloads
+from tests.rncrf.parsers.stanza_stand_ins import write_stand_ins
 
 TESTS = Path(__file__).parent
 SHARED = TESTS.parents[1] / "shared"
@@ -80,6 +81,11 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the reference data is not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def stanza_stand_ins(tmp_path_factory):
+    return write_stand_ins(tmp_path_factory.mktemp("stanza") / "stand-ins")
 
 
 @pytest.fixture

@@ -22,8 +22,10 @@ from rncrf.system.progress import Progress
 from rncrf.text.languages import ENGLISH, LANGUAGES
 
 PROCESSORS = ("tokenize", "mwt", "pos", "lemma", "depparse")
-_SMALL_PACKAGE = "default_fast"
-_PACKAGES = (_SMALL_PACKAGE, "default")
+# By preference. A language with no word vectors has only the second.
+_PACKAGES = ("default_fast", "default")
+# A parser is named TREEBANK_charlm, _nocharlm or _nopretrain, or else TREEBANK_TRANSFORMER.
+_OWN_INPUTS = ("charlm", "nopretrain")
 _INDEX = "resources.json"
 _INDEX_URL = "https://raw.githubusercontent.com/stanfordnlp/stanza-resources/main"
 _STANFORD_URL = "https://nlp.stanford.edu/software/stanza/stanza-resources"
@@ -41,6 +43,15 @@ class StanzaModels:
     """As Stanza's index spells it."""
     processors: tuple[str, ...] = PROCESSORS
     """Only languages with multi-word tokens have `mwt`."""
+    transformer: str | None = None
+    """One that they need, and that the index does not list."""
+
+
+def needs_transformer(models: StanzaModels) -> UnavailableError:
+    return UnavailableError(
+        f"Stanza parses this language only with the large transformer {models.transformer}, which "
+        f"rncrf does not download (`stanza.Pipeline({models.language!r})` in Python does)"
+    )
 
 
 def default_folder() -> Path:
@@ -62,12 +73,12 @@ def find_models(folder: Path, language: str = ENGLISH) -> StanzaModels | None:
         except (OSError, *_BAD_INDEX):
             continue
         if all((folder / key / name).is_file() for name in files):
-            return StanzaModels(folder, package, key, _processors(listed, package))
+            return _described(folder, key, listed, package)
     return None
 
 
 def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -> StanzaModels:
-    """Download the files of the small package that the folder lacks."""
+    """Download the files of the smallest package that the folder lacks."""
     key, title = LANGUAGES[language].stanza or language, LANGUAGES[language].name
     version = os.environ.get("STANZA_RESOURCES_VERSION") or _installed_version()
     index_url = f"{_index_host()}/resources_{version}.json"
@@ -77,10 +88,13 @@ def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -
         index_bytes = Path(scratch, _INDEX).read_bytes()
     try:
         index = json.loads(index_bytes)
-        if key not in index and "packages" in index[ENGLISH]:
-            # Stanza's source names a few languages whose models are not published yet.
-            raise UnavailableError(f"Stanza has published no models for {title}")
-        files = _package_files(index[key], _SMALL_PACKAGE)
+        listed = index.get(key, {})
+        packages = listed.get("packages", {})
+        package = next((one for one in _PACKAGES if "depparse" in packages.get(one, ())), "")
+        if not package and "packages" in index[ENGLISH]:
+            raise UnavailableError(f"Stanza has published no parser for {title}")
+        files = _package_files(listed, package)
+        models = _described(folder, key, listed, package)
         template = os.environ.get("STANZA_MODEL_URL", "default")
         template = index["url"] if template.lower() == "default" else template
         if (mirror := os.environ.get("HF_ENDPOINT")) and template.startswith(_HUB_URL):
@@ -92,13 +106,21 @@ def download_models(folder: Path, progress: Progress, language: str = ENGLISH) -
     except _BAD_INDEX as error:
         raise DownloadError(f"{index_url} is not an index of {title} models") from error
 
+    if models.transformer:
+        raise needs_transformer(models)
     missing = [name for name in files if not files[name].matches(folder / key / name)]
     for number, name in enumerate(missing, 1):
         stage = f"Downloading Stanza's models, file {number} of {len(missing)}"
         download(urls[name], folder / key / name, files[name], stage, progress)
     with written_whole(folder / _INDEX) as partial:
         partial.write_bytes(index_bytes)
-    return StanzaModels(folder, _SMALL_PACKAGE, key, _processors(index[key], _SMALL_PACKAGE))
+    return models
+
+
+def _described(folder: Path, key: str, language: dict[str, Any], package: str) -> StanzaModels:
+    inputs = language["packages"][package]["depparse"].partition("_")[2]
+    transformer = inputs if inputs and not inputs.endswith(_OWN_INPUTS) else None
+    return StanzaModels(folder, package, key, _processors(language, package), transformer)
 
 
 def _index_host() -> str:

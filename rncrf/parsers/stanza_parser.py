@@ -13,7 +13,7 @@ import stanza
 
 from rncrf.errors import UnavailableError
 from rncrf.parsers.repair import token_extents, without_cycles, word_extents
-from rncrf.parsers.stanza_models import StanzaModels
+from rncrf.parsers.stanza_models import StanzaModels, needs_transformer
 from rncrf.text.emoji import without_emoji
 from rncrf.text.labels import Extent
 from rncrf.text.languages import ENGLISH
@@ -24,6 +24,8 @@ MAX_TREE_WORDS = 300
 
 # A batch is padded to its longest word.
 _MAX_WORD_CHARACTERS = 100
+# In sentences and in words. Its own batches suit a GPU: on a CPU they are slower and take 3 GB.
+_BATCH_SIZES = {"pos_batch_size": 32, "depparse_batch_size": 400}
 # Stanza's tokeniser takes the control characters for white space too.
 _SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
@@ -42,6 +44,8 @@ class StanzaParser:
         try:
             self._pipeline = _load_pipeline(models)
         except Exception as error:  # A damaged checkpoint can raise anything.
+            if models.transformer:
+                raise needs_transformer(models) from error
             raise UnavailableError(
                 f"Stanza's models in {models.folder} cannot be loaded ({type(error).__name__}): "
                 "delete or replace them"
@@ -103,6 +107,7 @@ def _load_pipeline(models: StanzaModels) -> Any:
         "processors": ",".join(models.processors),
         "tokenize_no_ssplit": True,
         "logging_level": "ERROR",
+        **_BATCH_SIZES,
     }
     if models.package is not None:
         return stanza.Pipeline(models.language, package=models.package, **options)

@@ -43,7 +43,8 @@ _OTHER_CODES: Final = {
 }
 _STANZA_CODES: Final = {"zh": "zh-hans", "ku": "kmr"}
 _NOT_IN_STANZA: Final = _codes(
-    "am az bn bs gu ha km kn lo mk ml mn ms my ne pa ps si so sw tl xh yo zu"
+    "am az bn bs gu ha km kn lo mk ml mn ms my ne pa ps si so sw tl xh yo zu "
+    "as ht oc uz yi"  # Its source names these, but its index has only their word vectors.
 )
 _IN_SPACY: Final = _codes("ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh")
 _IN_ENCODER: Final = _codes(

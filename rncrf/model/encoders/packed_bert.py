@@ -104,7 +104,7 @@ class PackedBert:
         for number, layer in enumerate(self._layers, 1):
             attended = self._attend(layer.project(hidden), runs)
             hidden = layer.normalise_mixed(layer.mix(attended).add_(hidden))
-            wide = functional.gelu(layer.widen(hidden))
+            wide = torch.ops.aten.gelu_(layer.widen(hidden))
             hidden = layer.normalise(layer.narrow(wide).add_(hidden))
             if number in self._wanted:
                 states[number] = hidden

@@ -4,5 +4,5 @@ from rncrf.parsers.loading import load_parser
 
 
 @pytest.fixture
-def stanza_parser(shared_data):
-    return load_parser(f"stanza:{shared_data / 'stanza-tiny'}")
+def stanza_parser(stanza_stand_ins):
+    return load_parser(f"stanza:{stanza_stand_ins}")

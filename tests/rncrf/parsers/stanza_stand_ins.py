@@ -24,11 +24,11 @@ SMALL = (
     "--hidden_dim 8 --char_hidden_dim 8 --deep_biaff_hidden_dim 8 --word_emb_dim 8 "
     "--char_emb_dim 8 --tag_emb_dim 8 --num_layers 1 --no_pretrain"
 )
+RELATIONS = 50
 PUBLISHED_VECTORS = (250_000, 100)
 
 
 def write_stand_ins(folder, *, published_size=False):
-    import torch
     from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
 
     logging.getLogger("stanza").setLevel(logging.ERROR)
@@ -51,18 +51,15 @@ def write_stand_ins(folder, *, published_size=False):
         ):
             place = ["--save_dir", folder, "--save_name", f"{name}.pt", "--shorthand", "en_test"]
             trainer.main([*map(str, options + place), "--cpu"])
-    if published_size:
-        # The tagger and the parser start with scores of zero, which are quicker to decode.
-        for name in ("pos", "depparse"):
-            saved = torch.load(folder / f"{name}.pt")
-            for weights in saved["model"].values():
-                weights += 0.01 * torch.randn(weights.shape)
-            torch.save(saved, folder / f"{name}.pt")
     return folder
 
 
 def _treebank():
+    """The parser's time grows with the number of relations, so it has as many as English."""
     lines = []
+    for number in range(RELATIONS - 7):
+        lines += ["1\tup\tup\tADP\tADP\t_\t0\troot\t_\t_"]
+        lines += [f"2\tand\tand\tX\tX\t_\t1\tdep:{number}\t_\t_", ""]
     for token, stem in NEGATED.items():
         for tree in TREES:
             for number, word in enumerate(tree.format(stem).split(), 1):
@@ -97,7 +94,7 @@ def _tokeniser_options(scratch, published_size):
     (scratch / "words").write_text(json.dumps([]))
     files = {"txt_file": "text", "label_file": "marks"}
     files |= {f"dev_{option}": name for option, name in files.items()} | {"mwt_json_file": "words"}
-    options = "--lang en --steps 80 --lr0 0.02 --batch_size 16 --max_seqlen 50 --dropout 0"
+    options = "--lang en --steps 150 --lr0 0.02 --batch_size 16 --max_seqlen 50 --dropout 0"
     options += " --tok_noise 0 --unit_dropout 0.02 --feat_unit_dropout 0 --feat_dropout 0"
     options += "" if published_size else " --emb_dim 8 --hidden_dim 16"
     return [*options.split(), *(f"--{option}={scratch / name}" for option, name in files.items())]

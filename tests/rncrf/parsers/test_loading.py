@@ -77,9 +77,10 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_first_use_downloads_visibly_and_later_uses_ask_for_nothing(host, shared_data):
-    tiny = shared_data / "stanza-tiny"
-    publish(host, {name: (tiny / f"{name}.pt").read_bytes() for name in PROCESSORS})
+def test_first_use_downloads_visibly_and_later_uses_ask_for_nothing(host, stanza_stand_ins):
+    models = {name: (stanza_stand_ins / f"{name}.pt").read_bytes() for name in PROCESSORS}
+    models["depparse"] += bytes(3 << 20)  # So that it arrives in parts.
+    publish(host, models)
     reports = []
     parser, notice = choose_parser(lambda *report: reports.append(report))
     assert (parser.name, notice) == ("stanza", None)
@@ -232,9 +233,9 @@ def test_an_unknown_name_gets_the_list():
         load_parser("stnaza")
 
 
-def test_a_folder_is_named_by_its_absolute_path(shared_data, monkeypatch):
-    monkeypatch.chdir(shared_data)
-    assert load_parser("stanza:stanza-tiny").name == f"stanza:{shared_data.resolve()}/stanza-tiny"
+def test_a_folder_is_named_by_its_absolute_path(stanza_stand_ins, monkeypatch):
+    monkeypatch.chdir(stanza_stand_ins.parent)
+    assert load_parser("stanza:stand-ins").name == f"stanza:{stanza_stand_ins.resolve()}"
 
 
 def test_damaged_models_get_a_message(tmp_path):

@@ -16,12 +16,12 @@ from tests.rncrf.parsers.test_loading import INDEX, folder, host
 __all__ = ["folder", "host"]
 
 
-def publish(host, tiny, key, **changes):
+def publish(host, tiny, key, package_name="default_fast", **changes):
     """The tiny English models stand in for the language's."""
     package = {
         kind: name for kind, name in (dict.fromkeys(PROCESSORS, "small") | changes).items() if name
     }
-    listed = {"lang_name": key, "packages": {"default_fast": package}}
+    listed = {"lang_name": key, "packages": {package_name: package}}
     for kind in (kind for kind in package if package[kind] == "small"):
         body = host.files[f"{key}/{kind}/small.pt"] = (tiny / f"{kind}.pt").read_bytes()
         listed[kind] = {"small": {"md5": hashlib.md5(body).hexdigest()}}
@@ -39,7 +39,8 @@ def test_the_profiles_agree_with_stanzas_own_list():
 
     parsed = set(default_treebanks) - set(allowed_empty_languages)
     assert {one.stanza for one in LANGUAGES.values() if one.stanza} <= parsed
-    assert not {one.code for one in LANGUAGES.values() if not one.stanza} & parsed
+    unpublished = {one.code for one in LANGUAGES.values() if not one.stanza} & parsed
+    assert unpublished == {"as", "ht", "oc", "uz", "yi"}
 
 
 @pytest.mark.parametrize(
@@ -48,12 +49,13 @@ def test_the_profiles_agree_with_stanzas_own_list():
         ("es", "es", {}, PROCESSORS),
         ("zh", "zh-hans", {"mwt": None}, ("tokenize", "pos", "lemma", "depparse")),
         ("vi", "vi", {"mwt": None, "lemma": "identity"}, ("tokenize", "pos", "depparse")),
+        ("pcm", "pcm", {"package_name": "default"}, PROCESSORS),
     ],
 )
 def test_a_language_gets_the_processors_that_the_index_lists(
-    host, shared_data, language, key, changes, files
+    host, stanza_stand_ins, language, key, changes, files
 ):
-    publish(host, shared_data / "stanza-tiny", key, **changes)
+    publish(host, stanza_stand_ins, key, **changes)
     parser, notice = choose_parser(language=language)
     assert (parser.name, notice) == (f"stanza@{language}", None)
     assert host.asked == [INDEX, *(f"{key}/{kind}/small.pt" for kind in files)]
@@ -65,8 +67,10 @@ def test_a_language_gets_the_processors_that_the_index_lists(
 
 
 @pytest.mark.parametrize("given", [(), (Token(0, 5), Token(6, 9), Token(10, 15))])
-def test_a_contraction_is_parsed_as_its_words_and_stays_one_token(shared_data, monkeypatch, given):
-    parser = load_parser(f"stanza@es:{shared_data / 'stanza-tiny'}")
+def test_a_contraction_is_parsed_as_its_words_and_stays_one_token(
+    stanza_stand_ins, monkeypatch, given
+):
+    parser = load_parser(f"stanza@es:{stanza_stand_ins}")
 
     def token(start, end, *forms):
         words = [SimpleNamespace(text=form, start_char=None, end_char=None) for form in forms]
@@ -122,14 +126,47 @@ def test_set_up_installs_the_languages_pipeline(no_spacy, monkeypatch):
         install_parser(language="tr")
 
 
-def test_a_language_with_no_parser_gets_one_line_and_no_download(host):
-    parser, notice = choose_parser(language="sw")
-    assert (parser.name, host.asked) == ("none@sw", [])
-    assert notice == "There is no parser for Swahili, so sentences have no trees."
+@pytest.mark.parametrize(("code", "name"), [("sw", "Swahili"), ("yi", "Yiddish")])
+def test_a_language_with_no_parser_gets_one_line_and_no_download(host, code, name):
+    parser, notice = choose_parser(language=code)
+    assert (parser.name, host.asked) == (f"none@{code}", [])
+    assert notice == f"There is no parser for {name}, so sentences have no trees."
 
 
-def test_a_language_that_the_index_lacks_is_not_blamed_on_the_network(host, shared_data):
-    publish(host, shared_data / "stanza-tiny", "en")
-    parser, notice = choose_parser(language="yi")
-    assert parser.name == "none@yi"
-    assert notice.startswith("Stanza has published no models for Yiddish, so")
+def with_entry(host, stand_ins, key, entry):
+    publish(host, stand_ins, "en")
+    host.files[INDEX] = json.dumps(json.loads(host.files[INDEX]) | {key: entry}).encode()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {},
+        {"pretrain": {"vectors": {"md5": "0"}}, "lang_name": "Welsh"},
+        {"tokenize": {"ccg": {"md5": "0"}}, "packages": {"default": {"tokenize": "ccg"}}},
+    ],
+)
+def test_a_language_whose_parser_the_index_lacks_is_not_blamed_on_the_network(
+    host, stanza_stand_ins, entry
+):
+    with_entry(host, stanza_stand_ins, "cy", entry)
+    parser, notice = choose_parser(language="cy")
+    assert parser.name == "none@cy"
+    assert notice.startswith("Stanza has published no parser for Welsh, so")
+
+
+def test_a_parser_that_needs_a_transformer_says_so(host, stanza_stand_ins, folder):
+    package = dict.fromkeys(PROCESSORS, "odtb_nocharlm") | {"depparse": "odtb_muril-large-cased"}
+    entry = {kind: {name: {"md5": "0"}} for kind, name in package.items()}
+    with_entry(host, stanza_stand_ins, "or", entry | {"packages": {"default_fast": package}})
+    with pytest.raises(UnavailableError, match="transformer muril-large-cased"):
+        load_parser("stanza@or")
+    assert host.asked == [INDEX]
+
+    # As stanza.download leaves them: the files of the index, without the transformer.
+    for kind, name in package.items():
+        (folder / "or" / kind).mkdir(parents=True)
+        (folder / "or" / kind / f"{name}.pt").touch()
+    (folder / "resources.json").write_bytes(host.files[INDEX])
+    with pytest.raises(UnavailableError, match="transformer muril-large-cased"):
+        load_parser("stanza@or")

@@ -44,7 +44,10 @@ def test_blank_texts_do_not_shift_their_neighbours(parser):
     assert parser.parse([]) == []
     assert parse(parser, " ") == [Sentence(" ")]
     parsed = parse(parser, "", "Good tea", "\n\n", "\xa0 Bad cake")
-    assert [each.words for each in parsed] == [[], ["Good", "tea"], [], ["Bad", "cake"]]
+    assert ["".join(each.words) for each in parsed] == ["", "Goodtea", "", "Badcake"]
+    assert [each.words for each in parsed[1::2]] == [
+        parse(parser, each.text)[0].words for each in parsed[1::2]
+    ]
 
 
 def test_given_boundaries_and_everything_but_the_tokens_are_kept(parser):

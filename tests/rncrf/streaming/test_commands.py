@@ -80,9 +80,9 @@ def test_a_model_of_given_trees_says_how_many_sentences_had_none(model, reviews,
     assert "Warning" not in run("tag", TEST, "--model", folder).stderr
 
 
-def test_parse_writes_conllu_with_ids_unique_across_chunks(reviews, shared_data):
+def test_parse_writes_conllu_with_ids_unique_across_chunks(reviews, stanza_stand_ins):
     reviews.write_text("".join(f"The tea was hot on day {day}\n" for day in range(20)))
-    result = run("parse", reviews, "--parser", f"stanza:{shared_data / 'stanza-tiny'}")
+    result = run("parse", reviews, "--parser", f"stanza:{stanza_stand_ins}")
     parsed = conllu.parse(result.stdout)
     assert [each.metadata["text"] for each in parsed] == reviews.read_text().splitlines()
     assert len({each.metadata["sent_id"] for each in parsed}) == 20
