@@ -173,6 +173,7 @@ def _writing(project: Project, options: ExportOptions) -> WriteOptions:
         filled=options.fill,
         seed=options.seed,
         language=project.settings.language,
+        parser=project.parser,
     )
 
 

@@ -151,7 +151,7 @@ def _gather(
         material = Material(connection, project, LABELS, progress, left_out)
         report.warn(WITHHELD, count=material.withheld)
         train, test = list(material.labelled("train")), list(material.labelled("test"))
-        writing = WriteOptions(language=project.settings.language)
+        writing = WriteOptions(language=project.settings.language, parser=project.parser)
         splits = Splits(
             lambda: train, lambda: test, writing, released_splits(workspace, project_id)
         )

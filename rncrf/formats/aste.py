@@ -1,4 +1,4 @@
-"""ASTE triplets: `words####[([aspect indices], [opinion indices], 'POS')]`, with -1 for none."""
+"""ASTE triplets: `words####[([aspect indices], [opinion indices], 'POS')]`."""
 
 import json
 import re
@@ -33,7 +33,11 @@ V1_TAGS: Final = re.compile(r"=(?:O|T+-\w+) *####\S+=(?:O|S+)(?!\S)")
 """Where the first version's tags for aspects end, and those for opinions begin."""
 UNLINKED_SENTENCES: Final = "Sentences with no link between an opinion and an aspect were left out"
 WORDLESS_QUADS: Final = "Quads whose span lost its only token to another span were left out"
-MADE_NEUTRAL: Final = "Links with no polarity, or a conflicting one, were written as NEU"
+MADE_NEUTRAL: Final = "Links with no polarity were written as NEU"
+IMPLICIT_TRIPLETS: Final = "Triplets with an implicit end were left out, since loaders misread them"
+NO_TUPLES: Final = "Sentences with no triplet or quad were left out, since loaders fail on them"
+CONFLICTING: Final = "Sentences with a conflicting polarity were left out, as the format has none"
+HAS_SEPARATOR: Final = f"Sentences that hold {SEPARATOR} were left out, since loaders split at it"
 
 PREDICTED: Final = " # predicted"
 """A Python comment, which the `eval` of ASTE's usual readers passes over."""
@@ -125,26 +129,53 @@ def _raw_labels(quads: Sequence[RawQuad], predicted: bool) -> RawLabels:
 
 
 def _end(tokens: Sequence[Token], indices: list[int], name: str) -> RawSpan | None:
-    """Return the words from the first index to the last: some copies list only those two."""
+    """Return the words from the first index to the last: some copies list only those two.
+
+    DMASTE gives an implicit end as -1.
+    """
     first, last = min(indices), max(indices)
     return None if first == last == -1 else over_tokens(tokens, first, last, name)
 
 
 def write(sentence: Sentence, number: int, target: Target) -> str:
+    """Write only what the usual loaders take: they read -1 as the last word."""
     labels, report, place = sentence.labels, target.report, place_of(sentence, number)
     if "links" not in labels.parts:
         report.warn(UNLINKED_SENTENCES, place)
         return ""
-    quads = labels.quads
-    warn_of_spans_in_no_quad(sentence, quads, number, target)
-    words, ranged = word_ranges(sentence, quads, number, target)
+    if has_conflict(sentence, number, target):
+        return ""
+    warn_of_spans_in_no_quad(sentence, labels.quads, number, target)
+    words, ranged = word_ranges(sentence, labels.quads, number, target)
     triplets = {}
     for quad, aspect, opinion in ranged:
-        sign = _SIGNS.get(quad.polarity)
-        report.warn(MADE_NEUTRAL, place, sign is None)
-        triplets[aspect, opinion, sign] = list(aspect or [-1]), list(opinion or [-1]), sign or "NEU"
-    mark = PREDICTED if target.options.predicted else ""
-    return f"{' '.join(words)}{SEPARATOR}{list(triplets.values())}{mark}\n"
+        if aspect and opinion:
+            sign = _SIGNS.get(quad.polarity)
+            report.warn(MADE_NEUTRAL, place, sign is None)
+            triplets[aspect, opinion, sign] = list(aspect), list(opinion), sign or "NEU"
+        else:
+            report.warn(IMPLICIT_TRIPLETS, place)
+    return line_of_tuples(words, list(triplets.values()), place, target)
+
+
+def has_conflict(sentence: Sentence, number: int, target: Target) -> bool:
+    """Count such a sentence as left out: with only its other tuples, it would be wrong as gold."""
+    found = any(quad.polarity == "conflict" for quad in sentence.labels.quads)
+    target.report.warn(CONFLICTING, place_of(sentence, number), found)
+    return found
+
+
+def line_of_tuples(
+    words: Sequence[str], tuples: Sequence[object], place: str, target: Target
+) -> str:
+    """Return the line, or nothing where the usual loaders would fail on it."""
+    text, written = " ".join(words), str(tuples)
+    if not tuples or SEPARATOR in text or SEPARATOR in written:
+        target.report.warn(HAS_SEPARATOR if tuples else NO_TUPLES, place)
+        return ""
+    gap = " " if text.endswith("#") else ""
+    ending = PREDICTED if target.options.predicted else ""
+    return f"{text}{gap}{SEPARATOR}{written}{ending}\n"
 
 
 def word_ranges(

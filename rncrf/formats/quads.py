@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 from rncrf.errors import RncrfError
-from rncrf.formats.aste import PREDICTED, SEPARATOR, split_line, word_ranges
+from rncrf.formats.aste import (
+    PREDICTED,
+    SEPARATOR,
+    has_conflict,
+    line_of_tuples,
+    split_line,
+    word_ranges,
+)
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.records.reading import record_rows
 from rncrf.formats.rows import fields
@@ -20,7 +27,7 @@ from rncrf.formats.rows.raw import (
     over_tokens,
 )
 from rncrf.formats.target import Target, place_of, warn_of_spans_in_no_quad
-from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Quad
+from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Quad
 from rncrf.text.sentences import Sentence, Token
 
 ACOS_QUAD: Final = re.compile(
@@ -29,10 +36,11 @@ ACOS_QUAD: Final = re.compile(
 INCOMPLETE: Final = (
     "Sentences that lack links, a category or a polarity were left out, since the format needs all"
 )
-CONFLICT_AS_NEUTRAL: Final = "Conflicting polarities were written as neutral"
 SPACES_IN_CATEGORY: Final = "Spaces in categories were written as _"
 
 _ACOS_POLARITIES: Final = ("negative", "neutral", "positive")
+_FORMULA: Final = re.compile(r"'*(?:[=＝]|[+\-@＋－＠].*[(|])")
+"""What a spreadsheet would run. A mere dash stays as it is, since trainers read the first word."""
 _NULL: Final = "NULL"
 
 
@@ -62,6 +70,7 @@ def read_acos(source: InputFile) -> Iterator[Row]:
         if line.strip():
             text, *cells = line.split("\t")
             cells = [cell.strip() for cell in cells if cell.strip()]
+            text = text[1:] if text.startswith("'") and _FORMULA.match(text) else text
             tokens = between_spaces(text)
             quads, fault = [], None
             try:
@@ -92,12 +101,16 @@ def write_asqp(sentence: Sentence, number: int, target: Target) -> str:
     if (quads := _whole_quads(sentence, number, target)) is None:
         return ""
 
-    def term(end: Extent | None) -> str:
-        return " ".join(sentence.text[end[0] : end[1]].split()) if end else _NULL
+    words, ranged = word_ranges(sentence, quads, number, target)
 
-    tuples = [[term(q.aspect), q.category, q.polarity, term(q.opinion)] for q in quads]
-    mark = PREDICTED if target.options.predicted else ""
-    return f"{' '.join(sentence.text.split())}{SEPARATOR}{tuples}{mark}\n"
+    def term(end: range | None) -> str:
+        return " ".join(words[end.start : end.stop]) if end else _NULL
+
+    tuples = [
+        [term(aspect), quad.category, quad.polarity, term(opinion)]
+        for quad, aspect, opinion in ranged
+    ]
+    return line_of_tuples(words, tuples, place_of(sentence, number), target)
 
 
 def write_acos(sentence: Sentence, number: int, target: Target) -> str:
@@ -107,14 +120,13 @@ def write_acos(sentence: Sentence, number: int, target: Target) -> str:
         target.report.warn(INCOMPLETE, place, quads is not None)
         return ""
     words, ranged = word_ranges(sentence, quads, number, target)
-    cells = [" ".join(words)]
+    text = " ".join(words)
+    cells = [f"'{text}" if _FORMULA.match(text) else text]
     for quad, *ends in ranged:
         aspect, opinion = (f"{end.start},{end.stop}" if end else "-1,-1" for end in ends)
         category = "_".join((quad.category or "").split())
         target.report.warn(SPACES_IN_CATEGORY, place, category != quad.category)
-        known = quad.polarity if quad.polarity in _ACOS_POLARITIES else None
-        target.report.warn(CONFLICT_AS_NEUTRAL, place, known is None)
-        polarity = _ACOS_POLARITIES.index(known or "neutral")
+        polarity = _ACOS_POLARITIES.index(quad.polarity)
         cells.append(
             f"{aspect} {category} {polarity} {opinion}{' predicted' * target.options.predicted}"
         )
@@ -128,6 +140,8 @@ def _whole_quads(sentence: Sentence, number: int, target: Target) -> Sequence[Qu
     is_whole = all(quad.category and quad.polarity for quad in quads)
     if not is_whole or (labels.spans and "links" not in labels.parts) or len(labels.covers) < 2:
         target.report.warn(INCOMPLETE, place_of(sentence, number))
+        return None
+    if has_conflict(sentence, number, target):
         return None
     warn_of_spans_in_no_quad(sentence, quads, number, target)
     return quads

@@ -34,6 +34,8 @@ class WriteOptions:
     test_share: float = 0.1
     """A bundle's test split, where it is given no test sentences."""
     language: str = ENGLISH
+    parser: str | None = None
+    """Whose trees the sentences have, for CoNLL-U to say."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,9 @@ def parse_file(
     """Write each sentence with the named parser's tree, and with any labels that it has."""
     with open_runner(scheduler, progress) as runner:
         work = partial(
-            _parse_chunk, parser, WriteOptions(language=stream.options.language or ENGLISH)
+            _parse_chunk,
+            parser,
+            WriteOptions(language=stream.options.language or ENGLISH, parser=parser),
         )
         return run_stream(stream, work, {"the parser": parser}, runner, progress)
 

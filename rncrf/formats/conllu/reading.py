@@ -25,6 +25,9 @@ TEXT_REBUILT: Final = (
 WORDS_MERGED: Final = "Multi-word tokens that their words do not spell were kept as one token"
 NAMED_ENTITIES: Final = 'Named entities in "ner" were not read as labels'
 
+OWN_POS, OWN_HEAD, OWN_RELATION = "ParserPos", "ParserHead", "ParserRel"
+"""In MISC: what a parser said, where Universal Dependencies do not allow it in the columns."""
+
 _COLUMNS: Final = 10
 _TAG: Final = re.compile(
     r"(?:^|\|)(?:(?:NE|NER|name|Tag|BIO|Label)=([^|]+)|([BIESLU]-[^|=]+|O)(?=\||$))", re.IGNORECASE
@@ -90,6 +93,10 @@ def _parse(
             cause = f"expected {_COLUMNS} columns with tabs between them, but found {quoted(line)}"
             raise source.refusal(f"line {number}", cause)
         id, form, _, pos, fine_pos, _, head, relation, _, misc = cells
+        if "Parser" in misc:
+            own = dict(entry.partition("=")[::2] for entry in misc.split("|"))
+            pos, head = own.get(OWN_POS, pos), own.get(OWN_HEAD, head)
+            relation = own.get(OWN_RELATION, relation)
         index = len(words)
         if "." in id:
             continue  # An empty node has no text, and no part in the basic tree.
@@ -276,7 +283,9 @@ def _annotation(
             raise RncrfError(f"word {opinion + 1} is about word {word}, where no span starts")
         links.append(RawLink(aspect[:2], spans[opinion][:2], polarity))
     covers = comments["covers"].split() if "covers" in comments else None
-    return RawLabels(list(spans.values()), links, covers, comments.get("predicted") == "true")
+    return RawLabels(
+        list(spans.values()), links, covers, fields.means_predicted(comments.get("predicted"))
+    )
 
 
 @lru_cache(maxsize=1024)

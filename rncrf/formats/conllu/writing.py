@@ -5,17 +5,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
+from rncrf.formats.conllu.reading import OWN_HEAD, OWN_POS, OWN_RELATION
 from rncrf.formats.jsonl import columns_json, json_line, one_line
 from rncrf.formats.rows.raw import id_or_stand_in
 from rncrf.formats.rows.tag_schemes import PAPER_TAGS
 from rncrf.formats.target import Target, covered, place_of, token_ranges, tokens_of
 from rncrf.text.languages import ENGLISH
-from rncrf.text.sentences import Sentence, Token
+from rncrf.text.sentences import NO_HEAD, Sentence, Token
 from rncrf.text.tags import TAGS
 
 RESPACED: Final = "Ids had their line breaks and outer spaces removed"
 
 _ODD_SPACE: Final = re.compile(r"[^\S ]")
+_UNIVERSAL_TAGS: Final = frozenset(
+    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"}
+    | {"PUNCT", "SCONJ", "SYM", "VERB", "X"}
+)
+_UNIVERSAL_RELATION: Final = re.compile(
+    "(?:acl|advcl|advmod|amod|appos|aux|case|cc|ccomp|clf|compound|conj|cop|csubj|dep|det"
+    "|discourse|dislocated|expl|fixed|flat|goeswith|iobj|list|mark|nmod|nsubj|nummod|obj|obl"
+    "|orphan|parataxis|punct|reparandum|vocative|xcomp)(?::[a-z]+)?"
+)
 _TAG_ENTRIES: Final = tuple(f"NE={tag}" for tag in TAGS)
 _PAPER_ENTRIES: Final = tuple(f"NE={tag}" for tag in PAPER_TAGS)
 
@@ -28,26 +38,52 @@ def write(sentence: Sentence, number: int, target: Target) -> str:
     # Most texts have no white space that would end a column or a line.
     plain = text if text.isprintable() else _ODD_SPACE.sub(" ", text)
     lines: list[str] = []
-    previous_end = -1
+    previous_end, root = -1, 0
     for id, ((start, end, pos, head, relation), entry) in enumerate(
         zip(tokens, misc, strict=True), start=1
     ):
         if start == previous_end:
             last = lines[-1]
-            lines[-1] = f"{last[:-1]}SpaceAfter=No" if last[-1] == "_" else f"{last}|SpaceAfter=No"
+            lines[-1] = (
+                f"{last[:-1]}SpaceAfter=No" if last[-2:] == "\t_" else f"{last}|SpaceAfter=No"
+            )
         word = plain[start:end]
         if " " in word:
             word = " ".join(word.split())
-        lines.append(f"{id}\t{word or '_'}{_middle_columns(pos, head, relation)}{entry}")
+        columns, own = _middle_columns(pos, head, relation, root if head == NO_HEAD else 0)
+        if head == NO_HEAD and relation:
+            root = root or id
+        if own:
+            entry = own if entry == "_" else f"{entry}|{own}"
+        lines.append(f"{id}\t{word or '_'}{columns}{entry}")
         previous_end = end
     return _comments(sentence, number, target) + "\n".join(lines) + "\n\n"
 
 
 @lru_cache(maxsize=1 << 14)
-def _middle_columns(pos: str, head: int, relation: str) -> str:
-    """Return all that stands between FORM and MISC."""
-    tree = f"{head + 1}\t{relation}" if relation else "_\t_"
-    return f"\t_\t{pos or '_'}\t_\t_\t{tree}\t_\t"
+def _middle_columns(pos: str, head: int, relation: str, earlier_root: int) -> tuple[str, str]:
+    """Return all that stands between FORM and MISC, and the entries that it adds to MISC.
+
+    The columns hold only what Universal Dependencies allow: their names, and a single root.
+    Whatever the parser said otherwise goes into MISC, from where our reader takes it back.
+    """
+    own = []
+    if pos and pos not in _UNIVERSAL_TAGS:
+        own.append(f"{OWN_POS}={pos}")
+        pos = "X"
+    if not relation:
+        return f"\t_\t{pos or '_'}\t_\t_\t_\t_\t_\t", "|".join(own)
+    written_head, written = head + 1, relation
+    if head == NO_HEAD and earlier_root:
+        own.append(f"{OWN_HEAD}=0")
+        written_head, written = earlier_root, "parataxis"
+    elif head == NO_HEAD:
+        written = "root"
+    elif not _UNIVERSAL_RELATION.fullmatch(relation):
+        written = "dep"
+    if written != relation:
+        own.append(f"{OWN_RELATION}={relation}")
+    return f"\t_\t{pos or '_'}\t_\t_\t{written_head}\t{written}\t_\t", "|".join(own)
 
 
 def _comments(sentence: Sentence, number: int, target: Target) -> str:
@@ -62,6 +98,10 @@ def _comments(sentence: Sentence, number: int, target: Target) -> str:
         lines += f"# position = {sentence.position}\n"
     if target.options.language != ENGLISH:
         lines += f"# language = {target.options.language}\n"
+    parser = target.options.parser
+    # Trees that came with their sentences are whoever's made that file.
+    if parser and not parser.startswith("conllu") and sentence.has_tree:
+        lines += f"# parser = {_on_one_line(parser)}\n"
     text = _on_one_line(sentence.text)
     lines += f"# text = {text}\n"
     if text != sentence.text:

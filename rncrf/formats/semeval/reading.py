@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
-from typing import BinaryIO, Final
+from typing import Any, BinaryIO, Final
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers import expat
 
@@ -28,6 +28,7 @@ from rncrf.formats.rows.raw import (
 from rncrf.text.labels import ASPECT, LABELS, OPINION, PARTS, Extent, Label, Part
 
 NULL: Final = "NULL"
+PREDICTED_COMMENT: Final = " predicted "
 REVIEW_LEVEL: Final = "Categories given to a whole review, and to no sentence, were left out"
 
 _OPINION_PHRASE: Final = "opinion_phrase"
@@ -72,6 +73,20 @@ def read(source: InputFile) -> Iterator[Row]:
         raise source.refusal(None, "this is not SemEval XML: it has no <sentence> element")
 
 
+class _Builder(TreeBuilder):
+    """Turns our comment on a predicted sentence into the attribute that the 2014 format has."""
+
+    _opened: Element | None = None
+
+    def start(self, tag: Any, attributes: Any, /) -> Element:
+        self._opened = super().start(tag, attributes)
+        return self._opened
+
+    def comment(self, text: str | None, /) -> Any:
+        if text == PREDICTED_COMMENT and self._opened is not None:
+            self._opened.set("predicted", "true")
+
+
 class _Rationed:
     """Gives the parser only so many bytes for one sentence, since it holds them all in memory."""
 
@@ -94,7 +109,7 @@ def _events(source: InputFile) -> Iterator[tuple[str, Element]]:
         encoding = codecs.lookup(source.options.encoding).name
         # Unless the user names an encoding, XML declares its own.
         parser = DefusedXMLParser(
-            target=TreeBuilder(), encoding=None if encoding.startswith(UTF_8) else encoding
+            target=_Builder(), encoding=None if encoding.startswith(UTF_8) else encoding
         )
         with source.open() as file:
             rationed = _Rationed(file, source)

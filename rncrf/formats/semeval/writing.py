@@ -8,7 +8,7 @@ from typing import Final
 
 from rncrf.formats.jsonl import columns_json
 from rncrf.formats.rows.raw import CATEGORIES, id_or_stand_in
-from rncrf.formats.semeval.reading import NULL
+from rncrf.formats.semeval.reading import NULL, PREDICTED_COMMENT
 from rncrf.formats.target import Target, covered, place_of, says_more_than_links
 from rncrf.text.labels import ASPECT, OPINION, PARTS, Label, Labels, Link, Quad, Span, combined
 from rncrf.text.sentences import Sentence
@@ -66,9 +66,10 @@ def write_2016(sentence: Sentence, number: int, target: Target) -> str:
     target.report.warn(NO_CATEGORY, place, sum(not quad.category for quad in quads))
     opinions = dict.fromkeys(_opinion(sentence.text, replace(quad, opinion=None)) for quad in quads)
     opening = _attribute("id", id_or_stand_in(sentence.id, number))
-    opening += _attribute("predicted", "true" if target.options.predicted else None)
+    # The schema allows no further attribute.
+    comment = f"<!--{PREDICTED_COMMENT}-->" if target.options.predicted else ""
     written = (
-        f"    <sentence{opening}>\n        <text>{_escaped(sentence.text)}</text>\n"
+        f"    <sentence{opening}>{comment}\n        <text>{_escaped(sentence.text)}</text>\n"
         f"{_group('Opinions', 'Opinion', [*opinions])}    </sentence>\n"
     )
     return _legal(written, sentence, number, target)

@@ -57,10 +57,11 @@ def test_aste_keeps_the_words_their_links_and_each_links_polarity(read):
 
     sentences = [s for s in random_sentences(5, 300, fully_labelled=True) if s.labels.links]
     back = read("out.txt", written(sentences, "aste"))
+    sentences = [s for s in sentences if all(q.polarity != "conflict" for q in s.labels.quads)]
     assert [*map(kept, back)] == [*map(kept, sentences)]
     for before, after in zip(sentences, back, strict=True):
         for old, new in zip(before.labels.links, after.labels.links, strict=True):
-            assert old.polarity in (new.polarity, None, "conflict")
+            assert old.polarity in (new.polarity, None)
 
 
 @pytest.mark.parametrize("format", ["jsonl", "semeval"])
@@ -95,12 +96,15 @@ def test_each_quad_format_keeps_its_parts_of_every_quad(read, format):
                 quad.polarity,
             )
             for quad in sentence.labels.quads
+            if quad.is_link or format != "aste"
         }
 
     sentences = with_quads(random_sentences(10, 200, fully_labelled=True))
     back = read(f"out{WRITE_FORMATS[format].suffix}", written(sentences, format))
     tokens = format != "semeval16"
-    assert [kept(s, tokens) for s in back] == [kept(s, tokens) for s in sentences]
+    assert [kept(s, tokens) for s in back] == [
+        quads for s in sentences if (quads := kept(s, tokens)) or format != "aste"
+    ]
 
 
 @pytest.mark.parametrize("format", ["table", "table-parquet"])

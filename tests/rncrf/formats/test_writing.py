@@ -1,9 +1,12 @@
 """What the writers promise, checked with other people's readers where there are any."""
 
+import ast
 import csv
 import io
 import json
 import random
+import subprocess
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -84,7 +87,7 @@ def test_spans_that_share_tokens_still_give_a_valid_file(read, format):
         ends = [len(sentence.text[:end].rstrip()) for end in [*starts[1:], None]]
         sentences.append(replace(sentence, tokens=tuple(map(Token, starts, ends))))
     back = read("a.txt", written(sentences, format), format=format)
-    assert len(back) > 50
+    assert len(back) > 30
     for sentence in back:
         check_labels(sentence.text, sentence.labels)
 
@@ -191,11 +194,11 @@ QUADS = Sentence(
 @pytest.mark.parametrize(
     ("format", "line"),
     [
-        ("aste", "Hot tea , but so dear####[([1], [0], 'POS'), ([-1], [5], 'NEG')]"),
+        ("aste", "Hot tea , but so dear####[([1], [0], 'POS')]"),
         ("acos", "Hot tea , but so dear\t1,2 DRINKS#QUALITY 2 0,1\t-1,-1 drinks_prices 0 5,6"),
         (
             "asqp",
-            "Hot tea, but so dear####[['tea', 'DRINKS#QUALITY', 'positive', 'Hot'], "
+            "Hot tea , but so dear####[['tea', 'DRINKS#QUALITY', 'positive', 'Hot'], "
             "['NULL', 'drinks prices', 'negative', 'dear']]",
         ),
     ],
@@ -246,3 +249,62 @@ def test_hugging_face_datasets_opens_token_lists_with_named_tags(
         tags = loaded.features["ner_tags"].feature.int2str(tags)
     assert loaded[0]["tokens"] == ["Very", "hot", "pizza", "pasta", "."]
     assert tags == ["B-OPINION", "I-OPINION", "B-ASPECT", "B-ASPECT", "O"]
+
+
+def with_quad(text, *quad):
+    return Sentence(
+        text, labels=Labels.from_quads([Quad(*quad)] if quad else [], (), BOTH, ["links"])
+    )
+
+
+@pytest.mark.parametrize("format", ["aste", "asqp"])
+def test_every_line_suits_the_usual_loaders_and_the_rest_is_counted(report, format):
+    said = (4, 8), (0, 3), "food"
+    sentences = [
+        with_quad("Hot soup, isn't it? #", *said, "positive"),
+        with_quad("We left."),
+        with_quad("Hot soup", *said, "conflict"),
+        with_quad("Hot soup", None, *said[1:], "negative"),
+    ]
+    lines = written(sentences, format, report).decode().splitlines()
+    assert len(lines) + report.counts[aste.NO_TUPLES] + report.counts[aste.CONFLICTING] == 4
+    assert len(lines) == {"aste": 1, "asqp": 2}[format]
+    # As those loaders read a line.
+    text, tuples = lines[0].split("####")
+    assert text.split() == ["Hot", "soup", ",", "is", "n't", "it", "?", "#"]
+    assert (
+        ast.literal_eval(tuples)
+        == {
+            "aste": [([1], [0], "POS")],
+            "asqp": [["soup", "food", "positive", "Hot"]],
+        }[format]
+    )
+
+
+def test_an_acos_line_is_no_formula_and_comes_back_as_it_was(read):
+    texts = ["= 1 + 1", "- cmd | x", "- nice"]
+    content = written([with_quad(text, None, None, "food", "positive") for text in texts], "acos")
+    assert [line[:1] for line in content.splitlines()] == [b"'", b"'", b"-"]
+    assert [sentence.text for sentence in read("a.tsv", content)] == texts
+
+
+def test_semeval_2016_predictions_have_only_the_published_attributes():
+    root = ElementTree.fromstring(written([QUADS], "semeval16", predicted=True))
+    assert [[*sentence.attrib] for sentence in root.iter("sentence")] == [["id"]]
+
+
+def test_another_scheme_of_trees_is_valid_conllu_and_comes_back(read, save):
+    tokens = (
+        Token(0, 3, "NOUN", -1, "root"),
+        Token(4, 8, "IN", 0, "prep"),
+        Token(9, 13, "NOUN", 1, "pobj"),
+        Token(13, 14, "PUNCT", 0, "punct"),
+        Token(15, 18, "INTJ", -1, "root"),
+    )
+    sentence = Sentence("Tea with milk. Yum", "1", tokens)
+    content = written([sentence], "conllu", parser="spacy:en_core_web_md")
+    assert read("a.conllu", content) == [sentence]
+    assert conllu.parse(content.decode())[0].metadata["parser"] == "spacy:en_core_web_md"
+    validate = [sys.executable, "-m", "udtools.cli", "--lang", "en", "--level", "2"]
+    result = subprocess.run([*validate, save("a.conllu", content)], capture_output=True, text=True)
+    assert "PASSED" in result.stderr, result.stderr
