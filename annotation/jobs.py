@@ -1,17 +1,18 @@
 """Asking the worker for something, and following it."""
 
-from collections.abc import Mapping
-from typing import Any, Final
-
-import orjson
+from typing import TYPE_CHECKING, Any, Final
 
 from annotation.accounts.roles import require_researcher
+from annotation.job_arguments import as_json
 from annotation.job_kinds import JOB_KINDS
 from annotation.workspace import Workspace
 from db import deletions, jobs, projects
 from db.engine.database import Connection
 from db.jobs import NO_PROJECT
 from db.records import Job, JobState, Person
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 IMPORTING: Final = ("import", "start")
 """The kinds of job whose files are taken back if they do not finish."""
@@ -24,21 +25,21 @@ def request(
     project_id: int,
     actor: Person | None,
     kind: str,
-    arguments: Mapping[str, Any] | None = None,
+    arguments: "DataclassInstance | None" = None,
 ) -> Job:
     """Queue a job, unless the very same one is already waiting. Its project may be `NO_PROJECT`."""
     require_researcher(workspace, actor)
     if kind not in JOB_KINDS:
         raise ValueError(f"unknown job kind {kind!r}")
-    arguments = orjson.loads(orjson.dumps(dict(arguments or {})))
+    stored = as_json(arguments or {})
     with workspace.database.write() as connection:
         if project_id != NO_PROJECT:
             projects.get(connection, project_id)
         for job in jobs.in_state(connection, "queued"):
-            same = (job.project_id, job.kind, job.arguments) == (project_id, kind, arguments)
+            same = (job.project_id, job.kind, job.arguments) == (project_id, kind, stored)
             if same and not job.cancel_requested:
                 return job
-        return jobs.add(connection, project_id, kind, arguments, workspace.clock())
+        return jobs.add(connection, project_id, kind, stored, workspace.clock())
 
 
 def cancel(workspace: Workspace, actor: Person | None, job_id: int) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from annotation.current_labels.upgrading import complete_old_fixes
 from db.backups.backup import copy_database
 from db.engine.database import DamagedError
 from db.migrations.upgrading import open_database, workspace_uid
@@ -54,7 +55,9 @@ class Workspace:
             ) from error
         self.check_database_is_there()
         self.database = open_database(
-            path, lambda: copy_database(path, self.backup_path("before-migration"), checked=False)
+            path,
+            lambda: copy_database(path, self.backup_path("before-migration"), checked=False),
+            complete_old_fixes,
         )
         with self.database.read() as connection:
             self.uid = workspace_uid(connection)
@@ -126,5 +129,5 @@ def _keep_private(folder: Path) -> None:
 def _create_database(path: Path) -> None:
     """It appears whole, so an empty file is always damage, never a database in the making."""
     with written_whole(path) as partial:
-        open_database(partial, lambda: None).close()
+        open_database(partial, lambda: None, complete_old_fixes).close()
         make_private(partial)

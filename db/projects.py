@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from db.engine.bulk import delete_some
@@ -13,8 +14,7 @@ from db.schema.projects import projects
 from db.schema.sentences import sentences
 from rncrf.errors import RncrfError
 
-GUIDELINES_EDITION = 2
-"""A new project's. Older ones keep the default guidelines that they began with."""
+_SETTINGS = TypeAdapter(ProjectSettings)
 _LIVE = select(projects).where(~projects.c.deleted)
 _BY_ID = _LIVE.where(projects.c.id == bindparam("id"))
 _LISTED = _LIVE.order_by(projects.c.id)
@@ -38,7 +38,7 @@ def listed(connection: Connection) -> list[Project]:
 
 
 def add(connection: Connection, name: str, now: float, start_from: str | None = None) -> Project:
-    settings = {"start_from": start_from, "guidelines_edition": GUIDELINES_EDITION}
+    settings = {"start_from": start_from}
     new = insert(projects).values(name=name, settings=settings, created_at=now)
     return _project(connection.execute(new.returning(projects)).one())
 
@@ -54,7 +54,11 @@ def store_settings(connection: Connection, project_id: int, settings: ProjectSet
         or project.settings.categories != settings.categories
     ):
         rankings.outdate(connection, project.ranking_id)
-    _set(connection, project_id, settings=asdict(settings))
+    _set(connection, project_id, settings=settings_as_json(settings))
+
+
+def settings_as_json(settings: ProjectSettings) -> dict[str, Any]:
+    return {**asdict(settings), "parts": sorted(settings.parts)}
 
 
 def change_base(connection: Connection, project: Project, start_from: str) -> None:
@@ -161,5 +165,8 @@ def _set(connection: Connection, project_id: int, **values: object) -> None:
 
 
 def _project(row: Row[Any]) -> Project:
-    settings, resets = ProjectSettings(**row.settings), tuple(Reset(**one) for one in row.resets)
+    settings, resets = (
+        _SETTINGS.validate_python(row.settings),
+        tuple(Reset(**one) for one in row.resets),
+    )
     return Project(**{**row._asdict(), "settings": settings, "resets": resets})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, NamedTuple, get_args
 
-from rncrf.text.labels import Label, Labels, Part, Quad, Span, in_text_order
+from rncrf.text.labels import PARTS, Label, Labels, Part, Quad, Span, in_text_order
 from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import Sentence
 
@@ -15,6 +15,13 @@ JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 ProjectTask = Literal["terms", "triplets", "quads"]
 
 TASKS: Final[tuple[ProjectTask, ...]] = get_args(ProjectTask)
+PARTS_OF_TASK: Final[Mapping[ProjectTask, frozenset[Part]]] = {
+    "terms": frozenset(),
+    "triplets": frozenset({"links", "polarities"}),
+    "quads": frozenset(PARTS),
+}
+PART_SWITCHES: Final[Mapping[str, Part]] = {"polarity": "polarities", "pairs": "links"}
+"""The options with which a project of terms asks for one part more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +54,11 @@ class ProjectSettings:
     """How many newly labelled sentences start a retrain; 0 for never."""
     overlap_share: float = 0.0
     overlap_annotators: int = 2
-    polarity: bool = False
-    pairs: bool = False
+    parts: frozenset[Part] = frozenset()
+    """What people are asked for beyond spans."""
     guidelines: str | None = None
-    guidelines_edition: int = 1
-    """Which default guidelines apply. Projects from format 1 have the first."""
     start_from: str | None = None
     suggestions_from: int | None = None
-    task: ProjectTask = "terms"
-    """Triplets and quads have both `polarity` and `pairs`; terms may have one of them."""
     categories: tuple[Category, ...] = ()
     whole_reviews: bool = False
     """Whether the queue finishes a review before it goes on to the next."""
@@ -70,24 +73,10 @@ class ProjectSettings:
     final_model: int | None = None
     """The version that tags and exports, in place of the active one."""
 
-    def __post_init__(self) -> None:
-        # Stored settings are JSON, and those from before there were tasks have only the switches.
-        object.__setattr__(self, "categories", tuple(map(_category, self.categories)))
-        if self.task != "terms":
-            object.__setattr__(self, "polarity", True)
-            object.__setattr__(self, "pairs", True)
-        elif self.polarity and self.pairs:
-            object.__setattr__(self, "task", "triplets")
-
     @property
-    def parts(self) -> frozenset[Part]:
-        """What people are asked for beyond spans."""
-        asked: dict[Part, bool] = {
-            "links": self.pairs,
-            "polarities": self.polarity,
-            "categories": self.task == "quads",
-        }
-        return frozenset(part for part in asked if asked[part])
+    def task(self) -> ProjectTask:
+        """The fullest task whose parts are all asked for."""
+        return next(task for task in reversed(TASKS) if PARTS_OF_TASK[task] <= self.parts)
 
     @property
     def renamed(self) -> dict[str, str]:
@@ -95,18 +84,15 @@ class ProjectSettings:
         return {old: one.name for one in self.categories for old in one.former_names}
 
     def changed(self, **changes: Any) -> "ProjectSettings":
-        """Like `replace`, but choosing terms turns both switches off, and either off is terms."""
-        if changes.get("task") == "terms" and self.task != "terms":
-            changes = {"polarity": False, "pairs": False, **changes}
-        elif False in (changes.get("polarity"), changes.get("pairs")):
-            changes = {"task": "terms", **changes}
-        return replace(self, **changes)
-
-
-def _category(stored: Category | Mapping[str, Any]) -> Category:
-    if isinstance(stored, Category):
-        return stored
-    return Category(stored["name"], stored["description"], tuple(stored["former_names"]))
+        """Like `replace`, but `parts` may also be changed as a `task`, or by `PART_SWITCHES`."""
+        parts = changes.pop("parts", self.parts)
+        if (task := changes.pop("task", self.task)) != self.task:
+            parts = PARTS_OF_TASK[task]
+        for switch, part in PART_SWITCHES.items():
+            if switch in changes:
+                # Categories are asked for only together with both of the others.
+                parts = parts | {part} if changes.pop(switch) else parts - {part, "categories"}
+        return replace(self, parts=parts, **changes)
 
 
 @dataclass(frozen=True, slots=True)

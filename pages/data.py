@@ -5,6 +5,7 @@ import streamlit as st
 from annotation import jobs
 from annotation.importing.erasing import WHAT_STAYS
 from annotation.importing.removal import describe_removal, removed_files
+from annotation.job_arguments import ChosenFile, ParseRequest
 from annotation.notices import parser_notice
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import Status, status
@@ -133,7 +134,7 @@ def _confirm_erasure(project_id: int, file: ImportedFile) -> None:
 
 
 def _request(project_id: int, kind: str, file: ImportedFile) -> None:
-    jobs.request(session.workspace(), project_id, session.actor(), kind, {"file": file.id})
+    jobs.request(session.workspace(), project_id, session.actor(), kind, ChosenFile(file.id))
     st.rerun()
 
 
@@ -154,12 +155,12 @@ def _show_parser(state: Status) -> None:
     if awaits_trees(project):
         st.warning("Some sentences have no tree yet, so they are not in the queue.")
         if st.button("Finish parsing", type="primary"):
-            jobs.request(workspace, project.id, actor, "parse", {"finish": True})
+            jobs.request(workspace, project.id, actor, "parse", ParseRequest(finish=True))
             st.rerun()
     choices = parser_choices(language.code)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = choices.index(parser) if parser in choices else 0
         chosen = st.selectbox("Parser", choices, index, width=280)
         if st.button("Parse again", help="Every label is kept, and the model is trained afresh."):
-            jobs.request(workspace, project.id, actor, "parse", {"parser": chosen})
+            jobs.request(workspace, project.id, actor, "parse", ParseRequest(chosen))
             st.rerun()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from annotation import jobs
+from annotation.job_arguments import TypedSentence
 from annotation.learning import model_versions
 from annotation.learning.bases import base_of
 from annotation.learning.learning_curve import points_of
@@ -131,7 +132,7 @@ def _show_try(project: Project) -> None:
             max_chars=SENTENCE_CHARACTERS,
         )
         if st.form_submit_button("Tag it") and text.strip():
-            asked = jobs.request(workspace, project.id, actor, "try", {"text": text})
+            asked = jobs.request(workspace, project.id, actor, "try", TypedSentence(text))
             st.session_state[remembered] = asked.id
     job = jobs.get(workspace, st.session_state.get(remembered, 0))
     show_job(workspace, actor, job)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from annotation.importing.uploads import use_as_lexicon
-from annotation.labelling.guidelines import default_guidelines, guidelines_of
+from annotation.labelling.guidelines import DEFAULT_GUIDELINES, guidelines_of
 from annotation.projects.catalogue import MOST_ANNOTATORS, change_settings, rename_project, status
 from annotation.projects.deletion import delete_project
 from annotation.wording import counted
@@ -91,7 +91,7 @@ def _show_guidelines(project: Project) -> None:
             height=440,
         )
         if st.form_submit_button("Save the guidelines", type="primary"):
-            is_default = text in ("", default_guidelines(project.settings))
+            is_default = text in ("", DEFAULT_GUIDELINES)
             _save(project, guidelines=None if is_default else text)
 
 

@@ -1,6 +1,6 @@
 """Starting an audit, making it larger, and discarding it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -9,6 +9,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.auditing.filling import predict
 from annotation.auditing.report import read_report
+from annotation.job_arguments import arguments_of
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
@@ -37,11 +38,11 @@ class Draw:
 def request_draw(
     workspace: Workspace, project_id: int, actor: Person | None, size: int, more: bool = False
 ) -> Job:
-    return jobs.request(workspace, project_id, actor, JOB_KIND, asdict(Draw(size, more)))
+    return jobs.request(workspace, project_id, actor, JOB_KIND, Draw(size, more))
 
 
 def run_draw(workspace: Workspace, job: Job, progress: Progress) -> dict[str, int]:
-    drawn = draw(workspace, job.project_id, OPERATOR, Draw(**job.arguments), progress=progress)
+    drawn = draw(workspace, job.project_id, OPERATOR, arguments_of(job, Draw), progress=progress)
     return {"drawn": len(drawn)}
 
 

@@ -1,6 +1,5 @@
 """`rncrf settings`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,8 @@ from annotation.learning.bases import choose_base, find_base, starter_notice
 from annotation.learning.model_versions import choose_final
 from annotation.project_state import LIVE_PRESETS
 from annotation.projects.catalogue import change_settings, get_project
-from db.records import TASKS
+from db.projects import settings_as_json
+from db.records import PART_SWITCHES, TASKS
 from rncrf.active.strategies import STRATEGIES
 from rncrf.formats.lexicon import lexicon_entries
 
@@ -86,4 +86,6 @@ def command(
         if copied:
             choose_base(workspace, project.id, OPERATOR, base)
         warn(filter(None, [starter_notice(get_project(workspace, project.id))]))
-        print_json(asdict(get_project(workspace, project.id).settings))
+        settings = get_project(workspace, project.id).settings
+    switches = {switch: part in settings.parts for switch, part in PART_SWITCHES.items()}
+    print_json({**settings_as_json(settings), "task": settings.task, **switches})

@@ -2,17 +2,23 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Protocol
 
 from annotation.current_labels.quads import resolve_quads
 from annotation.current_labels.spans import resolve_spans
-from annotation.workspace import Workspace
 from db import projects
-from db.engine.database import Connection
+from db.engine.database import Connection, Database
 from db.labels import annotations
 from db.records import Annotation, Project
 from rncrf.text.labels import Labels
 
 REFRESHED_AT_ONCE = 500
+
+
+class HasDatabase(Protocol):
+    """A workspace, which itself needs this package to upgrade its database."""
+
+    database: Database
 
 
 def resolve(history: Iterable[Annotation]) -> Labels:
@@ -59,14 +65,12 @@ def refresh(connection: Connection, project: Project, keys: Collection[int]) -> 
         return
     project = projects.get(connection, project.id)
     histories = annotations.histories(connection, project, keys)
-    for history in histories.values():
-        _give_old_fixes_a_start(connection, history)
     revision = projects.count_label_changes(connection, project.id, len(keys))
     states = [(key, resolve(histories[key]), _count_people(histories[key])) for key in keys]
     annotations.store_current(connection, revision, states)
 
 
-def refresh_stale(workspace: Workspace, project_id: int) -> None:
+def refresh_stale(workspace: HasDatabase, project_id: int) -> None:
     """Refresh the sentences marked stale, in short transactions. Safe to interrupt and repeat."""
     while True:
         with workspace.database.read() as connection:
@@ -82,15 +86,6 @@ def refresh_stale(workspace: Workspace, project_id: int) -> None:
 def _stands_alone(labels: Labels) -> bool:
     """A person's links can lead to given spans, which are not among theirs."""
     return len(labels.covers) == 2 or not labels.links
-
-
-def _give_old_fixes_a_start(connection: Connection, history: list[Annotation]) -> None:
-    """Format 1 did not record what an edit started from. It was whatever counted before it."""
-    for place, one in enumerate(history):
-        if one.kind == "adjudication" and one.reason == "edit" and one.started_from is None:
-            started_from = resolve(history[:place])
-            annotations.store_started_from(connection, one.id, started_from)
-            history[place] = replace(one, started_from=started_from)
 
 
 def _count_people(history: Iterable[Annotation]) -> int:

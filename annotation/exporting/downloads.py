@@ -1,14 +1,12 @@
 """Exports that the worker prepares for the browser."""
 
 import time
-from dataclasses import asdict
 from pathlib import Path
-
-import orjson
 
 from annotation import jobs
 from annotation.accounts.roles import require_researcher
 from annotation.exporting.dataset import ExportOptions, ExportResult, state_of
+from annotation.job_arguments import arguments_of, as_json
 from annotation.workspace import Workspace
 from db.records import Job, Person
 from rncrf.errors import RncrfError
@@ -19,9 +17,8 @@ PATIENCE_SECONDS = 170
 
 def latest_job(workspace: Workspace, project_id: int, options: ExportOptions) -> Job | None:
     """Return the newest job for these very choices."""
-    wanted = orjson.loads(orjson.dumps(asdict(options)))
     found = jobs.recent(workspace, project_id, "export")
-    return next((job for job in found if job.arguments == wanted), None)
+    return next((job for job in found if job.arguments == as_json(options)), None)
 
 
 def prepared(
@@ -39,7 +36,9 @@ def prepared(
 def up_to_date(workspace: Workspace, actor: Person | None, job: Job) -> bytes:
     """Return a prepared export. If the project has changed since, the worker redoes it first."""
     if not prepared(workspace, actor, job):
-        job = jobs.request(workspace, job.project_id, actor, "export", job.arguments)
+        job = jobs.request(
+            workspace, job.project_id, actor, "export", arguments_of(job, ExportOptions)
+        )
         deadline = time.monotonic() + PATIENCE_SECONDS
         while job.pending and time.monotonic() < deadline:
             time.sleep(0.2)

@@ -5,6 +5,7 @@ from typing import Any
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.importing.moving import finish_moves
 from annotation.importing.removal import removed_files
+from annotation.job_arguments import ChosenFile, arguments_of
 from annotation.projects.catalogue import sole_writer
 from annotation.projects.deletion import purge
 from annotation.workspace import Workspace
@@ -41,5 +42,7 @@ def erase_file(
 
 
 def run_erasure(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    summary = erase_file(workspace, job.project_id, OPERATOR, job.arguments["file"], progress)
+    summary = erase_file(
+        workspace, job.project_id, OPERATOR, arguments_of(job, ChosenFile).file, progress
+    )
     return {"summary": summary, "warnings": []}

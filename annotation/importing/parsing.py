@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.job_arguments import ParseRequest, arguments_of
 from annotation.learning.ranking import rank_without_model
 from annotation.notices import with_way_to_parse_again
 from annotation.project_state import NOTHING
@@ -124,16 +125,17 @@ def change_language(
 
 def run_parse(workspace: Workspace, job: Job, progress: Progress) -> None:
     """Finish an import's parse, or parse again: with `parser`, else with the best one available."""
-    if job.arguments.get("finish"):
+    request = arguments_of(job, ParseRequest)
+    if request.finish:
         with sole_writer(workspace, job.project_id, progress):
             if name := get_project(workspace, job.project_id).parser:
                 parse_new(workspace, job.project_id, load_parser(name, progress), progress)
         return
-    if language := job.arguments.get("language"):
+    if language := request.language:
         change_language(workspace, job.project_id, OPERATOR, language, progress)
         return
     language = get_project(workspace, job.project_id).settings.language
-    parser, notice = parser_for_reparse(job.arguments.get("parser"), progress, language)
+    parser, notice = parser_for_reparse(request.parser, progress, language)
     reparse(workspace, job.project_id, OPERATOR, parser, progress, bool(notice))
 
 

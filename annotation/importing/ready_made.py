@@ -1,6 +1,7 @@
 """Ready-made projects: the built-in sample, and SemEval."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from annotation import jobs
@@ -8,6 +9,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.importing.files import FILE_TREES, import_incoming
 from annotation.importing.opening import Incoming
 from annotation.importing.staging import ImportOrigin
+from annotation.job_arguments import arguments_of
 from annotation.projects.catalogue import create_project, unused_name
 from annotation.workspace import Workspace
 from db import projects
@@ -17,6 +19,13 @@ from rncrf.datasets.semeval import CORPORA, fetch, read_corpus
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
 from rncrf.system.progress import Progress, silent
+
+
+@dataclass(frozen=True, slots=True)
+class ReadyMade:
+    corpus: str | None = None
+    """A key of `CORPORA`, or `None` for the sample."""
+    with_opinions: tuple[Split, ...] = ()
 
 
 def request_sample(workspace: Workspace, actor: Person | None) -> Job:
@@ -29,17 +38,18 @@ def request_semeval(
 ) -> Job:
     """`with_opinions` names the splits that get the paper's authors' opinion labels."""
     project = create_project(workspace, actor, unused_name(workspace, CORPORA[corpus].title))
-    arguments = {"corpus": corpus, "with_opinions": with_opinions}
+    arguments = ReadyMade(corpus, tuple(with_opinions))
     return jobs.request(workspace, project.id, actor, "start", arguments)
 
 
 def run_start(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    if "corpus" not in job.arguments:
+    wanted = arguments_of(job, ReadyMade)
+    if wanted.corpus is None:
         fill_with_sample(workspace, job.project_id, progress, job.id)
         return {"summary": "The sample is ready to label.", "warnings": []}
-    name = job.arguments["corpus"]
+    name = wanted.corpus
     warnings = fill_with_semeval(
-        workspace, job.project_id, name, job.arguments["with_opinions"], progress, job.id
+        workspace, job.project_id, name, wanted.with_opinions, progress, job.id
     )
     return {"summary": f"{CORPORA[name].title} is ready to label.", "warnings": warnings}
 

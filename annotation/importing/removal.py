@@ -11,6 +11,7 @@ from annotation.current_labels import refresh_stale
 from annotation.importing.moving import finish_moves
 from annotation.importing.parsing import give_trees, parse_new
 from annotation.importing.staging import discard_unfinished
+from annotation.job_arguments import ChosenFile, arguments_of
 from annotation.project_state import awaits_trees
 from annotation.projects.catalogue import get_project, list_projects, sole_writer
 from annotation.projects.deletion import purge
@@ -115,12 +116,14 @@ def take_back_job(workspace: Workspace, job: Job) -> None:
 
 
 def run_removal(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    summary = remove_file(workspace, job.project_id, OPERATOR, job.arguments["file"], progress)
+    summary = remove_file(
+        workspace, job.project_id, OPERATOR, arguments_of(job, ChosenFile).file, progress
+    )
     return {"summary": summary, "warnings": []}
 
 
 def run_return(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    import_id = job.arguments["file"]
+    import_id = arguments_of(job, ChosenFile).file
     summary, warnings = return_file(workspace, job.project_id, OPERATOR, import_id, progress)
     return {"summary": summary, "warnings": warnings}
 

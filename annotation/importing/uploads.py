@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
@@ -12,6 +12,7 @@ from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.importing.advice import on_screen
 from annotation.importing.files import import_incoming
 from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
+from annotation.job_arguments import arguments_of
 from annotation.notices import language_warnings
 from annotation.projects.catalogue import change_settings, get_project
 from annotation.projects.project_restoring import WhichProjectError, restore_project
@@ -43,6 +44,21 @@ class Upload:
         return NamedFile(
             workspace.folder / "uploads" / self.token / "upload", self.name, uploaded=True
         )
+
+
+@dataclass(frozen=True, slots=True)
+class ImportRequest:
+    upload: Upload
+    options: ImportOptions
+    opinions: Upload | None = None
+    """The file that goes with the first: an opinion list, or the text of a brat file."""
+    first: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RestoreRequest:
+    upload: Upload
+    name: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,21 +141,16 @@ def request_import(
     first: bool = False,
 ) -> Job:
     """`first` says that the project was made for this file, and goes if the import does."""
-    arguments = {
-        "upload": asdict(upload),
-        "options": asdict(options),
-        "opinions": asdict(companion) if companion else None,
-        "first": first,
-    }
+    arguments = ImportRequest(upload, options, companion, first)
     return jobs.request(workspace, project_id, actor, "import", arguments)
 
 
 def run_import(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    upload, second, stored = (job.arguments[name] for name in ("upload", "opinions", "options"))
-    options = ImportOptions(**{**stored, "reading": ReadOptions(**stored["reading"])})
-    companion = Upload(**second) if second else None
+    asked = arguments_of(job, ImportRequest)
     try:
-        incoming = _opened(workspace, job.project_id, Upload(**upload), options, companion, job.id)
+        incoming = _opened(
+            workspace, job.project_id, asked.upload, asked.options, asked.opinions, job.id
+        )
         result = import_incoming(workspace, job.project_id, OPERATOR, incoming, progress)
     except RncrfError as error:
         raise RncrfError(error.worded(on_screen)) from error
@@ -150,12 +161,13 @@ def request_restore(
     workspace: Workspace, actor: Person | None, upload: Upload, name: str | None
 ) -> Job:
     """Ask for a project of an uploaded backup. With no `name`, that is its only one."""
-    arguments = {"upload": asdict(upload), "name": name}
+    arguments = RestoreRequest(upload, name)
     return jobs.request(workspace, NO_PROJECT, actor, "upload", arguments)
 
 
 def run_restore(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    upload, name = Upload(**job.arguments["upload"]), job.arguments["name"]
+    asked = arguments_of(job, RestoreRequest)
+    upload, name = asked.upload, asked.name
     path = upload.file(workspace).path
     try:
         project = restore_project(workspace, OPERATOR, path, name, progress, upload.name)

@@ -154,14 +154,11 @@ def _store(
         annotation = annotate(opened, submission)
         if annotation is None:
             return "unchanged"
-        reason = submission.reason if submission.reason in REASONS else None
-        if annotation.kind == "adjudication" and reason == "edit" and not annotation.is_fix:
-            reason = None  # That would be taken for one of format 1's edits.
         annotation = replace(
             annotation,
             uid=submission.uid,
             seconds=submission.seconds,
-            reason=reason,
+            reason=submission.reason if submission.reason in REASONS else None,
             model_id=submission.model_id,
             accepted=submission.accepted,
             source_id=submission.source_id,

@@ -7,6 +7,7 @@ from typing import Any
 
 from annotation import jobs
 from annotation.current_labels import refresh_stale
+from annotation.job_arguments import arguments_of
 from annotation.learning import model_versions
 from annotation.learning.predicting import no_test_sentences, with_its_trees
 from annotation.workspace import Workspace
@@ -85,11 +86,13 @@ def request_comparison(
     second: ModelVersion,
 ) -> Job:
     contest = Contest(str(first.version), str(second.version))
-    return jobs.request(workspace, project_id, actor, "compare", asdict(contest))
+    return jobs.request(workspace, project_id, actor, "compare", contest)
 
 
 def run_comparison(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    return asdict(compare_on_project(Contest(**job.arguments), workspace, job.project_id, progress))
+    return asdict(
+        compare_on_project(arguments_of(job, Contest), workspace, job.project_id, progress)
+    )
 
 
 def compared(job: Job) -> tuple[Contest, Verdict]:
@@ -98,7 +101,7 @@ def compared(job: Job) -> tuple[Contest, Verdict]:
         label: Comparison(Score(**found["first"]), Score(**found["second"]), found["p_value"])
         for label, found in job.result["by_label"].items()
     }
-    return Contest(**job.arguments), Verdict(job.result["sentences"], by_label)
+    return arguments_of(job, Contest), Verdict(job.result["sentences"], by_label)
 
 
 def _judge(

@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from annotation import jobs
 from annotation.accounts.roles import require_researcher
+from annotation.job_arguments import arguments_of
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.projects.catalogue import Status
@@ -76,13 +77,21 @@ def differences(gold: Labels, predicted: Labels, ready: Iterable[Label] = BOTH) 
     )
 
 
+@dataclass(frozen=True, slots=True)
+class SearchRequest:
+    """It only tells one search from the next."""
+
+    version: int
+    tested: int
+
+
 def search_for(workspace: Workspace, actor: Person | None, state: Status) -> Job | None:
     """Return the search for the model and test sentences as they are, asking for it if need be."""
     if state.model is None or not (tested := sum(state.test.labelled.values())):
         return None
-    wanted = {"version": state.model.version, "tested": tested}
+    wanted = SearchRequest(state.model.version, tested)
     for job in jobs.recent(workspace, state.project.id, JOB_KIND, limit=1):
-        if job.arguments == wanted:
+        if arguments_of(job, SearchRequest) == wanted:
             return job
     return jobs.request(workspace, state.project.id, actor, JOB_KIND, wanted)
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotation.current_labels import refresh_stale
+from annotation.job_arguments import TypedSentence, arguments_of
 from annotation.learning import model_versions
 from annotation.learning.bases import base_of
 from annotation.project_state import fits_trees
 from annotation.projects.catalogue import get_project
 from annotation.workspace import Workspace
 from db import projects
-from db.learning.rankings import predicted_quad_rows, predicted_quads_from
+from db.packing import covers_code, pack_labels, unpack_labels
 from db.records import Job, ModelVersion, Project
 from db.texts import sentences
 from rncrf.errors import Remedy, RncrfError
@@ -21,7 +22,7 @@ from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.names import in_language
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import Labels, Span
+from rncrf.text.labels import Labels
 from rncrf.text.sentences import Sentence, Token
 
 if TYPE_CHECKING:
@@ -71,13 +72,13 @@ def evaluate(workspace: Workspace, project_id: int, progress: Progress = silent)
 def run_try(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     """Tag one typed sentence."""
     model, name, parser = _answering(workspace, job.project_id, progress)
-    parsed = load_parser(parser, progress).parse([Sentence(job.arguments["text"])])
+    parsed = load_parser(parser, progress).parse([Sentence(arguments_of(job, TypedSentence).text)])
     (found,) = model.label(parsed)
     return {
         "by": name,
         "tokens": [list(token) for token in parsed[0].tokens],
-        "spans": [asdict(span) for span in found.spans],
-        "quads": predicted_quad_rows(found.quads),
+        "labels": (pack_labels(found) or b"").decode(),
+        "covers": covers_code(found.covers),
     }
 
 
@@ -96,6 +97,5 @@ def _answering(workspace: Workspace, project_id: int, progress: Progress) -> tup
 def tried(job: Job) -> tuple[Sentence, Labels]:
     """Read the result of a finished `run_try`."""
     tokens = tuple(Token(*token) for token in job.result["tokens"])
-    spans = [Span(**span) for span in job.result["spans"]]
-    quads = predicted_quads_from(job.result.get("quads", ()))
-    return Sentence(job.arguments["text"], tokens=tokens), Labels.from_quads(quads, spans)
+    labels = unpack_labels(job.result["labels"].encode() or None, job.result["covers"])
+    return Sentence(arguments_of(job, TypedSentence).text, tokens=tokens), labels

@@ -1,15 +1,15 @@
 """Simulating active learning on a project's labels, or on a labelled file."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
+from annotation.job_arguments import arguments_of
 from annotation.learning.bases import Base, base_of, find_base, live_settings
 from annotation.workspace import Workspace
 from db import projects
-from db.records import Job, Person, ProjectSettings, ProjectTask
+from db.records import PARTS_OF_TASK, Job, Person, ProjectTask
 from db.texts import sentences
 from rncrf.active.learner import Learner
 from rncrf.active.simulation import Corpus, gold_corpus
@@ -25,11 +25,11 @@ FOLDER = "simulations"
 def request_simulation(
     workspace: Workspace, project_id: int, actor: Person | None, plan: Plan
 ) -> Job:
-    return jobs.request(workspace, project_id, actor, JOB_KIND, asdict(plan))
+    return jobs.request(workspace, project_id, actor, JOB_KIND, plan)
 
 
 def run_simulation(workspace: Workspace, job: Job, progress: Progress) -> dict[str, str]:
-    plan = Plan(**job.arguments)
+    plan = arguments_of(job, Plan)
     study = simulate_project(workspace, job.project_id, OPERATOR, plan, progress=progress)
     return {"study": study.folder.name, "mode": plan.mode}
 
@@ -89,7 +89,7 @@ def studies(workspace: Workspace, project_id: int, actor: Person | None) -> list
 
 
 def parts_of(task: ProjectTask) -> frozenset[Part]:
-    return ProjectSettings(task=task).parts
+    return PARTS_OF_TASK[task]
 
 
 def _root(workspace: Workspace, project_id: int) -> Path:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotation.accounts.roles import OPERATOR
 from annotation.current_labels import refresh_stale
+from annotation.job_arguments import arguments_of
 from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of, find_base
 from annotation.learning.comparing import request_comparison
@@ -139,7 +140,7 @@ def train_project(
 
 def run_training(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any] | None:
     """A slow preset's model is then compared with the one that ranked the queue."""
-    options = TrainOptions(**job.arguments)
+    options = arguments_of(job, TrainOptions)
     before = status(workspace, job.project_id).model if job.kind == "train" else None
     try:
         version, activated = train_project(workspace, job.project_id, options, progress)

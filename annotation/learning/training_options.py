@@ -1,7 +1,7 @@
 """What a training run is asked to do."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from annotation import jobs
@@ -45,7 +45,7 @@ def request_training(
     """Queue a run: in the live lane, or for a slow preset in the long one."""
     check_hub_name(options.encoder, f"rncrf train --preset {options.preset or LIVE_PRESETS[0]}")
     kind = "retrain" if options.preset in (None, *LIVE_PRESETS) else "train"
-    return jobs.request(workspace, project_id, actor, kind, asdict(options))
+    return jobs.request(workspace, project_id, actor, kind, options)
 
 
 def check_hub_name(encoder: str | None, command: str) -> None:

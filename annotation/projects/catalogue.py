@@ -101,6 +101,8 @@ def change_settings(
 ) -> Project:
     """Change the named fields of `ProjectSettings`."""
     require_researcher(workspace, actor)
+    if changes.get("task", TASKS[0]) not in TASKS:
+        raise RncrfError(f'"{changes["task"]}" is not one of {", ".join(TASKS)}.')
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
         settings = project.settings.changed(**changes)
@@ -161,8 +163,6 @@ def _check(settings: ProjectSettings) -> None:
         raise RncrfError(f"The preset for retraining must be one of {', '.join(LIVE_PRESETS)}.")
     if settings.strategy not in (None, *STRATEGIES):
         raise RncrfError(f'"{settings.strategy}" is not one of {", ".join(STRATEGIES)}.')
-    if settings.task not in TASKS:
-        raise RncrfError(f'"{settings.task}" is not one of {", ".join(TASKS)}.')
     if settings.language not in LANGUAGES:
         raise RncrfError(f'There is no language "{settings.language}".')
     if settings.retrain_every < 0:

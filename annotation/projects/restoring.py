@@ -8,6 +8,7 @@ from typing import Any
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.job_arguments import ChosenBackup, arguments_of
 from annotation.projects.backups import back_up, forget_problem
 from annotation.projects.catalogue import list_projects, sole_writer, unused_name
 from annotation.projects.deletion import Deleted, deleted_projects
@@ -65,12 +66,12 @@ def _back_up_first(workspace: Workspace, scratch: Path) -> Path:
 
 
 def request_undo(workspace: Workspace, actor: Person | None, deleted: Deleted) -> Job:
-    return jobs.request(workspace, NO_PROJECT, actor, "restore", {"backup": deleted.backup.name})
+    return jobs.request(workspace, NO_PROJECT, actor, "restore", ChosenBackup(deleted.backup.name))
 
 
 def run_restore(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     for deleted in deleted_projects(workspace, OPERATOR):
-        if deleted.backup.name == job.arguments["backup"]:
+        if deleted.backup.name == arguments_of(job, ChosenBackup).backup:
             return {"project": undo_deletion(workspace, OPERATOR, deleted, progress).id}
     raise RncrfError("The project has been brought back already, or its backup is gone.")
 

@@ -44,8 +44,6 @@ def set_excluded(
     Returns how many sentences that touches.
     """
     require_researcher(workspace, actor)
-    # After an upgrade, older fixes must first learn what they started from.
-    refresh_stale(workspace, project_id)
     with workspace.database.write() as connection:
         project = projects.get(connection, project_id)
         person = known_person(connection, name)

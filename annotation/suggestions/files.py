@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any
 
@@ -10,6 +10,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.importing.advice import on_screen
 from annotation.importing.uploads import Upload
+from annotation.job_arguments import arguments_of
 from annotation.names import LONGEST_NAME, clean_name
 from annotation.suggestions.matching import UNMATCHED, Matches
 from annotation.suggestions.sources import MODEL, choose
@@ -109,6 +110,14 @@ def preview(
     return list(islice(_rows(file, options, companion, Report()), PREVIEWED))
 
 
+@dataclass(frozen=True, slots=True)
+class PredictionsFile:
+    upload: Upload
+    options: ReadOptions
+    name: str | None = None
+    companion: Upload | None = None
+
+
 def request_taking(
     workspace: Workspace,
     project_id: int,
@@ -118,27 +127,22 @@ def request_taking(
     name: str | None = None,
     companion: Upload | None = None,
 ) -> Job:
-    arguments = {
-        "upload": asdict(upload),
-        "options": asdict(options),
-        "name": name,
-        "companion": asdict(companion) if companion else None,
-    }
+    arguments = PredictionsFile(upload, options, name, companion)
     return jobs.request(workspace, project_id, actor, "predictions", arguments)
 
 
 def run_taking(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
     report = Report()
     report.wording = on_screen
-    second = job.arguments["companion"]
+    asked = arguments_of(job, PredictionsFile)
     taken = take_predictions(
         workspace,
         job.project_id,
         OPERATOR,
-        Upload(**job.arguments["upload"]).file(workspace),
-        ReadOptions(**job.arguments["options"]),
-        companion=Upload(**second).file(workspace) if second else None,
-        name=job.arguments["name"],
+        asked.upload.file(workspace),
+        asked.options,
+        companion=asked.companion.file(workspace) if asked.companion else None,
+        name=asked.name,
         report=report,
         progress=progress,
     )

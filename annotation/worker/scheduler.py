@@ -6,7 +6,9 @@ from filelock import Timeout
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
+from annotation.job_arguments import ParseRequest
 from annotation.learning.outlook import read_learning
+from annotation.learning.training_options import TrainOptions
 from annotation.project_state import (
     awaits_trees,
     base_should_rank_first,
@@ -32,7 +34,7 @@ class Scheduler:
     def step(self) -> None:
         for project in list_projects(self._workspace):
             if self._parse_was_abandoned(project):
-                self._ask(project, "parse", project.last_sentence, finish=True)
+                self._ask(project, "parse", project.last_sentence, ParseRequest(finish=True))
             recent = jobs.recent(self._workspace, project.id, "retrain", "rank", "start")
             pending = {job.kind for job in recent if job.pending}
             # A base can rank what a ready-made project has so far, but its labels are incomplete.
@@ -48,23 +50,23 @@ class Scheduler:
             labelled = (project.label_revision, project.reset_revision, trees)
             # Each in turn, until one is asked for: a job that failed must not block the others.
             for due, kind, state, arguments in (
-                (base_should_rank_first(now), "rank", ranked, {}),
+                (base_should_rank_first(now), "rank", ranked, None),
                 (
                     retrain_is_due(now) and not filling,
                     "retrain",
                     labelled,
-                    {"warm": True, "automatic": True},
+                    TrainOptions(warm=True, automatic=True),
                 ),
-                (ranking_is_behind(project, now.ranking) and not filling, "rank", ranked, {}),
+                (ranking_is_behind(project, now.ranking) and not filling, "rank", ranked, None),
             ):
-                if due and self._ask(project, kind, state, **arguments):
+                if due and self._ask(project, kind, state, arguments):
                     break
             if (
                 not filling
                 and has_sample_trees(project)
                 and (name := local_parser_name(project.settings.language))
             ):
-                self._ask(project, "parse", name, parser=name)
+                self._ask(project, "parse", name, ParseRequest(name))
 
     def _parse_was_abandoned(self, project: Project) -> bool:
         """An import holds the lock until it has parsed everything, or is killed."""
@@ -74,8 +76,14 @@ class Scheduler:
             return awaits_trees(get_project(self._workspace, project.id))
         return False
 
-    def _ask(self, project: Project, kind: str, state: object, **arguments: object) -> bool:
-        request = (project.id, kind, *arguments)
+    def _ask(
+        self,
+        project: Project,
+        kind: str,
+        state: object,
+        arguments: TrainOptions | ParseRequest | None,
+    ) -> bool:
+        request = (project.id, kind, arguments)
         if self._asked.get(request) == state:
             return False
         jobs.request(self._workspace, project.id, OPERATOR, kind, arguments)

@@ -142,6 +142,17 @@ def add(connection: Connection, project: Project, new: Sequence[Annotation]) -> 
     )
 
 
+def with_old_fixes(connection: Connection, project: Project) -> list[int]:
+    """Return the keys of the sentences with an edit from format 1. Only the migration asks."""
+    query = select(annotations.c.sentence_id).where(
+        annotations.c.project_id == project.id,
+        annotations.c.kind == "adjudication",
+        annotations.c.reason == "edit",
+        annotations.c.started_from_covers.is_(None),
+    )
+    return list(connection.scalars(query))
+
+
 def store_started_from(connection: Connection, annotation_id: int, started_from: Labels) -> None:
     packed = {
         "started_from": pack_labels(started_from),

@@ -44,8 +44,15 @@ def stored_version(path: Path) -> int:
     return int(version)
 
 
-def open_database(path: Path, before_migration: Callable[[], object]) -> Database:
-    """Open the file, creating or migrating it in one transaction if need be."""
+def open_database(
+    path: Path,
+    before_migration: Callable[[], object],
+    complete_old_fixes: Callable[[Connection], None],
+) -> Database:
+    """Open the file, creating or migrating it in one transaction if need be.
+
+    `complete_old_fixes` ends the step to format 3. It uses today's queries, so it runs last.
+    """
     version = stored_version(path)
     database = Database(path)
     if version == current_version():
@@ -56,7 +63,8 @@ def open_database(path: Path, before_migration: Callable[[], object]) -> Databas
         # Another process may have got here first.
         version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
         if version:
-            _migrate(connection, STEPS[version - 1 :], path)
+            last = [complete_old_fixes] if version < 3 else []
+            _migrate(connection, [*STEPS[version - 1 :], *last], path)
         else:
             _create(connection)
         connection.exec_driver_sql(f"PRAGMA user_version = {current_version()}")

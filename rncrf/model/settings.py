@@ -1,9 +1,11 @@
 """What to train and how: the settings, and the presets made of them."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Final, Literal, get_args, get_origin
+from dataclasses import asdict, fields, replace
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, model_validator
+from pydantic.dataclasses import dataclass
 
 from rncrf.errors import RncrfError
 from rncrf.text.labels import LABELS, Label
@@ -29,105 +31,97 @@ FROZEN_PRESETS: Final = ("default", "fast")
 """They differ only in their encoders."""
 
 
+Count = Annotated[int, Field(strict=True, ge=0)]
+Size = Annotated[int, Field(strict=True, ge=1)]
+Amount = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(strict=True, ge=0, lt=1)]
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     """A whole model and its schedule. Vary a preset with `dataclasses.replace`."""
 
     preset: str = "default"
-    labels: tuple[Label, ...] = LABELS
+    labels: Annotated[tuple[Label, ...], Field(min_length=1)] = LABELS
     """The labels to learn. Spans of any other count as plain words."""
 
     inputs: Literal["features", "vectors"] = "features"
     """A hidden layer over the encoder, features and vectors; or the word vectors as they are."""
     encoder: str | None = None
     """A Hugging Face name or a folder."""
-    encoder_layers: tuple[int, ...] = (-1,)
+    encoder_layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-1,)
     """The layers to read: 0 is the embeddings and -1 the last."""
     fine_tune: bool = False
-    tuned_layers: int = 0
+    tuned_layers: Count = 0
     """Only so many of the encoder's layers learn, down from the last one read. 0 for all."""
     vectors: str | None = None
     tune_vectors: bool = False
-    vector_words: int = 50_000
+    vector_words: Count = 50_000
     """How many of the source's first words a model keeps, beside those it was trained on."""
     lexicon: str | None = None
     hidden_features: tuple[str, ...] = ()
     """Templates whose values have a learnt vector in the hidden layer."""
     tag_features: tuple[str, ...] = ()
     """Templates whose values have a learnt weight for each tag."""
-    fewest_texts: int = 1
+    fewest_texts: Count = 1
     """A feature gets weights only if so many texts have it. Rarer ones would spell them out."""
-    dimension: int = 96
+    dimension: Size = 96
     """The width of the inputs. With `inputs="vectors"`, a source's own width replaces it."""
 
     composer: Literal["two-way tree", "tree", "lstm", "none"] = "two-way tree"
-    composer_size: int = 32
+    composer_size: Size = 32
     """The width of the two-way tree's or the LSTM's state. The paper's tree is d x d."""
     pos_flags: bool = False
     name_lists: bool = False
-    window: int = 3
+    window: Count = 3
     decoder: Literal["crf", "softmax"] = "crf"
 
-    pretraining_epochs: int = 0
+    pretraining_epochs: Count = 0
     """Epochs under a softmax of its own, by AdaGrad, before the decoder is trained."""
-    pretraining_batch_size: int = 25
-    pretraining_learning_rate: float = 0.02
+    pretraining_batch_size: Size = 25
+    pretraining_learning_rate: Amount = 0.02
     optimiser: Literal["adam", "adagrad", "sgd"] = "adam"
-    epochs: int = 8
-    minimum_steps: int = 0
+    epochs: Size = 8
+    minimum_steps: Count = 0
     """Few sentences get more epochs, to make up this many updates."""
-    batch_size: int = 32
-    learning_rate: float = 0.003
-    learning_rate_decay: float = 0.0
+    batch_size: Size = 32
+    learning_rate: Amount = 0.003
+    learning_rate_decay: Amount = 0.0
     """SGD's and AdaGrad's rate is divided by 1 + decay x epochs done. Adam's falls linearly."""
-    feature_learning_rate: float = 0.2
-    encoder_learning_rate: float = 5e-5
-    gradient_limit: float = 0.0
+    feature_learning_rate: Amount = 0.2
+    encoder_learning_rate: Amount = 5e-5
+    gradient_limit: Amount = 0.0
     """A longer gradient is shortened to this length for each sentence of its batch. 0 for none."""
-    weight_decay: float = 0.0
-    input_dropout: float = 0.0
-    feature_dropout: float = 0.0
-    dropout: float = 0.0
-    margin: float = 0.0
+    weight_decay: Amount = 0.0
+    input_dropout: Share = 0.0
+    feature_dropout: Share = 0.0
+    dropout: Share = 0.0
+    margin: Amount = 0.0
     """In training, the head start of a tagging for each labelled token that it leaves out."""
     device: str = "cpu"
     """A torch device, or "auto" for a GPU where there is one."""
     language: str = ENGLISH
     """The language of the sentences that it learns from."""
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_plain_words(cls, values: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return check(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            wanted = (
+                first["msg"].replace("Input should", "it must").replace("Tuple should", "it must")
+            )
+            raise RncrfError(
+                f'The setting "{first["loc"][0]}" is {first["input"]!r}; {wanted}.'
+            ) from None
+
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if get_origin(field.type) is Literal and value not in get_args(field.type):
-                self._refuse(field.name, "one of " + ", ".join(get_args(field.type)))
-            if get_origin(field.type) is tuple and not isinstance(value, tuple):
-                self._refuse(field.name, "a list")
-            if field.type is int and not (isinstance(value, int) and value >= 0):
-                self._refuse(field.name, "a whole number of 0 or more")
-            if field.type is float and not (
-                isinstance(value, int | float) and 0 <= value < math.inf
-            ):
-                self._refuse(field.name, "a number of 0 or more")
-        for name in (
-            "dimension",
-            "composer_size",
-            "epochs",
-            "batch_size",
-            "pretraining_batch_size",
-        ):
-            if getattr(self, name) < 1:
-                self._refuse(name, "1 or more")
-        for name in ("input_dropout", "feature_dropout", "dropout"):
-            if getattr(self, name) >= 1:
-                self._refuse(name, "below 1")
         if self.language not in LANGUAGES:
             self._refuse("language", "a language's code, such as fr")
         if self.window % 2 == 0:
             self._refuse("window", "an odd number")
-        if not self.labels or not set(self.labels) <= set(LABELS):
-            self._refuse("labels", "ASPECT, OPINION or both")
-        if not self.encoder_layers:
-            self._refuse("encoder_layers", "at least one layer")
         if self.encoder is None and self.fine_tune:
             self._refuse("encoder", "a name or folder to fine-tune")
         if self.encoder is not None and self.inputs == "vectors":
@@ -155,10 +149,7 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     known = [field.name for field in fields(Settings)]
     if unknown := sorted(set(changes) - set(known)):
         raise RncrfError(f'There is no setting "{unknown[0]}". There are: {", ".join(known)}.')
-    frozen: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()
-    }
-    return replace(settings, **frozen)
+    return replace(settings, **changes)
 
 
 _WORD_FEATURES: Final = ("word", "prefix4", "suffix3", "shape", "pos", "relation")

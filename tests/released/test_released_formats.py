@@ -52,6 +52,8 @@ def test_commands_still_print_what_they_did(workspace):
         result = CliRunner().invoke(cli, [*line.split(), "--workspace", str(workspace.folder)])
         is_jsonl = line.startswith(("export", "next"))
         printed = result.stdout.splitlines() if is_jsonl else [result.stdout]
+        if line.startswith("settings"):
+            then[0].pop("guidelines_edition", None)  # The changelog lists this one.
         assert cut_to(list(map(json.loads, printed)), then) == then, line
 
 

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
+from annotation.job_arguments import arguments_of
 from annotation.suggestions.llm.client import CapReachedError, Client, NoAnswerError, TimedOutError
 from annotation.suggestions.llm.endpoint import required_endpoint
 from annotation.suggestions.llm.orders import Order
@@ -112,7 +113,7 @@ def run_asking(workspace: Workspace, job: Job, progress: Progress) -> dict[str, 
             jobs.change(connection, job.id, result=asdict(tally))
 
     earlier = Tally(**job.result) if job.result else None
-    order = Order(**job.arguments)
+    order = arguments_of(job, Order)
     tally = ask(workspace, job.project_id, OPERATOR, order, progress, earlier, remember)
     return {"summary": tally.summary(), "warnings": tally.warnings(), "chosen": tally.chosen}
 

@@ -1,6 +1,6 @@
 """What a researcher asks of the language model. The web process imports nothing beyond this."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Final
 
 from annotation import jobs
@@ -54,4 +54,4 @@ def request_asking(
     order.check(required_endpoint())
     if (job := jobs.latest(workspace, project_id, "llm")) and job.pending:
         return job
-    return jobs.request(workspace, project_id, actor, "llm", asdict(order))
+    return jobs.request(workspace, project_id, actor, "llm", order)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotation import jobs
+from annotation.job_arguments import ParseRequest, arguments_of
 from annotation.learning.bases import starter_notice
 from annotation.learning.training_options import check_hub_name
 from annotation.notices import parser_notice
@@ -23,13 +24,13 @@ def show_language_settings(project: Project) -> None:
         chosen = select_language(settings.language, f"language-{project.id}-{settings.language}")
         idle = chosen == settings.language or bool(job and job.pending)
         if st.button("Change the language", disabled=idle):
-            jobs.request(workspace, project.id, actor, "parse", {"language": chosen})
+            jobs.request(workspace, project.id, actor, "parse", ParseRequest(language=chosen))
             st.rerun()
     st.caption(
         "It selects the parser and the encoder, and how words are searched and grouped. A change "
         "parses every sentence again and trains the model afresh. Every label is kept."
     )
-    if job and "language" in job.arguments:
+    if job and arguments_of(job, ParseRequest).language:
         _show_change(job, project)
     for notice in filter(None, [parser_notice(project), starter_notice(project)]):
         st.info(message(notice), icon=":material/info:")
@@ -41,7 +42,7 @@ def _show_change(job: Job, project: Project) -> None:
     language = project.settings.language
     if job.pending or job.state == "failed":
         show_job(session.workspace(), session.actor(), job)
-    elif job.arguments["language"] == language:
+    elif arguments_of(job, ParseRequest).language == language:
         changed = f"The language was changed to {LANGUAGES[language].name}."
         st.success(changed, icon=":material/check_circle:")
     elif job.state == "cancelled":

@@ -100,6 +100,8 @@ class Machine:
             sides = [to_facts(labels) for labels in case.versions.values()]
             for fact, values in self.model.values(sentence).items():
                 assert not sides or {side[fact] for side in sides} >= values
+            # An earlier decision can be a side that leaves a later dispute open.
+            sides = [side for side in sides if None not in side.values()]
             facts = self.random.choice(sides or [self.model.agreed(sentence)])
             flags_shown, unseen = sentence.flags, self._meanwhile(sentence)
             outcome = self._send(adjudication.settle, "boss", sentence, facts, seen=case.seen)
