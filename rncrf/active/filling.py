@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Final
 
 from rncrf.metrics.scoring import Measure, tuple_kind
-from rncrf.model.assessment import Assessment
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import BOTH, LABELS, Label, Labels, Part, Quad, end_identities
+from rncrf.text.labels import BOTH, LABELS, Label, Labels, Part, Quad, Span, end_identities
 from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
@@ -53,22 +52,28 @@ def fill_in(
     """Return each parsed sentence's labels, with the model's for what they lack of the scope."""
     assessments = model.assess(sentences, progress, parts=scope.parts)
     return [
-        completed(sentence.labels, prediction_in(assessment, sentence.labels, scope))
-        for sentence, assessment in zip(sentences, assessments, strict=True)
+        completed(one.labels, prediction(said.spans, said.quads, one.labels, scope))
+        for one, said in zip(sentences, assessments, strict=True)
     ]
 
 
-def prediction_in(assessment: Assessment, known: Labels, scope: Scope) -> Labels:
-    """Return the known spans with the suggested ones, and the quads that are likely as a whole."""
+def prediction(
+    suggested: Sequence[Span], quads: Sequence[Quad], known: Labels, scope: Scope
+) -> Labels:
+    """Turn suggestions into what the model would state. It covers what `known` does not.
+
+    The known spans come along where quads may join them. Quads that are unlikely as a whole go.
+    """
+    covers = scope.labels - known.covers
+    spans = [span for span in suggested if span.label in covers]
+    if not scope.parts:
+        return Labels(tuple(spans), covers)
     from rncrf.model.quads.predicting import worth_stating  # It imports torch.
 
-    suggested = [span for span in assessment.spans if span.label in scope.labels]
-    spans = [replace(span, polarity=None) for span in known.spans] + suggested
+    spans += [Span(*span.identity) for span in known.spans]
     marked = {span.identity for span in spans}
-    quads = [quad for quad in assessment.quads if marked.issuperset(end_identities(quad.ends))]
-    return Labels.from_quads(
-        worth_stating(quads, spans), spans, known.covers | scope.labels, scope.parts
-    )
+    joined = [quad for quad in quads if marked.issuperset(end_identities(quad.ends))]
+    return Labels.from_quads(worth_stating(joined, spans), spans, covers, scope.parts)
 
 
 def completed(known: Labels, predicted: Labels) -> Labels:

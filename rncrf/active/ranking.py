@@ -27,7 +27,7 @@ COLD_START_CANDIDATES: Final = 4_000
 RANDOM_EVERY: Final = 10
 """Every tenth pick is left to chance, to find blind spots and to supply development data."""
 
-OVERHEAD_TOKENS: Final = 4
+OVERHEAD_TOKENS: Final = 20
 """What any sentence costs beyond its tokens. Without it, "Wow!" and "Bravo!" lead the queue."""
 EASED_IN: Final = 60
 """For so many labels, a project is spared the sentences that its base gets most wrong."""
@@ -124,19 +124,24 @@ def _assess(
         return {}
     assessments = model.assess([pool[index] for index in wanted], progress=progress, parts=parts)
     return {
-        index: _without(assessment, BOTH - ready - pool[index].labels.covers)
+        index: _without(assessment, pool[index].labels.covers, BOTH - ready)
         for index, assessment in zip(wanted, assessments, strict=True)
     }
 
 
-def _without(assessment: Assessment, unready: frozenset[Label]) -> Assessment:
-    """Count the labels that the model can only guess at as "outside"."""
-    if not unready:
+def _without(
+    assessment: Assessment, given: frozenset[Label], unready: frozenset[Label]
+) -> Assessment:
+    """Count as "outside" the labels that are given, and those that the model can only guess at."""
+    if not (given or unready):
         return assessment
-    tags = [tag[label] for label in unready for tag in (BEGIN, INSIDE)]
+    tags = [tag[label] for label in given | unready for tag in (BEGIN, INSIDE)]
     marginals = assessment.marginals.copy()
     marginals[:, OUTSIDE] += marginals[:, tags].sum(axis=1)
     marginals[:, tags] = 0
+    unready -= given
+    if not unready:
+        return replace(assessment, marginals=marginals)
     return replace(
         assessment,
         spans=tuple(span for span in assessment.spans if span.label not in unready),

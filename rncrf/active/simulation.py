@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Final, Literal
 import numpy as np
 
 from rncrf.active.calibration import expected_calibration_error, outcomes, reliability
+from rncrf.active.filling import Scope, items, prediction
+from rncrf.active.forecast import Forecast, Unchecked, headline, next_forecast
 from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_labels
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure, Score, score, score_labels, tuple_kind
-from rncrf.text.labels import ASPECT, BOTH, Label, Part, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, Label, Labels, Part, Quad, Span
 from rncrf.text.partition import set_aside
 from rncrf.text.sentences import Sentence, text_identity
 
@@ -86,6 +88,17 @@ class Point:
     """What `corrections` would be with no suggestions."""
 
 
+@dataclass(frozen=True, slots=True)
+class Filled:
+    """The whole pool against gold, if labelling stopped here and the model filled in the rest."""
+
+    sentences: int
+    tokens: int
+    f1: Mapping[Measure, float]
+    forecast: float | None
+    """The headline F1 as the Progress screen would foretell it, if it would."""
+
+
 def gold_corpus(
     train: Sequence[Sentence],
     test: Sequence[Sentence],
@@ -129,64 +142,166 @@ def replay(
     batch: int,
     calibrate: bool = True,
     first: int | None = None,
-) -> Iterator[Point]:
-    """Label the pool, retraining after `batch` sentences at most, and yield each checkpoint.
+) -> Iterator[Point | Filled]:
+    """Label the pool with no mistakes, retraining after `batch` sentences at most.
 
-    Leaving calibration out saves time, and changes nothing but the calibration error. With
-    `first`, the only point is after that many sentences.
+    It yields a `Point` at each checkpoint, and a `Filled` at each percent of the sentences.
+    Leaving calibration out saves time. With `first`, the only point is after that many sentences.
     """
-    asked, base = corpus.asked(mode), learner.base
-    generator = np.random.default_rng(learner.seed)
-    known = [_knowing(sentence, GIVEN[mode]) for sentence in corpus.pool]
-    sample = generator.permutation(len(known))[:SAMPLE_SIZE]
-    waiting = list(range(len(known)))
-    chosen_on_purpose: set[int] = set()
-    history: list[Snapshot] = []
-    model: Model | None = None
-    stop: Stop | None = None
-    tokens = corrections = from_blank = 0
-
+    run = _Replay(corpus, learner, mode, strategy, batch, calibrate)
     for percent in CHECKPOINTS[-1:] if first else CHECKPOINTS:
         budget = percent * corpus.tokens / 100
-        while tokens < budget and not (first and len(known) - len(waiting) >= first):
-            picks = rank(
-                [known[index] for index in waiting],
-                model or base,
-                ready_labels(known, base),
-                strategy=strategy,
-                count=labels_between_retrains(
-                    len(known) - len(waiting), batch, has_base=bool(base)
-                ),
-                parts=corpus.parts,
-                easing_in=base is not None and len(known) - len(waiting) < EASED_IN,
-                seed=int(generator.integers(2**31)),
-                progress=learner.progress,
-            )
-            for pick in picks:
-                index = waiting[pick.index]
-                known[index] = _knowing(corpus.pool[index], corpus.labels)
-                tokens += len(known[index].tokens)
-                needed, suggested = _marks(pick, known[index], asked, corpus.parts)
-                corrections += len(needed ^ suggested)
-                from_blank += len(needed)
-                if pick.reason != "random":
-                    chosen_on_purpose.add(index)
-                if tokens >= budget:
-                    break
-            waiting = [index for index in waiting if not asked <= known[index].labels.covers]
-            covered = [index for index, sentence in enumerate(known) if sentence.labels.covers]
-            development = [n for n, index in enumerate(covered) if index not in chosen_on_purpose]
-            taught = [known[index] for index in covered]
-            model = learner.retrain(taught, model, development if calibrate else ())
-            if stop is None:
-                history.append(snapshot_of(model, [known[index] for index in sample], known))
-                if (found := stability(history, asked)) and found.says_stop:
-                    stop = Stop(100 * tokens / corpus.tokens, evaluate(model, corpus, mode)[0])
-        assert model is not None
-        f1, error = evaluate(model, corpus, mode)
-        labelled = len(known) - len(waiting)
-        error = error if calibrate else None
-        yield Point(percent, tokens, labelled, corrections, f1, error, stop, from_blank)
+        while run.tokens < budget and not (first and run.labelled >= first):
+            yield from run.label_a_batch(budget)
+            run.retrain()
+        yield run.point(percent)
+
+
+class _Replay:
+    """One simulated annotator's way through the pool."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        learner: Learner,
+        mode: Mode,
+        strategy: str,
+        batch: int,
+        calibrate: bool,
+    ) -> None:
+        self._corpus, self._learner, self._strategy = corpus, learner, strategy
+        self._mode: Mode = mode
+        self._batch, self._calibrate, self._asked = batch, calibrate, corpus.asked(mode)
+        self._scope = Scope(corpus.labels, corpus.parts)
+        self._measures = [each for each in self._scope.measures if each not in GIVEN[mode]]
+        self._generator = np.random.default_rng(learner.seed)
+        self._known = [_knowing(sentence, GIVEN[mode]) for sentence in corpus.pool]
+        self._sample = self._generator.permutation(len(corpus.pool))[:SAMPLE_SIZE]
+        self._waiting = set(range(len(corpus.pool)))
+        self._chosen_on_purpose: set[int] = set()
+        self._history: list[Snapshot] = []
+        self._forecast, self._outcomes = Forecast(), list[tuple[Labels, Labels]]()
+        self._model: Model | None = None
+        self._stop: Stop | None = None
+        self._scale = 1.0
+        self.tokens = self._corrections = self._from_blank = 0
+
+    @property
+    def labelled(self) -> int:
+        return len(self._known) - len(self._waiting)
+
+    def label_a_batch(self, budget: float) -> Iterator[Filled]:
+        """Rank what is left, and label its head as far as the next retrain, or the budget."""
+        pool, has_base = self._corpus.pool, self._learner.base is not None
+        queue = self._rank()
+        guesses = {pick.index: self._guess(pick) for pick in queue}
+        self._foretell([guesses[pick.index] for pick in queue if pick.assessment])
+        scores = self._scores(guesses)
+        size = labels_between_retrains(self.labelled, self._batch, has_base=has_base)
+        for place, pick in enumerate(queue[:size]):
+            if self.labelled % max(len(pool) // 100, 1) == 0:
+                yield self._filled(scores, place)
+            self._label(pick, guesses[pick.index])
+            for measure, each in scores.items():
+                each[pick.index] = _score(pool[pick.index].labels, pool[pick.index].labels, measure)
+            if self.tokens >= budget:
+                break
+        if not self._waiting:
+            yield self._filled(scores, len(queue))
+
+    def retrain(self) -> None:
+        known = self._known
+        covered = [index for index, sentence in enumerate(known) if sentence.labels.covers]
+        development = [n for n, index in enumerate(covered) if index not in self._chosen_on_purpose]
+        model = self._model = self._learner.retrain(
+            [known[index] for index in covered], self._model, development if self._calibrate else ()
+        )
+        if self._stop is None:
+            self._history.append(snapshot_of(model, [known[i] for i in self._sample], known))
+            if (found := stability(self._history, self._asked)) and found.says_stop:
+                f1, _ = evaluate(model, self._corpus, self._mode)
+                self._stop = Stop(100 * self.tokens / self._corpus.tokens, f1)
+
+    def point(self, percent: int) -> Point:
+        assert self._model is not None
+        f1, error = evaluate(self._model, self._corpus, self._mode)
+        costs = self.tokens, self.labelled, self._corrections
+        error = error if self._calibrate else None
+        return Point(percent, *costs, f1, error, self._stop, self._from_blank)
+
+    def _rank(self) -> list[Pick]:
+        """Return the queue, with indices into the whole pool."""
+        waiting, base = sorted(self._waiting), self._learner.base
+        picks = rank(
+            [self._known[index] for index in waiting],
+            self._model or base,
+            ready_labels(self._known, base),
+            strategy=self._strategy,
+            count=len(waiting),
+            parts=self._corpus.parts,
+            easing_in=base is not None and self.labelled < EASED_IN,
+            seed=int(self._generator.integers(2**31)),
+            progress=self._learner.progress,
+        )
+        return [replace(pick, index=waiting[pick.index]) for pick in picks]
+
+    def _guess(self, pick: Pick) -> Labels:
+        said, known = pick.assessment, self._known[pick.index].labels
+        return prediction(said.spans, said.quads, known, self._scope) if said else Labels()
+
+    def _foretell(self, guesses: Sequence[Labels]) -> None:
+        model = self._model or self._learner.base
+        if model is None or not guesses:
+            return
+        done = [one.labels for index, one in enumerate(self._known) if index not in self._waiting]
+        unchecked = {
+            measure: Unchecked(len(self._waiting), sum(len(items(one, measure)) for one in done))
+            for measure in self._measures
+        }
+        self._forecast = next_forecast(
+            self._forecast, self._outcomes, model.record, guesses, unchecked
+        )
+        self._outcomes = []
+
+    def _scores(self, guesses: Mapping[int, Labels]) -> dict[Measure, dict[int, Score]]:
+        """Score each sentence as it would be exported. Of a large pool, only a part is ranked."""
+        pool = self._corpus.pool
+        self._scale = len(self._waiting) / len(guesses)
+        exported = {i: one.labels for i, one in enumerate(pool) if i not in self._waiting} | guesses
+        return {
+            measure: {i: _score(pool[i].labels, labels, measure) for i, labels in exported.items()}
+            for measure in self._measures
+        }
+
+    def _filled(self, scores: Mapping[Measure, Mapping[int, Score]], since_ranking: int) -> Filled:
+        def f1(each: Mapping[int, Score]) -> float:
+            weights = [self._scale if index in self._waiting else 1 for index in each]
+            counts = [(one.hits, one.predicted + one.gold) for one in each.values()]
+            hits, both = np.array(weights) @ np.array(counts)
+            return float(200 * hits / both) if both else 100.0
+
+        forecast = self._forecast
+        foretold = headline(forecast.after(since_ranking)) if forecast.is_trusted else None
+        by_measure = {measure: f1(each) for measure, each in scores.items()}
+        return Filled(self.labelled, self.tokens, by_measure, foretold)
+
+    def _label(self, pick: Pick, guess: Labels) -> None:
+        gold = _knowing(self._corpus.pool[pick.index], self._corpus.labels)
+        self._known[pick.index] = gold
+        self._waiting.remove(pick.index)
+        self.tokens += len(gold.tokens)
+        needed, suggested = _marks(pick, gold, self._asked, self._corpus.parts)
+        self._corrections += len(needed ^ suggested)
+        self._from_blank += len(needed)
+        if pick.assessment:
+            self._outcomes.append((guess, gold.labels))
+        if pick.reason != "random":
+            self._chosen_on_purpose.add(pick.index)
+
+
+def _score(gold: Labels, said: Labels, measure: Measure) -> Score:
+    right, found = items(gold, measure), items(said, measure)
+    return Score(len(right & found), len(found), len(right))
 
 
 def evaluate(model: Model, corpus: Corpus, mode: Mode) -> tuple[dict[Measure, float], float | None]:

@@ -7,8 +7,12 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from rncrf.active.calibration import USUAL_TEMPERATURE
 from rncrf.errors import RncrfError
 from rncrf.model.assessment import Assessment
+from rncrf.text.tags import BEGIN
+
+_BEGINS: Final = list(BEGIN.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,14 @@ def quad_doubt(assessment: Assessment) -> float:
     """Return how many of the suggested links, polarities and categories should be wrong."""
     sure = (share for quad in assessment.quads for share in quad.confidence or ())
     return sum(1 - share for share in sure if share is not None)
+
+
+def expected_errors(assessment: Assessment) -> float:
+    """Return, per token, how many suggested spans should be wrong plus how many missing."""
+    softened = assessment.marginals ** (1 / USUAL_TEMPERATURE)
+    spans = float((softened[:, _BEGINS].sum(axis=1) / softened.sum(axis=1)).sum())
+    right = sum(span.confidence or 0 for span in assessment.spans)
+    return (len(assessment.spans) - right + max(spans - right, 0)) / len(softened)
 
 
 def mean_marginal(assessment: Assessment) -> float:
@@ -61,6 +73,9 @@ def normalised_least_confidence(assessment: Assessment) -> float:
 RANDOM: Final = "random"
 STRATEGIES: Final[dict[str, Strategy]] = {
     RANDOM: Strategy("Random", "Every sentence is as likely to come next.", None),
+    "expected-errors": Strategy(
+        "Expected errors", "How many spans should be wrong or missing, per token.", expected_errors
+    ),
     "mean-marginal": Strategy(
         "Mean marginal", "The mean over tokens of 1 minus the top marginal.", mean_marginal
     ),
@@ -82,7 +97,7 @@ STRATEGIES: Final[dict[str, Strategy]] = {
         normalised_least_confidence,
     ),
 }
-DEFAULT_STRATEGY: Final = "mean-marginal"
+DEFAULT_STRATEGY: Final = "expected-errors"
 
 
 def strategy_named(name: str) -> Strategy:

@@ -1,0 +1,187 @@
+"""How good the filled dataset should be, now and as people work down the queue.
+
+The model's confidence says how many of its predictions are wrong. Each batch that people check
+then shows how many were wrong, and how many missing, for each one that it expected. Those two
+ratios correct the forecast. An audit measures what this only foretells.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import prod
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rncrf.active.filling import items
+from rncrf.metrics.audit import Errors
+from rncrf.metrics.confidence import soften
+from rncrf.metrics.scoring import Measure
+from rncrf.text.labels import LABELS, Label, Labels
+
+if TYPE_CHECKING:
+    from rncrf.model.record import ModelRecord
+
+TEMPERATURE: Final = 1.25
+"""Lower than a model's own, which is fitted on all sentences, and not on those that it is sure of
+enough to leave in the pool."""
+HALF_LIFE: Final = 100
+"""So many checked sentences halve the weight of earlier ones, as the model has moved on."""
+PRIOR_ERRORS: Final = 10.0
+"""The ratios start at one, with the weight of this many errors."""
+FEWEST_CHECKED: Final = 40
+"""Before that, a base can be sure of conventions that are not the project's."""
+STEPS: Final = 50
+
+
+class Tally(NamedTuple):
+    """Of the checked sentences: the wrong items that the model expected, and what people found."""
+
+    expected: float = 0.0
+    wrong: float = 0.0
+    missed: float = 0.0
+
+
+class Step(NamedTuple):
+    sentences: int
+    """How many more are checked."""
+    f1: Mapping[Measure, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """It turns into JSON with `asdict`. The default knows nothing yet."""
+
+    steps: Sequence[Step] = ()
+    checked: int = 0
+    """How many sentences the tallies have seen."""
+    tallies: Mapping[Measure, Tally] = field(default_factory=dict)
+    temperatures: Mapping[Label, float] = field(default_factory=dict)
+    """Those of the model that made it."""
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Forecast:
+        steps = [Step(*step) for step in values["steps"]]
+        tallies = {measure: Tally(*tally) for measure, tally in values["tallies"].items()}
+        return cls(steps, values["checked"], tallies, values["temperatures"])
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.checked >= FEWEST_CHECKED and bool(self.steps and self.steps[0].f1)
+
+    def after(self, sentences: float) -> dict[Measure, float]:
+        """Return each F1 once so many more sentences are checked."""
+        places = [step.sentences for step in self.steps]
+        return {
+            measure: float(np.interp(sentences, places, [step.f1[measure] for step in self.steps]))
+            for measure in self.steps[0].f1
+        }
+
+    def sentences_for(self, wanted: float) -> int:
+        """Return how many more bring the headline F1 there, should the model learn no more."""
+        for before, step in pairwise(self.steps):
+            low, high = headline(before.f1), headline(step.f1)
+            if wanted <= high:
+                share = max(wanted - low, 0) / (high - low) if high > low else 0
+                return round(before.sentences + share * (step.sentences - before.sentences))
+        return self.steps[-1].sentences
+
+
+class Unchecked(NamedTuple):
+    """What is left to the model of one measure."""
+
+    sentences: int
+    items_elsewhere: int
+    """People's spans or tuples, in the other sentences."""
+
+
+def headline(f1: Mapping[Measure, float]) -> float:
+    """Return the tuples' F1 if there is one, and otherwise the mean of the labels'."""
+    tuples = [value for measure, value in f1.items() if measure not in LABELS]
+    return float(np.mean(tuples or list(f1.values())))
+
+
+def headline_name(measures: Sequence[Measure]) -> str:
+    tuples = [measure for measure in measures if measure not in LABELS]
+    return " and ".join(measure.lower() for measure in tuples or measures) + " F1"
+
+
+def next_forecast(
+    earlier: Forecast,
+    outcomes: Sequence[tuple[Labels, Labels]],
+    record: ModelRecord,
+    queue: Sequence[Labels],
+    unchecked: Mapping[Measure, Unchecked],
+) -> Forecast:
+    """Foretell the dataset from a model's predictions for the `queue`, in its order.
+
+    The queue may be a random part of the unchecked sentences. `outcomes` pairs the predictions
+    behind the `earlier` forecast with the labels that people have given since.
+    """
+    temperatures = {label: record.temperatures.get(label, record.temperature) for label in LABELS}
+    places = np.unique(np.linspace(0, len(queue), STEPS + 1).astype(int))
+    tallies, curves = {}, {}
+    for measure, left in unchecked.items():
+        tally = tallies[measure] = _with_outcomes(earlier, outcomes, measure)
+        predicted, expected = _expectations(queue, measure, temperatures)
+        scale = left.sentences / max(sum(_is_guessed(one, measure) for one in queue), 1)
+        # The errors that should be left from each place on.
+        ahead = scale * np.append(expected[::-1].cumsum()[::-1], 0)[places]
+        wrong, missed = (
+            ahead * (found + PRIOR_ERRORS) / (tally.expected + PRIOR_ERRORS)
+            for found in (tally.wrong, tally.missed)
+        )
+        wrong = np.minimum(wrong, scale * predicted)
+        hits = left.items_elsewhere + scale * predicted - wrong[0] + missed[0] - missed
+        curves[measure] = 100 - 100 * (wrong + missed) / np.maximum(2 * hits + wrong + missed, 1)
+    most = max((left.sentences for left in unchecked.values()), default=0)
+    steps = [
+        Step(
+            round(place * most / max(len(queue), 1)),
+            {measure: round(float(curve[number]), 2) for measure, curve in curves.items()},
+        )
+        for number, place in enumerate(places.tolist())
+    ]
+    return Forecast(steps, earlier.checked + len(outcomes), tallies, temperatures)
+
+
+def _with_outcomes(
+    earlier: Forecast, outcomes: Sequence[tuple[Labels, Labels]], measure: Measure
+) -> Tally:
+    judged = [(guess, right) for guess, right in outcomes if _is_guessed(guess, measure)]
+    _, expected = _expectations([guess for guess, _ in judged], measure, earlier.temperatures)
+    errors = [Errors.between(items(one, measure), items(right, measure)) for one, right in judged]
+    new = expected.sum(), sum(one.wrong for one in errors), sum(one.missed for one in errors)
+    kept = 0.5 ** (len(judged) / HALF_LIFE)
+    old = earlier.tallies.get(measure, Tally())
+    return Tally(*(float(kept * before + added) for before, added in zip(old, new, strict=True)))
+
+
+def _is_guessed(guess: Labels, measure: Measure) -> bool:
+    """A prediction covers only the labels that the sentence lacked."""
+    return measure in guess.covers if measure in LABELS else bool(guess.parts)
+
+
+def _expectations(
+    guesses: Sequence[Labels], measure: Measure, temperatures: Mapping[Label, float]
+) -> tuple[int, NDArray[np.float64]]:
+    """Return how many items were predicted, and how many of each sentence's should be wrong."""
+    by_sentence = [_chances(guess, measure) for guess in guesses]
+    chances = np.array([chance for each in by_sentence for chance in each], float)
+    for label, own in temperatures.items():
+        if label == measure:
+            chances = soften(chances, TEMPERATURE / own)
+    owners = np.repeat(np.arange(len(guesses)), np.array([*map(len, by_sentence)], int))
+    return len(chances), np.bincount(owners, 1 - chances, len(guesses)).astype(float)
+
+
+def _chances(guess: Labels, measure: Measure) -> list[float]:
+    if measure in LABELS:
+        spans = guess.spans if measure in guess.covers else ()
+        return [span.confidence or 0 for span in spans if span.label == measure]
+    sure = {span.extent: span.confidence for span in guess.spans}
+    shares = [[*(sure[end] for end in q.ends if end), *(q.confidence or ())] for q in guess.quads]
+    return [prod(share for share in each if share is not None) for each in shares]
