@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from rncrf.active.curves import RANDOM_YARDSTICK, Curve, findings, mean_f1, summarise, table
+from rncrf.active.curves import Curve, in_words, mean_f1, summarise
 from rncrf.active.learner import Learner
 from rncrf.active.simulation import GIVEN, gold_corpus
 from rncrf.active.stopping import NEXT_LABELS, gain_from_curve
@@ -45,8 +45,8 @@ def main() -> None:
     options.add_argument("--modes", nargs="+", choices=list(GIVEN), default=list(GIVEN))
     options.add_argument("--split", choices=["test", "development"], default="test")
     options.add_argument("--strategies", nargs="+", default=[DEFAULT_STRATEGY, RANDOM])
-    options.add_argument("--seeds", type=int, default=5)
-    options.add_argument("--up-to", type=int, default=50, help="percent; random stops at 30")
+    options.add_argument("--seeds", type=int, default=3)
+    options.add_argument("--up-to", type=int, default=50, help="percent")
     options.add_argument("--batch", type=int, default=DEFAULT_BATCH, help="labels between retrains")
     options.add_argument("--calibrated-seeds", type=int, default=0, help="also measure the error")
     options.add_argument("--start-from", choices=["starter", "none"], default="starter")
@@ -64,9 +64,7 @@ def main() -> None:
         plans = []
         for strategy in strategies:
             plan = Plan(mode, [strategy], arguments.seeds, arguments.up_to)
-            if strategy == RANDOM:
-                plan = replace(plan, up_to=min(plan.up_to, RANDOM_YARDSTICK))
-            elif arguments.calibrated_seeds:
+            if strategy != RANDOM and arguments.calibrated_seeds:
                 plans.append(replace(plan, seeds=arguments.calibrated_seeds, calibrate=True))
             plans.append(plan)
         for plan in plans:
@@ -79,8 +77,7 @@ def main() -> None:
                 base_name=base and "the starter",
             )
         summary = summarise(study, mode)
-        print(f"\n{name}, {arguments.split} split. {summary.measure}. {study.description}")
-        print(table(summary).to_string(index=False, na_rep=""), *findings(summary), sep="\n")
+        print(f"\n{name}, {arguments.split} split. {in_words(study, summary)}", flush=True)
         for curve in summary.curves:
             stops = ", ".join(
                 f"{one.percent:.0f}% ({-one.cost:+.1f} F1, seed {one.seed})" for one in curve.stops

@@ -17,7 +17,7 @@ import numpy as np
 import rncrf
 from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN
-from rncrf.active.simulation import gold_corpus, replay
+from rncrf.active.simulation import Point, gold_corpus, replay
 from rncrf.active.strategies import DEFAULT_STRATEGY
 from rncrf.metrics.scoring import score
 from rncrf.model.settings import PRESETS
@@ -109,7 +109,7 @@ class Bench:
         corpus = gold_corpus(pool, test, self.materials.parser)
         totals = np.zeros(2)
         for seed in range(self.arguments.seeds):
-            (point,) = replay(
+            *_, point = replay(
                 corpus,
                 Learner(self.settings, corpus.parser, seed, self.starter, self.cache),
                 mode="from-nothing",
@@ -117,6 +117,7 @@ class Bench:
                 batch=20,
                 first=EASED_IN,
             )
+            assert isinstance(point, Point)
             totals += (point.corrections, point.from_blank or 0)
         corrections, from_blank = totals / self.arguments.seeds
         print(f"{name:7} first {EASED_IN}: {corrections:.0f} edits, {from_blank:.0f} from blank")

@@ -204,12 +204,8 @@ def _blind_answers(
     return answers
 
 
-def _knows(scope: Scope, measure: Measure) -> bool:
-    return measure in scope.measures or (measure == "TRIPLET" and "QUAD" in scope.measures)
-
-
 def _was_predicted(one: Frozen, measure: Measure) -> bool:
-    return not _knows(one.known, measure)
+    return not one.known.settles(measure)
 
 
 def _errors(one: Frozen, right: Labels, measure: Measure) -> Errors:
@@ -224,7 +220,7 @@ def _evidence(
     undrawn: Sequence[Frozen],
     current: Mapping[int, Labels],
 ) -> Evidence:
-    labelled = {key for key, labels in current.items() if _knows(Scope.of(labels), measure)}
+    labelled = {key for key, labels in current.items() if Scope.of(labels).settles(measure)}
     by_people = sum(len(items(current[key], measure)) for key in labelled)
     unchecked = [one for one in undrawn if one.key not in labelled]
     if not unchecked:

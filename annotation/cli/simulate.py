@@ -17,7 +17,7 @@ from annotation.project_state import LIVE_PRESETS, NOTHING, preset_for
 from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import TASKS, ProjectTask
-from rncrf.active.curves import findings, summarise, table
+from rncrf.active.curves import in_words, summarise
 from rncrf.active.simulation import Corpus, gold_corpus
 from rncrf.active.strategies import STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan
@@ -47,7 +47,7 @@ _USUAL = Plan()
     "--seeds", type=click.IntRange(1, MOST_SEEDS), default=_USUAL.seeds, help="Runs a strategy."
 )
 @click.option(
-    "--up-to", type=click.IntRange(1, 100), default=_USUAL.up_to, help="Percent of the tokens."
+    "--up-to", type=click.IntRange(1, 100), default=_USUAL.up_to, help="Percent to check."
 )
 @click.option(
     "--batch", type=click.IntRange(1), default=DEFAULT_BATCH, help="Most labels between retrains."
@@ -80,6 +80,8 @@ def command(
 ) -> None:
     """Show how much labelling each strategy saves, on a labelled FILE or a project.
 
+    It reports the F1 of the finished dataset as a share is checked and the model fills in the
+    rest, and then the model's own on test sentences. The simulated annotator makes no mistakes.
     Finished runs are kept in the workspace, so the same command resumes after an interruption.
     """
     if (file is None) == (name is None):
@@ -120,9 +122,7 @@ def command(
     if as_json:
         click.echo(json.dumps(asdict(summary)))
     else:
-        click.echo(f"{summary.measure}. {study.description}\n")
-        click.echo(table(summary).to_string(index=False, na_rep=""))
-        click.echo("\n".join(["", *findings(summary)]))
+        click.echo(in_words(study, summary))
     click.echo(f"The runs are kept in {study.folder}", err=True)
 
 

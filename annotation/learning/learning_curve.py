@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Final
 
 from annotation.accounts.roles import require_researcher
+from annotation.learning.forecasting import Prospect, read_prospect
 from annotation.workspace import Workspace
 from db import projects
 from db.labels.progress import Pace, fixed_sample, pace
@@ -56,6 +57,8 @@ class Standing:
     train: Counts
     test: Counts
     pace: Pace
+    own_pace: Pace | None
+    prospect: Prospect | None
     collecting: Sequence[Label]
     """The labels that the advice is about: those that training sentences still lack."""
     curve: Sequence[CurvePoint]
@@ -68,8 +71,7 @@ class Standing:
     expected_gain: float | None
     """The F1 that the next labels should add, by the trend of the test curve."""
     reliability: Sequence[Bin]
-    temperature: float | None
-    """The active model's, if there is one."""
+    has_model: bool
     tainted: int
     """How many test sentences it or its base has learnt from."""
 
@@ -99,7 +101,6 @@ def figures_for(
         "version": FIGURES_VERSION,
         "scores": scores,
         "reliability": [asdict(each) for each in reliability(outcomes(test, spans))],
-        "temperature": model.record.temperature,
         "snapshot": asdict(snapshot_of(model, sample, labelled, progress)),
     }
 
@@ -111,6 +112,8 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
         train = sentences.counts(connection, project, "train")
         test = sentences.counts(connection, project, "test")
         work = pace(connection, project, LONGEST_SECONDS)
+        own = pace(connection, project, LONGEST_SECONDS, actor.id) if actor else None
+        prospect = read_prospect(connection, project)
         versions = [one for one in models.listed(connection, project) if FIGURES_KEY in one.figures]
     active = next((one for one in versions if one.id == project.model_id), None)
     figures = active.figures[FIGURES_KEY] if active else {}
@@ -125,6 +128,8 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
         train,
         test,
         work,
+        own,
+        prospect,
         collecting,
         curve,
         stabilities=[found for found in stabilities if found],
@@ -132,7 +137,7 @@ def standing(workspace: Workspace, project_id: int, actor: Person | None) -> Sta
         began_again=_began_again(history, stabilities),
         expected_gain=_expected_gain(curve, collecting),
         reliability=[Bin(**each) for each in figures.get("reliability", ())],
-        temperature=figures.get("temperature"),
+        has_model=active is not None,
         tainted=active.figures.get("tainted", 0) if active else 0,
     )
 

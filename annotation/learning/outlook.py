@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.learning.forecasting import Prospect, read_prospect
 from annotation.project_state import (
     Learning,
     has_base,
@@ -9,6 +10,8 @@ from annotation.project_state import (
 )
 from db import jobs
 from db.engine.database import Connection
+from db.labels import audits
+from db.labels.audits import Sample
 from db.labels.progress import examples_of
 from db.learning import models, rankings
 from db.predictions import suggestions
@@ -34,6 +37,8 @@ class Outlook:
     """The base that made the present ranking."""
     outside: Source | None
     """The file or language model whose suggestions come first."""
+    prospect: Prospect | None
+    audit: Sample
 
     @property
     def ranked(self) -> bool:
@@ -71,4 +76,6 @@ def read_outlook(connection: Connection, project: Project) -> Outlook:
         failure=newest.error if newest else None,
         base=suggestions.source(connection, ranking.source_id if ranking else None),
         outside=suggestions.source(connection, project.settings.suggestions_from),
+        prospect=read_prospect(connection, project),
+        audit=audits.sample(connection, project),
     )

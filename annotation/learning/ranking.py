@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING
 
 from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of
+from annotation.learning.forecasting import forecast_for
 from annotation.project_state import fits_trees, has_base, ranking_is_behind
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
-from db.labels import queue
-from db.learning import models, rankings
+from db.labels import annotations, queue
+from db.learning import forecasts, models, rankings
 from db.packing import stable_hash
 from db.predictions import suggestions
 from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
 from db.texts import sentences
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
-from rncrf.active.strategies import DEFAULT_STRATEGY, token_doubt
+from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, token_doubt
 from rncrf.errors import UnavailableError
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Label, Quad
@@ -78,13 +79,19 @@ def write_ranking(
         ranker.model,
         ranker.ready,
         strategy=settings.strategy or DEFAULT_STRATEGY,
-        count=RANKED,
+        # The forecast needs them all, unless the head is itself a random sample.
+        count=len(pool) if assessing and settings.strategy != RANDOM else RANKED,
         seed=stable_hash(ranker.turn, project.label_revision),
         parts=settings.parts,
         easing_in=has_base(project) and counts.complete < EASED_IN,
         progress=progress,
     )
-    picked = [_entry(pool[pick.index].key, pick, settings) for pick in picks]
+    picked = [_entry(pool[pick.index].key, pick, settings) for pick in picks[:RANKED]]
+    with workspace.database.read() as connection:
+        last_annotation, forecast = annotations.last_id(connection), None
+        if ranker.model and assessing:
+            in_order = [(pool[pick.index], pick) for pick in picks]
+            forecast = forecast_for(connection, project, ranker.model, ranker.ready, in_order)
     entries = enumerate(_with_tests(picked, tests))
     with workspace.database.write() as connection:
         base = ranker.base
@@ -98,6 +105,8 @@ def write_ranking(
             candidates=limit if assessing and len(keys) > limit else len(keys) * assessing,
             partial=growing and len(keys) > limit,
         )
+        if forecast:
+            forecasts.store(connection, ranking_id, forecast, last_annotation)
     while chunk := list(islice(entries, WRITTEN_AT_ONCE)):
         with workspace.database.write() as connection:
             rankings.add_entries(connection, ranking_id, chunk)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Integer, Text, cast, func, select, type_coerce
+from sqlalchemy import Integer, Text, cast, func, select, true, type_coerce
 
 from db.engine.database import Connection
 from db.packing import codes_covering
@@ -33,15 +33,18 @@ class Pace:
         return self.accepted / self.with_suggestions if self.with_suggestions else None
 
 
-def pace(connection: Connection, project: Project, longest_seconds: float) -> Pace:
-    """Total people's work. No save counts for more than `longest_seconds`: that was a break."""
+def pace(
+    connection: Connection, project: Project, longest_seconds: float, person_id: int | None = None
+) -> Pace:
+    """Total one person's work, or everyone's. Time beyond `longest_seconds` a save was a break."""
+    whose = annotations.c.person_id == person_id if person_id else true()
     work = (
         select(
             func.sum(func.min(annotations.c.seconds, longest_seconds)).label("seconds"),
             func.min(type_coerce(annotations.c.accepted, Integer)).label("accepted"),
         )
         .where(annotations.c.project_id == project.id, annotations.c.person_id.is_not(None))
-        .where(annotations.c.kind == "person")
+        .where(annotations.c.kind == "person", whose)
         .group_by(annotations.c.person_id, annotations.c.sentence_id)
         .subquery()
     )

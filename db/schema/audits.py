@@ -38,4 +38,5 @@ forecasts = Table(
     metadata,
     owner("ranking_id", "rankings", primary_key=True),
     required("forecast", JSON),
+    required("last_annotation", Integer),
 )

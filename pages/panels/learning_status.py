@@ -9,7 +9,9 @@ from rncrf.text.labels import BOTH
 
 
 def status_line(outlook: Outlook) -> str:
-    parts = [_whose(outlook), *_still_needed(outlook), _what_comes(outlook)]
+    if (audit := outlook.audit).unlabelled:
+        return f"Audit: {audit.size - len(audit.unlabelled):,} of {audit.size:,} labelled."
+    parts = [_how_good(outlook), _whose(outlook), *_still_needed(outlook), _what_comes(outlook)]
     return " ".join(filter(None, parts))
 
 
@@ -20,6 +22,14 @@ def is_waiting(outlook: Outlook) -> bool:
         return True
     first_ranking = has_base(now.project) and now.project.last_parsed > 0 and not outlook.ranked
     return not outlook.failure and (first_ranking or retrain_is_due(now))
+
+
+def _how_good(outlook: Outlook) -> str:
+    if outlook.audit.size:
+        return "The audit is labelled."
+    if outlook.prospect:
+        return f"Dataset if filled in now: about {min(outlook.prospect.f1, 99):.0f} F1."
+    return ""
 
 
 def _whose(outlook: Outlook) -> str:

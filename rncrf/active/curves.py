@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import Final
 
+import numpy as np
 import pandas as pd
 
+from rncrf.active.forecast import headline, headline_name
 from rncrf.active.simulation import DECODING, Mode, Point
 from rncrf.active.strategies import RANDOM, STRATEGIES
 from rncrf.active.study import Run, Study
@@ -16,6 +18,9 @@ from rncrf.metrics.scoring import Measure
 NEARLY_FULL: Final = 0.99
 RANDOM_YARDSTICK: Final = 30
 """The percentage of tokens at which random's F1 is the level to reach."""
+CHECKED_SHARES: Final = (0, 10, 25, 50, 75, 100)
+FORETOLD_FROM: Final = 10
+"""The percentage of the sentences from which the forecast is held to account."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,18 @@ class MeanPoint:
     standard_error: float
     calibration_error: float | None
     from_blank: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """The filled pool's F1 with a share of it checked, as the mean of the seeds that got there."""
+
+    percent: int
+    seeds: int
+    by_sentences: float
+    standard_error: float
+    by_tokens: float
+    """With that share of the tokens checked instead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +69,10 @@ class Curve:
     """The checkpoint from which F1 stays at what random has at `RANDOM_YARDSTICK`."""
     stops: Sequence[Stopped]
     """One for each run in which the advice said stop."""
+    finished: Sequence[Finished]
+    forecast_error: float | None
+    """The mean gap between the forecast and the filled pool's F1."""
+    worst_forecast_error: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +82,8 @@ class Summary:
     """Which F1 this is, and how it was decoded."""
     full_data: float
     curves: Sequence[Curve]
+    finished_measure: str | None
+    """Which F1 the filled pool has. Runs of an earlier release have none."""
 
 
 def summarise(study: Study, mode: Mode) -> Summary:
@@ -70,6 +93,7 @@ def summarise(study: Study, mode: Mode) -> Summary:
     full_data = fmean(mean_f1(f1) for f1 in references)
     points = {strategy: _mean_points(runs[strategy]) for strategy in runs}
     yardstick = next((p.f1 for p in points.get(RANDOM, ()) if p.percent == RANDOM_YARDSTICK), None)
+    gaps = {strategy: _forecast_gaps(study, runs[strategy]) for strategy in runs}
     curves = [
         Curve(
             strategy,
@@ -81,10 +105,44 @@ def summarise(study: Study, mode: Mode) -> Summary:
                 for run in runs[strategy]
                 if (stop := run.points[-1].stop)
             ],
+            finished=_finished(study, runs[strategy]),
+            forecast_error=fmean(gaps[strategy]) if gaps[strategy] else None,
+            worst_forecast_error=max(gaps[strategy], default=None),
         )
         for strategy in sorted(runs, key=lambda name: (name != RANDOM, name))
     ]
-    return Summary(mode, f"{f1_name(references[0])}, {DECODING[mode]}", full_data, curves)
+    first = next((run.filled[0] for each in runs.values() for run in each if run.filled), None)
+    measure = f"{f1_name(references[0])}, {DECODING[mode]}"
+    return Summary(mode, measure, full_data, curves, first and headline_name(list(first.f1)))
+
+
+def _finished(study: Study, runs: Sequence[Run]) -> list[Finished]:
+    found = []
+    for percent in CHECKED_SHARES:
+        sentences, tokens = percent * study.sentences / 100, percent * study.tokens / 100
+        by_sentences, by_tokens = [], []
+        for trace in (run.filled for run in runs if run.filled):
+            if trace[-1].sentences >= sentences and trace[-1].tokens >= tokens:
+                f1 = [headline(each.f1) for each in trace]
+                by_sentences.append(np.interp(sentences, [one.sentences for one in trace], f1))
+                by_tokens.append(np.interp(tokens, [one.tokens for one in trace], f1))
+        if by_sentences:
+            mean, error = fmean(by_sentences), _standard_error(by_sentences)
+            found.append(Finished(percent, len(by_sentences), mean, error, fmean(by_tokens)))
+    return found
+
+
+def _forecast_gaps(study: Study, runs: Sequence[Run]) -> list[float]:
+    return [
+        abs(each.forecast - headline(each.f1))
+        for run in runs
+        for each in run.filled
+        if each.forecast is not None and 100 * each.sentences >= FORETOLD_FROM * study.sentences
+    ]
+
+
+def _standard_error(values: Sequence[float]) -> float:
+    return float(np.std(values, ddof=1) / len(values) ** 0.5) if len(values) > 1 else 0.0
 
 
 def mean_f1(f1: Mapping[Measure, float]) -> float:
@@ -120,10 +178,47 @@ def _mean_point(percent: int, points: Sequence[Point]) -> MeanPoint:
         sentences=fmean(point.sentences for point in points),
         corrections=fmean(point.corrections for point in points),
         f1=fmean(f1),
-        standard_error=stdev(f1) / len(f1) ** 0.5 if len(f1) > 1 else 0.0,
+        standard_error=_standard_error(f1),
         calibration_error=fmean(errors) if errors else None,
         from_blank=fmean(point.from_blank or 0 for point in points),
     )
+
+
+def finished_heading(summary: Summary) -> str:
+    return (
+        f"The finished dataset's {summary.finished_measure}, with a share of the pool checked and "
+        "the rest filled in by the model. The simulated annotator makes no mistakes."
+    )
+
+
+def finished_table(summary: Summary) -> pd.DataFrame:
+    """Return a row for each strategy and share."""
+    rows = pd.DataFrame(
+        {
+            "Strategy": curve.strategy,
+            "% checked": each.percent,
+            "F1, by sentences": round(each.by_sentences, 1),
+            "Standard error": round(each.standard_error, 2) if each.seeds > 1 else None,
+            "F1, by tokens": round(each.by_tokens, 1),
+            "Seeds": each.seeds,
+        }
+        for curve in summary.curves
+        for each in curve.finished
+    )
+    return rows.dropna(axis="columns", how="all")
+
+
+def in_words(study: Study, summary: Summary) -> str:
+    """Return all that a terminal shows of a summary."""
+    parts = [study.description]
+    if summary.finished_measure:
+        parts += [finished_heading(summary), finished_table(summary).to_string(index=False)]
+    parts += [
+        f"The model on the test sentences. {summary.measure}.",
+        table(summary).to_string(index=False, na_rep=""),
+        "\n".join(findings(summary)),
+    ]
+    return "\n\n".join(parts)
 
 
 def table(summary: Summary) -> pd.DataFrame:
@@ -167,6 +262,12 @@ def findings(summary: Summary) -> list[str]:
             said.append(
                 f"Its corrections are {last.corrections / last.from_blank:.0%} of the edits "
                 "that marking from blank would take."
+            )
+        if curve.forecast_error is not None:
+            said.append(
+                f"From {FORETOLD_FROM}% on, the estimate of the finished dataset was off by "
+                f"{curve.forecast_error:.1f} F1 on average, and {curve.worst_forecast_error:.1f} "
+                "at most."
             )
         if stops := curve.stops:
             percent, cost = fmean(one.percent for one in stops), fmean(one.cost for one in stops)

@@ -31,6 +31,10 @@ class Scope:
     def is_met_by(self, labels: Labels) -> bool:
         return self.labels <= labels.covers and self.parts <= labels.parts
 
+    def settles(self, measure: Measure) -> bool:
+        """Return whether labels of this scope leave nothing of the measure to a model."""
+        return measure in self.measures or (measure == "TRIPLET" and "QUAD" in self.measures)
+
     @property
     def measures(self) -> tuple[Measure, ...]:
         """What can be scored: each label, and the fullest tuple."""

@@ -32,7 +32,7 @@ HALF_LIFE: Final = 100
 """So many checked sentences halve the weight of earlier ones, as the model has moved on."""
 PRIOR_ERRORS: Final = 10.0
 """The ratios start at one, with the weight of this many errors."""
-FEWEST_CHECKED: Final = 40
+FEWEST_LABELLED: Final = 40
 """Before that, a base can be sure of conventions that are not the project's."""
 STEPS: Final = 50
 
@@ -56,8 +56,8 @@ class Forecast:
     """It turns into JSON with `asdict`. The default knows nothing yet."""
 
     steps: Sequence[Step] = ()
-    checked: int = 0
-    """How many sentences the tallies have seen."""
+    labelled: int = 0
+    """How many sentences were labelled when it was made."""
     tallies: Mapping[Measure, Tally] = field(default_factory=dict)
     temperatures: Mapping[Label, float] = field(default_factory=dict)
     """Those of the model that made it."""
@@ -66,11 +66,11 @@ class Forecast:
     def from_json(cls, values: Mapping[str, Any]) -> Forecast:
         steps = [Step(*step) for step in values["steps"]]
         tallies = {measure: Tally(*tally) for measure, tally in values["tallies"].items()}
-        return cls(steps, values["checked"], tallies, values["temperatures"])
+        return cls(steps, values["labelled"], tallies, values["temperatures"])
 
     @property
     def is_trusted(self) -> bool:
-        return self.checked >= FEWEST_CHECKED and bool(self.steps and self.steps[0].f1)
+        return self.labelled >= FEWEST_LABELLED and bool(self.steps and self.steps[0].f1)
 
     def after(self, sentences: float) -> dict[Measure, float]:
         """Return each F1 once so many more sentences are checked."""
@@ -115,6 +115,7 @@ def next_forecast(
     record: ModelRecord,
     queue: Sequence[Labels],
     unchecked: Mapping[Measure, Unchecked],
+    labelled: int,
 ) -> Forecast:
     """Foretell the dataset from a model's predictions for the `queue`, in its order.
 
@@ -122,6 +123,8 @@ def next_forecast(
     behind the `earlier` forecast with the labels that people have given since.
     """
     temperatures = {label: record.temperatures.get(label, record.temperature) for label in LABELS}
+    if not queue:
+        return Forecast((), labelled, earlier.tallies, temperatures)
     places = np.unique(np.linspace(0, len(queue), STEPS + 1).astype(int))
     tallies, curves = {}, {}
     for measure, left in unchecked.items():
@@ -140,12 +143,12 @@ def next_forecast(
     most = max((left.sentences for left in unchecked.values()), default=0)
     steps = [
         Step(
-            round(place * most / max(len(queue), 1)),
+            round(place * most / len(queue)),
             {measure: round(float(curve[number]), 2) for measure, curve in curves.items()},
         )
         for number, place in enumerate(places.tolist())
     ]
-    return Forecast(steps, earlier.checked + len(outcomes), tallies, temperatures)
+    return Forecast(steps, labelled, tallies, temperatures)
 
 
 def _with_outcomes(

@@ -193,13 +193,14 @@ class _Replay:
     def label_a_batch(self, budget: float) -> Iterator[Filled]:
         """Rank what is left, and label its head as far as the next retrain, or the budget."""
         pool, has_base = self._corpus.pool, self._learner.base is not None
+        one_percent = max(len(pool) // 100, 1)
         queue = self._rank()
         guesses = {pick.index: self._guess(pick) for pick in queue}
         self._foretell([guesses[pick.index] for pick in queue if pick.assessment])
         scores = self._scores(guesses)
         size = labels_between_retrains(self.labelled, self._batch, has_base=has_base)
         for place, pick in enumerate(queue[:size]):
-            if self.labelled % max(len(pool) // 100, 1) == 0:
+            if self.labelled % one_percent == 0:
                 yield self._filled(scores, place)
             self._label(pick, guesses[pick.index])
             for measure, each in scores.items():
@@ -259,7 +260,7 @@ class _Replay:
             for measure in self._measures
         }
         self._forecast = next_forecast(
-            self._forecast, self._outcomes, model.record, guesses, unchecked
+            self._forecast, self._outcomes, model.record, guesses, unchecked, self.labelled
         )
         self._outcomes = []
 

@@ -12,7 +12,17 @@ from pathlib import Path
 from typing import Any, Final
 
 from rncrf.active.learner import Learner
-from rncrf.active.simulation import CHECKPOINTS, GIVEN, Corpus, Mode, Point, Stop, evaluate, replay
+from rncrf.active.simulation import (
+    CHECKPOINTS,
+    GIVEN,
+    Corpus,
+    Filled,
+    Mode,
+    Point,
+    Stop,
+    evaluate,
+    replay,
+)
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, strategy_named
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure
@@ -23,14 +33,14 @@ DEFAULT_BATCH: Final = 100
 MOST_SEEDS: Final = 20
 SHARED_WITH_BASE: Final = 0.02
 """A base may know this share of the pool, which changes little."""
-_QUEUE_VERSION: Final = 2
+_QUEUE_VERSION: Final = 3
 """Runs of an earlier ranking or retraining stay on show, but are not resumed."""
 _MANIFEST: Final = "study.json"
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Which runs are wanted. Each goes on to the first checkpoint at or beyond `up_to` percent."""
+    """Which runs are wanted. Each labels `up_to` percent of the tokens, and of the sentences."""
 
     mode: Mode = "from-nothing"
     strategies: Sequence[str] = (RANDOM, DEFAULT_STRATEGY)
@@ -57,6 +67,7 @@ class Run:
     strategy: str
     seed: int
     points: Sequence[Point]
+    filled: Sequence[Filled] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +153,9 @@ def run_study(
         calibrated = stored is not None and stored.calibration_error is not None
         if stored and stored.percent >= plan.up_to and (calibrated or not plan.calibrate):
             continue
-        for point in replay(
+        up_to = max(plan.up_to, stored.percent if stored else 0)
+        filled: list[Filled] = []
+        for event in replay(
             corpus,
             seeded,
             mode=plan.mode,
@@ -150,10 +163,14 @@ def run_study(
             batch=batch,
             calibrate=plan.calibrate or calibrated,
         ):
-            points.append(point)
-            if point.percent >= max(plan.up_to, stored.percent if stored else 0):
-                break
-        store_result(path, asdict(Run(plan.mode, strategy, seed, points)))
+            has_its_points = bool(points) and points[-1].percent >= up_to
+            if isinstance(event, Filled):
+                filled.append(event)
+                if has_its_points and 100 * event.sentences >= up_to * len(corpus.pool):
+                    break
+            elif not has_its_points:
+                points.append(event)
+        store_result(path, asdict(Run(plan.mode, strategy, seed, points, filled)))
     return read_study(folder)
 
 
@@ -198,4 +215,5 @@ def _run(values: dict[str, Any]) -> Run:
         Point(**{**point, "stop": point["stop"] and Stop(**point["stop"])})
         for point in values["points"]
     ]
-    return Run(**{**values, "points": points})
+    filled = [Filled(**each) for each in values.get("filled", ())]
+    return Run(**{**values, "points": points, "filled": filled})

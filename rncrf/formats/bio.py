@@ -18,6 +18,8 @@ from rncrf.text.sentences import Sentence
 
 PREDICTED: Final = "PREDICTED"
 """Stands between token and tag, where other CoNLL readers pass over it."""
+CHECKED: Final = "CHECKED"
+"""Stands there in people's sentences of a filled dataset, so that every line has three cells."""
 
 _SAMPLE_LINES: Final = 2_000
 _SETTING: Final = re.compile(r"#\s*[\w .]+ = ")
@@ -185,12 +187,13 @@ def _detail(cells: Sequence[str], column: int | None) -> str | None:
 
 def write(sentence: Sentence, number: int, target: Target) -> str:
     tokens, words = spaceless_tokens(sentence)
-    endings = _endings(target.tag_names, target.options.predicted)
+    mark = PREDICTED if target.options.predicted else CHECKED if target.options.filled else None
+    endings = _endings(target.tag_names, mark)
     tags = target.tags(sentence, tokens, number)
     return "".join(map(add, words, map(endings.__getitem__, tags))) + "\n"
 
 
 @cache
-def _endings(names: tuple[str, ...], predicted: bool) -> list[str]:
-    between = f"\t{PREDICTED}\t" if predicted else "\t"
+def _endings(names: tuple[str, ...], mark: str | None) -> list[str]:
+    between = f"\t{mark}\t" if mark else "\t"
     return [f"{between}{name}\n" for name in names]

@@ -31,6 +31,7 @@ _STATEMENTS = (
     """CREATE TABLE forecasts (
         ranking_id INTEGER NOT NULL PRIMARY KEY,
         forecast JSON NOT NULL,
+        last_annotation INTEGER NOT NULL,
         FOREIGN KEY(ranking_id) REFERENCES rankings (id) ON DELETE CASCADE
     )""",
 )

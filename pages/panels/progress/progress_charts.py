@@ -16,7 +16,16 @@ from rncrf.active.strategies import STRATEGIES
 
 COSTS: Final = {"tokens": "Tokens read", "sentences": "Sentences", "corrections": "Corrections"}
 _GREY: Final = "#8a8f98"
-_COLOURS: Final = (_GREY, "#3b82f6", "#f97316", "#1f9e89", "#d1495b", "#9467bd", "#a68a3c")
+_COLOURS: Final = (
+    _GREY,
+    "#3b82f6",
+    "#f97316",
+    "#1f9e89",
+    "#d1495b",
+    "#9467bd",
+    "#a68a3c",
+    "#e377c2",
+)
 _LEGEND: Final = alt.Legend(title=None, orient="bottom", labelLimit=300, columns=4, symbolOpacity=1)
 _COUNT: Final = alt.Axis(tickCount=8, tickMinStep=1, grid=False, format=",d")
 _FREE: Final = alt.Scale(zero=False)

@@ -12,12 +12,15 @@ from pages.panels.progress import progress_charts
 from pages.shell import session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import plain
-from rncrf.active.curves import findings, summarise, table
+from rncrf.active.curves import findings, finished_heading, finished_table, summarise, table
 from rncrf.active.simulation import CHECKPOINTS, Mode
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, STRATEGIES
 from rncrf.active.study import MOST_SEEDS, Plan, Study
 
-MODES: Final[dict[Mode, str]] = {"from-nothing": "From nothing", "aspects-given": "Aspects given"}
+MODES: Final[dict[Mode, str]] = {
+    "from-nothing": "Both labels to find",
+    "aspects-given": "Aspects given",
+}
 
 
 def show(workspace: Workspace, project: Project, actor: Person | None) -> None:
@@ -53,7 +56,7 @@ def _form(workspace: Workspace, project: Project, actor: Person | None) -> None:
             "Up to",
             CHECKPOINTS,
             index=CHECKPOINTS.index(usual.up_to),
-            format_func="{}% of the tokens".format,
+            format_func="{}% checked".format,
         )
         if st.form_submit_button("Simulate", type="primary"):
             with session.plain_errors():
@@ -66,11 +69,14 @@ def _results(shown: list[tuple[Study, Mode]]) -> None:
         f"{place}. {MODES[mode]}, {study.sentences:,} sentences, {study.preset} preset"
         for place, (study, mode) in enumerate(shown, 1)
     ]
-    which, axis = st.columns(2)
-    study, mode = shown[titles.index(which.selectbox("Results", titles))]
-    costs = progress_charts.COSTS
-    cost = axis.segmented_control("Cost", costs, default="tokens", format_func=costs.__getitem__)
+    study, mode = shown[titles.index(st.selectbox("Results", titles))]
     summary = summarise(study, mode)
+    if summary.finished_measure:
+        st.write(finished_heading(summary))
+        st.dataframe(finished_table(summary), hide_index=True, placeholder="")
+    st.write("The model's own F1 on test sentences:")
+    costs = progress_charts.COSTS
+    cost = st.segmented_control("Cost", costs, default="tokens", format_func=costs.__getitem__)
     st.altair_chart(progress_charts.simulated_curves(summary, cost or "tokens"), width="stretch")
     st.caption(
         f"{summary.measure}: the mean of the seeds, within one standard error. "

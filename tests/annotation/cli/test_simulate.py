@@ -37,7 +37,9 @@ def write(tmp_path):
 def test_a_file_is_simulated_and_the_decoding_is_named(simulate, write):
     files = write("train.jsonl", GOLD[:60]), "--test", write("test.jsonl", GOLD[60:90])
     result = simulate(*files, "--preset", "offline", "--parser", "none", "--aspects-given")
-    assert result.stdout.startswith("Opinion F1, decoded with the aspects given. A pool of 60")
+    assert result.stdout.startswith("A pool of 60")
+    assert "The finished dataset's opinion F1" in result.stdout
+    assert "Opinion F1, decoded with the aspects given." in result.stdout
     assert all(word in result.stdout for word in ("Tokens", "Sentences", "Corrections", "random"))
 
 

@@ -18,7 +18,7 @@ from tests.rncrf.active.made_up import QUICK
 
 def test_a_new_project_has_no_figures_yet(workspace, project):
     now = standing(workspace, project.id, OPERATOR)
-    assert (now.curve, now.stability, now.expected_gain, now.temperature) == ([], None, None, None)
+    assert (now.curve, now.stability, now.expected_gain, now.has_model) == ([], None, None, False)
     assert (now.pace.per_hour, now.pace.accepted_share) == (None, None)
 
 

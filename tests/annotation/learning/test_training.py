@@ -72,7 +72,7 @@ def test_test_sentences_and_their_copies_never_reach_training(workspace, project
     add(workspace, project, [marked("{Good} [tea]"), marked("{stale}  [BUN]")])
     add(workspace, project, [marked("{Stale} [bun]"), marked("{Bad} [pie]")], split="test")
 
-    def spy(labelled, *_, **__):
+    def spy(_learner, labelled, *_):
         raise RncrfError(repr([sentence.text for sentence in labelled]))
 
     monkeypatch.setattr(training.Learner, "retrain", spy)
@@ -168,7 +168,7 @@ def test_only_an_unnamed_preset_falls_back_when_the_encoder_is_missing(trained, 
             raise UnavailableError("The encoder could not be downloaded.")
         return retrain(learner, *arguments)
 
-    monkeypatch.setattr(training, "retrain", without_network)
+    monkeypatch.setattr(training.Learner, "retrain", without_network)
     with pytest.raises(UnavailableError):
         train_project(workspace, project.id, TrainOptions("default"))
     version, _ = train_project(workspace, project.id, TrainOptions(warm=True))

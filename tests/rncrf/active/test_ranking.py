@@ -29,6 +29,10 @@ def queue(pool, model, ready=BOTH, strategy=DEFAULT_STRATEGY, count=10, seed=0):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
+        (
+            "expected-errors",
+            (0.5 ** (2 / 3) + 0.2 ** (2 / 3)) / sum(p ** (2 / 3) for p in (0.3, 0.5, 0.2)) / 2,
+        ),
         ("mean-marginal", (0.5 + 0.0) / 2),
         ("minimum-marginal", 0.5),
         ("token-entropy", -(0.5 * log(0.5) + 0.3 * log(0.3) + 0.2 * log(0.2)) / 2),

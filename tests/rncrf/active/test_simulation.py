@@ -6,7 +6,7 @@ import pytest
 from rncrf.active import simulation, study
 from rncrf.active.curves import MeanPoint, findings, stays_from, summarise, table
 from rncrf.active.learner import Learner
-from rncrf.active.simulation import gold_corpus, replay
+from rncrf.active.simulation import Filled, Point, gold_corpus, replay
 from rncrf.active.stopping import Stability
 from rncrf.active.strategies import DEFAULT_STRATEGY
 from rncrf.active.study import Plan, read_study, run_study
@@ -38,7 +38,8 @@ def test_a_replay_shows_the_loop_only_what_was_asked_for_and_counts_it(mode, giv
     monkeypatch.setattr(simulation, "rank", watched_rank)
     monkeypatch.setattr(Learner, "retrain", watched_retrain)
     options = {"mode": mode, "strategy": DEFAULT_STRATEGY, "batch": 8}
-    first, *_, last = islice(replay(CORPUS, LEARNER, calibrate=False, **options), 6)
+    events = replay(CORPUS, LEARNER, calibrate=False, **options)
+    first, *_, last = islice((one for one in events if isinstance(one, Point)), 6)
 
     shown = [one.labels for pool in pools for one in pool]
     assert all(labels.covers == given >= {s.label for s in labels.spans} for labels in shown)
@@ -54,6 +55,19 @@ def test_a_replay_shows_the_loop_only_what_was_asked_for_and_counts_it(mode, giv
     assert last.corrections < 0.8 * last.sentences * len(asked)
     assert set(last.f1) == asked
     assert last.f1[OPINION] > 90
+
+
+def test_the_filled_pool_is_scored_whole_and_ends_perfect(tmp_path):
+    corpus = gold_corpus(GOLD[:100], GOLD[220:], "none")
+    found = run_study(corpus, LEARNER, Plan(strategies=["random"], seeds=1, up_to=100), tmp_path)
+    (run,) = found.runs
+    # Before there is a model nothing is filled in: all is precise, and a tenth is recalled.
+    tenth = pytest.approx(100 * 2 * 0.1 / 1.1)
+    assert run.filled[10] == Filled(10, run.filled[10].tokens, dict.fromkeys(BOTH, tenth), None)
+    finished = summarise(found, "from-nothing").curves[0].finished
+    assert [each.percent for each in finished] == [0, 10, 25, 50, 75, 100]
+    assert (finished[1].by_sentences, finished[-1].by_tokens) == (tenth, 100)
+    assert abs(run.filled[70].forecast - run.filled[70].f1[OPINION]) < 2
 
 
 def test_copies_of_test_sentences_leave_the_pool():
