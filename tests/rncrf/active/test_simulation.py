@@ -109,7 +109,7 @@ def test_an_interrupted_study_resumes_and_ends_as_an_unbroken_one(tmp_path, monk
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_study(CORPUS, LEARNER, SHORT, tmp_path / "broken", progress=interrupt)
+        run_study(CORPUS, replace(LEARNER, progress=interrupt), SHORT, tmp_path / "broken")
     seeds = []
     monkeypatch.setattr(study, "replay", lambda *a, **k: seeds.append(a[1].seed) or replay(*a, **k))
     resumed = run_study(CORPUS, LEARNER, SHORT, tmp_path / "broken")
