@@ -22,6 +22,7 @@ _CHOSEN = {
     "random": "At random",
     "diverse": "For variety",
     "test": "As test sentences",
+    "audit": "At random and blind, for an audit",
     "agreement": "For a second, blind annotation",
     "edit": "Opened for correction",
     "review": "Because cross-validated models disagreed with their labels",
