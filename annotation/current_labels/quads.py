@@ -1,17 +1,19 @@
-"""Which quads a history amounts to, once its spans are decided."""
+"""Which quads a history amounts to, once its spans are decided.
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+There are three rounds of votes: which ends are linked, then each quad's categories, then each
+category's polarity. `answers` says how a version votes, and `votes` whose answers count.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
-from annotation.current_labels.votes import Value, Voice, standing_values
+from annotation.current_labels.answers import Answers, Categories, Polarities, has_both, has_neither
+from annotation.current_labels.votes import NoAnswer, Value, Voter, values_that_count
 from db.records import Annotation
 from rncrf.text.labels import (
-    BOTH,
     Ends,
-    Identity,
     Labels,
-    Polarity,
+    Part,
     Quad,
     Span,
     combined,
@@ -25,193 +27,122 @@ def resolve_quads(history: Sequence[Annotation], decided: Labels) -> Labels:
     """Return `decided` with links, categories and polarities, each from whoever looked for it."""
     if not (decided.covers and any(one.whole.parts for one in history)):
         return decided
-    spans = decided.spans
-    tally = _Tally(history, spans)
-    links = {ends: tally.vote(ends, _View.is_linked) for ends in tally.candidates}
-    pairs = {ends for ends, values in links.items() if True in values}
-    linked = {end for ends in pairs if None not in ends for end in end_identities(ends)}
-    quads: list[Quad] = []
-    for ends, values in links.items():
-        if len(values) > 1:
-            tally.disputed.append(Quad(*ends))
-        elif ends in pairs:
-            quads += tally.quads_at(ends, pairs, categorised=True)
-        elif None in ends and (any(ends) or not values) and linked.isdisjoint(end_identities(ends)):
-            # A span can have a polarity with no link, and a category if nobody looked for links.
-            found = tally.quads_at(ends, pairs, categorised=not values)
-            quads += [quad for quad in found if quad.category or quad.polarity]
-    signed = [
-        replace(span, polarity=tally.own_polarity(span)) if span.identity in linked else span
-        for span in spans
-    ]
-    parts = {
-        part
-        for one in history
-        for part in one.whole.parts
-        if not (one.is_fix and one.started_from and part in one.started_from.parts)
-    }
-    labels = Labels.from_quads(quads, signed, decided.covers, parts)
-    return replace(labels, disputed=decided.disputed, disputed_quads=in_quad_order(tally.disputed))
+    election = _Election(history, decided.spans)
+    quads = election.decide_quads()
+    spans = [election.with_own_polarity(span) for span in decided.spans]
+    labels = Labels.from_quads(quads, spans, decided.covers, _parts_looked_for(history))
+    disputed_quads = in_quad_order(election.disputed)
+    return replace(labels, disputed=decided.disputed, disputed_quads=disputed_quads)
 
 
-class _View:
-    """One version's quads, moved onto the decided spans. Its answers are `None` for "no view"."""
-
-    def __init__(self, labels: Labels, spans: Sequence[Span]) -> None:
-        self._covers, self._parts = labels.covers, labels.parts
-        self._spans, self._own = spans, {span.identity for span in labels.spans}
-        self._decided = {span.identity for span in spans}
-        self._polarities = {
-            moved: span.polarity for span in labels.spans if (moved := self._moved(span.identity))
-        }
-        self.by_ends: dict[Ends, list[Quad]] = {}
-        for quad in self._all_moved(labels.quads):
-            self.by_ends.setdefault(quad.ends, []).append(quad)
-        self.disputed = {quad.ends for quad in self._all_moved(labels.disputed_quads)}
-
-    def is_linked(self, ends: Ends) -> bool | None:
-        return bool(self._at(ends)) if "links" in self._parts and self._sees(ends) else None
-
-    def categories(
-        self, ends: Ends, pairs: Collection[Ends], polarities: Collection[Polarity]
-    ) -> frozenset[str] | None:
-        """`pairs` are the ends that stand, and `polarities` what is known of these."""
-        if "categories" not in self._parts or not self._sees(ends):
-            return None
-        quads = self._at(ends)
-        if not quads and ends in pairs:
-            # A category follows its span into a pair that somebody else made.
-            loose = [
-                quad
-                for others in self.by_ends.keys() - pairs
-                if others[0] == ends[0] or (ends[1] and others == (None, ends[1]))
-                for quad in self.by_ends[others]
-            ]
-            quads = [quad for quad in loose if quad.polarity in polarities] or loose
-        if not quads and "links" in self._parts:
-            return None
-        return frozenset(quad.category for quad in quads if quad.category)
-
-    def polarities(
-        self, ends: Ends, is_pair: bool, category: str | None = None, loosely: bool = False
-    ) -> frozenset[Polarity] | None:
-        """A version without links speaks of a pair through its spans, if it had both in view."""
-        if "polarities" not in self._parts or not self._sees(ends):
-            return None
-        quads = self._at(ends)
-        if "links" in self._parts and is_pair != bool(quads):
-            # It was outvoted on whether there is such a quad.
-            return None if is_pair else frozenset()
-        if not quads and None in ends:
-            return self.own_polarity(ends) if any(ends) else frozenset()
-        if not quads and "links" not in self._parts and (loosely or self._covers == BOTH):
-            quads = self._at((None, ends[1])) or self._at((ends[0], None))
-        quads = [quad for quad in quads if category and quad.category == category] or quads
-        return frozenset(quad.polarity for quad in quads if quad.polarity) if quads else None
-
-    def own_polarity(self, ends: Ends) -> frozenset[Polarity] | None:
-        if "polarities" not in self._parts or not self._sees(ends):
-            return None
-        polarity = self._polarities[end_identities(ends)[0]]
-        return frozenset([polarity] if polarity else [])
-
-    def _at(self, ends: Ends) -> list[Quad]:
-        return self.by_ends.get(ends, [])
-
-    def _sees(self, ends: Ends) -> bool:
-        """A link can lead to a span of a label that its author was given."""
-        return all(
-            end in self._polarities or (None not in ends and end[2] not in self._covers)
-            for end in end_identities(ends)
-        )
-
-    def _all_moved(self, quads: Sequence[Quad]) -> Iterator[Quad]:
-        for quad in quads:
-            ends = end_identities(quad.ends)
-            moved = {end[2]: found[:2] for end in ends if (found := self._moved(end))}
-            if len(moved) == len(ends):
-                yield replace(quad, aspect=moved.get("ASPECT"), opinion=moved.get("OPINION"))
-
-    def _moved(self, identity: Identity) -> Identity | None:
-        """Return the decided span that is this one, or that took its place."""
-        if identity in self._decided:
-            return identity
-        start, end, label = identity
-        shared = {
-            span.identity: min(end, span.end) - max(start, span.start)
-            for span in self._spans
-            if span.label == label and span.identity not in self._own
-        }
-        best = max(shared, key=shared.__getitem__, default=None)
-        return best if best and shared[best] > 0 else None
+def _parts_looked_for(history: Sequence[Annotation]) -> set[Part]:
+    """A fix does not answer for a part that it found labelled."""
+    parts: set[Part] = set()
+    for one in history:
+        found = one.started_from.parts if one.is_fix and one.started_from else frozenset()
+        parts |= one.whole.parts - found
+    return parts
 
 
-class _Tally:
-    """The votes on one sentence's quads. It gathers the versions of whatever is disputed."""
+class _Election:
+    """The votes on one sentence's quads. It gathers every side of whatever is disputed."""
 
     def __init__(self, history: Sequence[Annotation], spans: Sequence[Span]) -> None:
-        self._voices = [
-            Voice(
+        self.disputed: list[Quad] = []
+        self._voters = [
+            Voter(
                 one.kind,
                 one.person_id,
-                _View(one.whole, spans),
-                _View(one.started_from, spans) if one.is_fix and one.started_from else None,
+                Answers(one.whole, spans),
+                Answers(one.started_from, spans) if one.is_fix and one.started_from else None,
             )
             for one in history
         ]
-        self.candidates = {ends for voice in self._voices for ends in voice.said.by_ends}
-        self.candidates.update(lone_end(span.identity) for span in spans)
-        self.disputed: list[Quad] = []
+        candidates = {ends for voter in self._voters for ends in voter.version.all_ends}
+        candidates.update(lone_end(span.identity) for span in spans)
+        self._link_votes = {ends: self._vote_on_link(ends) for ends in candidates}
+        self._linked = {ends for ends, votes in self._link_votes.items() if True in votes}
+        self._spans_in_a_link = {
+            span for ends in self._linked if has_both(ends) for span in end_identities(ends)
+        }
 
-    def vote(self, ends: Ends, stance: Callable[[_View, Ends], Value | None]) -> list[Value]:
-        return standing_values(
-            self._voices,
-            lambda view: stance(view, ends),
-            lambda _, started_from: ends in started_from.disputed,
+    def decide_quads(self) -> list[Quad]:
+        quads: list[Quad] = []
+        for ends, votes in self._link_votes.items():
+            if len(votes) > 1:
+                self.disputed.append(Quad(*ends))
+            elif ends in self._linked:
+                quads += self._described(ends, self._decide_categories(ends))
+            else:
+                quads += self._unlinked_quads(ends, was_voted_down=bool(votes))
+        return quads
+
+    def with_own_polarity(self, span: Span) -> Span:
+        """A span in no link needs no vote here: it takes the polarity of its own quad."""
+        if span.identity not in self._spans_in_a_link:
+            return span
+        ends = lone_end(span.identity)
+        votes = self._vote(ends, lambda version: version.span_polarity(ends))
+        return replace(span, polarity=combined(self._agreed_polarities(Quad(*ends), votes)))
+
+    def _unlinked_quads(self, ends: Ends, was_voted_down: bool) -> list[Quad]:
+        """A span in no link can have a polarity, and a category if nobody looked for links."""
+        if has_both(ends) or (has_neither(ends) and was_voted_down):
+            return []
+        if self._spans_in_a_link.intersection(end_identities(ends)):
+            return []
+        categories = frozenset() if was_voted_down else self._decide_categories(ends)
+        quads = self._described(ends, categories)
+        return [quad for quad in quads if quad.category or quad.polarity]
+
+    def _described(self, ends: Ends, categories: Categories) -> list[Quad]:
+        """Return a quad for each category, and for each polarity that it has."""
+        quads = []
+        for quad in [Quad(*ends, category) for category in categories] or [Quad(*ends)]:
+            polarities = self._decide_polarities(quad)
+            quads += [replace(quad, polarity=polarity) for polarity in polarities] or [quad]
+        return quads
+
+    def _decide_categories(self, ends: Ends) -> Categories:
+        polarities = {one for vote in self._vote_on_polarities(Quad(*ends)) for one in vote}
+        votes = self._vote(ends, lambda version: version.categories(ends, self._linked, polarities))
+        if len(votes) > 1:
+            self.disputed += [Quad(*ends, category) for vote in votes for category in vote]
+        return votes[0] if len(votes) == 1 else frozenset()
+
+    def _decide_polarities(self, quad: Quad) -> Polarities:
+        votes = self._vote_on_polarities(quad)
+        votes = votes or self._vote_on_polarities(quad, from_one_label=True)
+        agreed = self._agreed_polarities(quad, votes)
+        return self._narrowed_to_category(quad, agreed) if quad.category else agreed
+
+    def _narrowed_to_category(self, quad: Quad, agreed: Polarities) -> Polarities:
+        """Someone who saw no categories can only sum up the polarities that differ by category."""
+        signed = {
+            (one.category, one.polarity)
+            for voter in self._voters
+            for one in voter.version.quads_at(quad.ends)
+            if one.category and one.polarity
+        }
+        of_all = {polarity for _, polarity in signed}
+        of_this = frozenset(polarity for category, polarity in signed if category == quad.category)
+        is_summed_up = len(of_all) > 1 and agreed in (of_all, {"conflict"})
+        return of_this if is_summed_up and len(of_this) == 1 else agreed
+
+    def _agreed_polarities(self, quad: Quad, votes: Sequence[Polarities]) -> Polarities:
+        if len(votes) > 1:
+            self.disputed += [replace(quad, polarity=one) for vote in votes for one in vote]
+        return votes[0] if len(votes) == 1 else frozenset()
+
+    def _vote_on_link(self, ends: Ends) -> list[bool]:
+        return self._vote(ends, lambda version: version.has_quad(ends))
+
+    def _vote_on_polarities(self, quad: Quad, from_one_label: bool = False) -> list[Polarities]:
+        ends, is_linked = quad.ends, quad.ends in self._linked
+        return self._vote(
+            ends, lambda version: version.polarities(ends, is_linked, quad.category, from_one_label)
         )
 
-    def quads_at(self, ends: Ends, pairs: Collection[Ends], *, categorised: bool) -> list[Quad]:
-        categories: frozenset[str] = frozenset()
-        stance = partial(_View.polarities, is_pair=ends in pairs)
-        if categorised:
-            known = {one for value in self.vote(ends, stance) for one in value}
-            values = self.vote(ends, partial(_View.categories, pairs=pairs, polarities=known))
-            if len(values) > 1:
-                self.disputed += [Quad(*ends, one) for value in values for one in value]
-            elif values:
-                categories = values[0]
-        return [
-            Quad(*ends, category, polarity)
-            for category in categories or [None]
-            for polarity in self._polarities(ends, category, stance) or [None]
-        ]
-
-    def own_polarity(self, span: Span) -> Polarity | None:
-        ends = lone_end(span.identity)
-        return combined(self._agreed(ends, None, self.vote(ends, _View.own_polarity)))
-
-    def _polarities(
-        self, ends: Ends, category: str | None, stance: Callable[..., frozenset[Polarity] | None]
-    ) -> frozenset[Polarity]:
-        stance = partial(stance, category=category)
-        values = self.vote(ends, stance) or self.vote(ends, partial(stance, loosely=True))
-        agreed = self._agreed(ends, category, values)
-        # Someone who saw no categories can only sum up the polarities that differ by category.
-        finer = [
-            quad
-            for voice in self._voices
-            for quad in voice.said.by_ends.get(ends, ())
-            if category and quad.category
-        ]
-        each = {quad.polarity for quad in finer if quad.polarity}
-        if len(each) > 1 and (agreed == each or agreed == {"conflict"}):
-            theirs = {quad.polarity for quad in finer if quad.category == category}
-            return frozenset(each & theirs) if len(each & theirs) == 1 else agreed
-        return agreed
-
-    def _agreed(
-        self, ends: Ends, category: str | None, values: Sequence[frozenset[Polarity]]
-    ) -> frozenset[Polarity]:
-        if len(values) > 1:
-            self.disputed += [Quad(*ends, category, one) for value in values for one in value]
-        return values[0] if len(values) == 1 else frozenset()
+    def _vote(self, ends: Ends, ask: Callable[[Answers], Value | NoAnswer]) -> list[Value]:
+        # A fix also decides whatever was in dispute where it started.
+        return values_that_count(self._voters, ask, lambda _, start: ends in start.disputed_ends)

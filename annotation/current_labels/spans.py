@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from annotation.current_labels.votes import Voice, standing_values
+from annotation.current_labels.votes import NO_ANSWER, NoAnswer, Voter, values_that_count
 from db.records import Annotation
 from rncrf.text.labels import OPINION, Label, Labels, Span, in_text_order
 
@@ -21,8 +21,8 @@ class _Marks:
 def resolve_spans(history: Sequence[Annotation]) -> Labels:
     """Return the agreed and the disputed spans, without polarities."""
     covers = frozenset(label for one in history for label in _answers_for(one))
-    voices = [
-        Voice(
+    voters = [
+        Voter(
             one.kind,
             one.person_id,
             _Marks(one.labels, one.started_from),
@@ -34,12 +34,12 @@ def resolve_spans(history: Sequence[Annotation]) -> Labels:
     agreed: list[Span] = []
     disputed: list[Span] = []
     for span in (Span(*identity) for identity in sorted(marked)):
-        values = _is_marked(voices, span)
+        values = _is_marked(voters, span)
         if True in values:
             (disputed if False in values else agreed).append(span)
 
     # The two labels may come from different authors, who did not see each other's spans.
-    by_people = [voice for voice in voices if voice.kind != "import"]
+    by_people = [voter for voter in voters if voter.kind != "import"]
     lost = {
         one
         for one in _overlapping(agreed)
@@ -58,14 +58,14 @@ def _answers_for(annotation: Annotation) -> frozenset[Label]:
     return annotation.labels.covers
 
 
-def _is_marked(voices: Sequence[Voice[_Marks]], span: Span) -> list[bool]:
-    def stance(marks: _Marks) -> bool | None:
-        return span.identity in marks.marked if span.label in marks.covers else None
+def _is_marked(voters: Sequence[Voter[_Marks]], span: Span) -> list[bool]:
+    def ask(marks: _Marks) -> bool | NoAnswer:
+        return span.identity in marks.marked if span.label in marks.covers else NO_ANSWER
 
     def is_touched(said: _Marks, started_from: _Marks) -> bool:
         return span.identity in started_from.disputed or any(map(span.overlaps, said.added))
 
-    return standing_values(voices, stance, is_touched)
+    return values_that_count(voters, ask, is_touched)
 
 
 def _overlapping(spans: Iterable[Span]) -> set[Span]:

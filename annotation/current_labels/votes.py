@@ -2,78 +2,84 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Final, Generic, TypeVar
 
 from db.records import AnnotationKind
 
-View = TypeVar("View")
+Version = TypeVar("Version")
 Value = TypeVar("Value", bound=Hashable)
 
+
+class NoAnswer(Enum):
+    """The answer of a version whose author did not look for the fact."""
+
+    NO_ANSWER = 0
+
+    def __bool__(self) -> bool:
+        return False
+
+
+NO_ANSWER: Final = NoAnswer.NO_ANSWER
 BLANK: Final[frozenset[object]] = frozenset()
 """A polarity or category that was left open. It says something only where it clears a value."""
 
 
 @dataclass(frozen=True, slots=True)
-class Voice(Generic[View]):
+class Voter(Generic[Version]):
     """An annotation, in the form that suits the facts to be decided."""
 
     kind: AnnotationKind
     person_id: int | None
-    said: View
-    started_from: View | None
+    version: Version
+    started_from: Version | None
     """What a fix started from, or the given labels that a person kept."""
 
 
-def standing_values(
-    voices: Iterable[Voice[View]],
-    stance: Callable[[View], Value | None],
-    is_touched: Callable[[View, View], bool],
+def values_that_count(
+    voters: Iterable[Voter[Version]],
+    ask: Callable[[Version], Value | NoAnswer],
+    is_touched: Callable[[Version, Version], bool],
 ) -> list[Value]:
-    """Return the values that count: none if nobody looked, and several in a dispute.
+    """Return the answers that count: none if nobody looked, and several in a dispute.
 
     They are the latest ruling's and those that people changed to since, else each person's
-    latest, else the latest import's. A fix is a ruling only where its stance differs from that
-    of what it started from, or `is_touched(said, started_from)`.
-    `stance` gives `None` for "did not look".
+    latest, else the latest import's. A fix is a ruling only where it changed the answer, or
+    where `is_touched(version, started_from)`.
     """
-    imported: Value | None = None
-    ruled: Value | None = None
-    ruler: int | None = None
+    imported: Value | NoAnswer = NO_ANSWER
+    ruled: Value | NoAnswer = NO_ANSWER
+    ruled_by: int | None = None
     own: dict[int | None, Value] = {}
-    kept: dict[int | None, Value] = {}
-    changed: dict[int | None, Value] = {}
-    for voice in voices:
-        value, person, started_from = stance(voice.said), voice.person_id, voice.started_from
-        if value is None:
-            if (
-                voice.kind == "person"
-                and started_from is not None
-                and (seen := stance(started_from)) is not None
-            ):
-                kept[person] = seen
-        elif voice.kind == "import":
-            imported = value
-        elif voice.kind == "person":
+    kept_as_given: dict[int | None, Value] = {}
+    changed_since_ruling: dict[int | None, Value] = {}
+    for voter in voters:
+        answer, person, start = ask(voter.version), voter.person_id, voter.started_from
+        at_start = NO_ANSWER if start is None else ask(start)
+        if answer is NO_ANSWER:
+            if voter.kind == "person" and at_start is not NO_ANSWER:
+                kept_as_given[person] = at_start
+        elif voter.kind == "import":
+            imported = answer
+        elif voter.kind == "person":
             before = own.get(person, imported)
-            if value != BLANK or before:
-                own[person] = value
-                if person == ruler:
-                    ruled = value  # Nobody is in dispute with themselves.
-                elif value != before:
-                    changed[person] = value
-        elif (
-            started_from is None
-            or value != stance(started_from)
-            or is_touched(voice.said, started_from)
-        ):
-            clears = ruled or imported or any(own.values())
-            if value != BLANK or clears:
-                ruled, ruler, changed = value, person, {}
-    if ruled is not None:
-        values = [ruled, *changed.values()]
+            if answer == BLANK and not before:
+                continue
+            own[person] = answer
+            if person == ruled_by:
+                ruled = answer  # Nobody is in dispute with themselves.
+            elif answer != before:
+                changed_since_ruling[person] = answer
+        elif start is None or answer != at_start or is_touched(voter.version, start):
+            if answer == BLANK and not (ruled or imported or any(own.values())):
+                continue
+            ruled, ruled_by, changed_since_ruling = answer, person, {}
+
+    if ruled is not NO_ANSWER:
+        values = [ruled, *changed_since_ruling.values()]
     elif own:
         # Keeping what a file gave opposes a person who changed it, but not a later file.
-        values = list((kept | own).values())
+        values = list((kept_as_given | own).values())
     else:
-        values = [] if imported is None else [imported]
+        values = [] if imported is NO_ANSWER else [imported]
     return list(dict.fromkeys(values))

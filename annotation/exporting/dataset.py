@@ -16,6 +16,7 @@ from annotation.current_labels import refresh_stale
 from annotation.exporting.material import Material
 from annotation.exporting.provenance import agreement_figures, provenance
 from annotation.exporting.shelf import released_splits, releases
+from annotation.job_arguments import arguments_of
 from annotation.learning import model_versions
 from annotation.learning.predicting import with_its_trees
 from annotation.wording import counted
@@ -299,7 +300,7 @@ def run_export(workspace: Workspace, job: Job, progress: Progress) -> dict[str, 
     state = state_of(workspace, job.project_id)
     path = workspace.subfolder("exports", uuid.uuid4().hex) / "export"
     with path.open("wb") as out:
-        options = ExportOptions(**job.arguments)
+        options = arguments_of(job, ExportOptions)
         result = export(workspace, job.project_id, OPERATOR, options, out, progress)
     file = path.relative_to(workspace.folder).as_posix()
     return {"file": file, "result": asdict(result), "state": state}

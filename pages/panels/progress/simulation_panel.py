@@ -5,6 +5,7 @@ from typing import Final
 import streamlit as st
 
 from annotation import jobs
+from annotation.job_arguments import arguments_of
 from annotation.learning import simulations
 from annotation.workspace import Workspace
 from db.records import Person, Project
@@ -34,7 +35,7 @@ def show(workspace: Workspace, project: Project, actor: Person | None) -> None:
         show_job(workspace, actor, job)
     with session.plain_errors():
         found = simulations.studies(workspace, project.id, actor)
-        modes = sorted(MODES, key=lambda mode: job is None or mode != job.arguments["mode"])
+        modes = sorted(MODES, key=lambda mode: job is None or mode != arguments_of(job, Plan).mode)
         shown = [(study, mode) for study in found for mode in modes if study.runs_of(mode)]
         if shown:
             _results(shown)
