@@ -13,8 +13,9 @@ from annotation.labelling.versions import Outcome, seen_in
 from annotation.learning.bases import live_settings
 from annotation.workspace import Workspace
 from db import projects
+from db.engine.database import Connection
 from db.labels import annotations, review
-from db.records import Annotation, Job, Person, Seen
+from db.records import Annotation, Job, Person, Project, Seen
 from db.texts import sentences
 from rncrf.active.disagreement import WORTH_READING, find_disagreements
 from rncrf.active.learner import Learner
@@ -23,6 +24,7 @@ from rncrf.text.labels import Labels, Quad, Span
 from rncrf.text.sentences import Sentence
 
 JOB_KIND = "review"
+KEPT_IN_A_ROW = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,8 @@ class Queue:
     waiting: int
     worth_reading: int
     """How many of those, from the first, are doubted enough to be worth a person's time."""
+    has_dried_up: bool
+    """Whether the last `KEPT_IN_A_ROW` were all right, which says more than any chance does."""
     has_findings: bool
     """Whether the last check found anything, even if all of that has been dealt with."""
 
@@ -114,6 +118,7 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         histories = annotations.histories(connection, project, stored)
         waiting = review.count_waiting(connection, project)
         worth_reading = review.count_waiting(connection, project, -log(WORTH_READING))
+        has_dried_up = _has_dried_up(connection, project)
         has_findings = review.has_suspects(connection, project)
     head = [
         Item(
@@ -126,7 +131,19 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         )
         for one in worst
     ]
-    return Queue(head, waiting, worth_reading, has_findings)
+    return Queue(head, waiting, worth_reading, has_dried_up, has_findings)
+
+
+def _has_dried_up(connection: Connection, project: Project) -> bool:
+    keys = review.last_decided(connection, project, KEPT_IN_A_ROW)
+    return len(keys) == KEPT_IN_A_ROW and all(
+        _content(resolve(history)) == _content(resolve(history[:-1]))
+        for history in annotations.histories(connection, project, keys).values()
+    )
+
+
+def _content(labels: Labels) -> tuple[object, ...]:
+    return [span.identity for span in labels.spans], labels.quads
 
 
 def decide(

@@ -69,6 +69,17 @@ def reviewed(connection: Connection, project: Project) -> set[int]:
     return set(connection.scalars(query))
 
 
+def last_decided(connection: Connection, project: Project, limit: int) -> list[int]:
+    """Return the sentences of the last check that were dealt with last, the latest first."""
+    query = (
+        select(suspects.c.sentence_id)
+        .join(sentences)
+        .where(suspects.c.project_id == project.id, suspects.c.revision != sentences.c.revision)
+        .order_by(sentences.c.revision.desc())
+    )
+    return list(connection.scalars(query.limit(limit)))
+
+
 def _waiting(project: Project) -> tuple[ColumnElement[bool], ...]:
     # Any later save, in a review or elsewhere, moves the sentence's revision on.
     return suspects.c.project_id == project.id, suspects.c.revision == sentences.c.revision

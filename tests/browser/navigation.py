@@ -29,6 +29,13 @@ def settle(page: Page) -> None:
     assert page.get_by_test_id("stException").count() == 0, page.url
 
 
+def open_tab(page: Page, name: str) -> None:
+    tab = page.get_by_role("tab", name=name)
+    tab.click()
+    expect(tab).to_have_attribute("aria-selected", "true")
+    settle(page)
+
+
 def press(page: Page, button: str) -> None:
     page.get_by_test_id("stMain").get_by_role("button", name=button).first.click()
 

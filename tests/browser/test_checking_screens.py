@@ -6,11 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR
+from annotation.labelling import categories
 from annotation.projects import catalogue
+from db.records import Category
 from rncrf.text.labels import Quad
 from tests.annotation.crew import Crew
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press, settle
+from tests.browser.navigation import choose, go_to, press, settle
 
 HOT_SOUP = Quad((4, 8), (0, 3), "Food", "positive")
 
@@ -44,7 +46,7 @@ def test_a_search_and_its_open_sentence_outlast_a_reload_and_back(server, crew, 
     Labeller(page).ready()
     page.reload()
     screen = Labeller(page).ready()
-    expect(search).to_have_value("delicio")
+    expect(page.get_by_text("1 of 1")).to_be_visible()
     expect(page.locator(".marked-text.quads")).to_have_text("soup · Hot · Food · positive")
 
     screen.word("delicious").click()
@@ -52,10 +54,27 @@ def test_a_search_and_its_open_sentence_outlast_a_reload_and_back(server, crew, 
     expect(page.get_by_text("Corrected by Ada")).to_be_visible()
     expect(page.get_by_text("Current", exact=True)).to_have_count(1)
     page.go_back()
-    expect(opens).to_have_count(1)
+    expect(search).to_have_value("delicio")
     page.go_back()
     expect(opens).to_have_count(4)
     expect(search).to_have_value("")
+
+
+def test_what_is_incomplete_is_gone_through_and_no_edit_is_left_unasked(server, crew, open_page):
+    page = open_page(server, "/sentences?state=incomplete", name="Ada", project=crew.project)
+    expect(page.get_by_text("2 sentences")).to_be_visible()
+    press(page, "Open")
+    screen = Labeller(page).ready()
+    expect(page.get_by_text("1 of 2")).to_be_visible()
+    assert screen.key == crew.key("Stale bread")
+    press(page, "Next")
+    expect(screen.word("tea")).to_be_visible()
+    screen.word("tea").click()
+    screen.press("Delete")
+    press(page, "Back to the list")
+    press(page, "Discard and leave")
+    expect(page.get_by_text("2 sentences")).to_be_visible()
+    assert crew.current("Cold tea") == "{Cold} [tea]"
 
 
 def test_terms_are_found_twice_and_narrowed_by_polarity(server, crew, open_page):
@@ -111,3 +130,9 @@ def test_the_task_is_changed_and_its_categories_are_added_and_merged(server, cre
     expect(page.get_by_text('"Food" now counts as "*Dishes* $5".')).to_be_visible()
     assert catalogue.get_project(*crew.place).settings.task == "quads"
     assert crew.labels("Hot soup again").quads[0].category == "*Dishes* $5"
+
+    choose(page, "Change a category", "*Dishes* $5")
+    page.get_by_role("textbox", name="Name", exact=True).last.fill("Meals")
+    categories.change(*crew.place, OPERATOR, "*Dishes* $5", Category("Plates"))
+    press(page, "Save the category")
+    expect(page.get_by_role("alert")).to_contain_text('has become "Plates". Your "Meals')

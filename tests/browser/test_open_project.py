@@ -25,7 +25,7 @@ def test_an_import_never_goes_into_another_project_than_its_preview(server, serv
     _, doomed = (create_project(served, OPERATOR, name) for name in ("Stays", "Doomed"))
     page = open_page(server, "/data", project=doomed)
     file = {"name": "few.txt", "mimeType": "text/plain", "buffer": b"Good soup.\nSlow staff.\n"}
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("input[type=file]").first.set_input_files(file)
     expect(page.get_by_text("2 sentences")).to_be_visible()
     settle(page)
     with served.database.write() as connection:

@@ -15,7 +15,7 @@ from annotation.projects import catalogue
 from pages.shell.screens import SCREENS
 from tests.annotation.crew import Crew
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press
+from tests.browser.navigation import go_to, open_tab, press
 
 MARKUP = "<script>alert(1)</script> **bold** $5 or $10 <b>b</b> :red[r] :smile: ![i](x.png)"
 RENDERED = "b:text-is('b'), em, .katex, [src$='x.png'], strong:text-is('bold'), span:text-is('r')"
@@ -81,11 +81,14 @@ def test_a_model_is_trained_tried_and_downloaded(server, workspace, open_page, t
     fill_with_sample(workspace, project.id)
     page = open_page(server, "/model", project=project)
     press(page, "Retrain")
-    expect(page.get_by_test_id("stVegaLiteChart").first).to_be_visible()
+    expect(page.get_by_text("of 80 test sentences")).to_be_visible()
     page.get_by_role("textbox", name="sentence").fill("The coffee was great.")
     press(page, "Tag it")
     assert ("coffee", "ASPECT") in Labeller(page).ready().terms(".suggested")
+    expect(page.get_by_text("Tagged by version 1.")).to_be_visible()
 
+    open_tab(page, "Versions")
+    expect(page.get_by_test_id("stVegaLiteChart").first).to_be_visible()
     zipfile.ZipFile(downloaded(page, "Download the model")).extractall(tmp_path)
     (record,) = tmp_path.rglob("*.safetensors")
     (tagged,) = rncrf.load(record.parent).tag("The coffee was great.", parser="none")
@@ -111,8 +114,14 @@ def test_a_dispute_is_measured_and_settled_and_a_missed_term_is_fixed(server, wo
 
     go_to(page, "terms")
     page.get_by_role("button", name="Mark", exact=True).click()
-    expect(page.get_by_role("button", name="Unmark")).to_have_count(3)
+    expect(page.get_by_role("button", name="Unmark", exact=True)).to_have_count(3)
     assert crew.current("More soup") == "More [soup]"
+    press(page, "Unmark all 3")
+    expect(page.get_by_text('Unmarked "soup" 3 times.')).to_be_visible()
+    assert crew.current("Cold soup") == "{Cold} soup"
+    press(page, "Undo")
+    expect(page.get_by_text("Brought back 3 occurrences.")).to_be_visible()
+    assert crew.current("Cold soup") == "{Cold} [soup]"
 
 
 def test_markup_in_texts_names_and_comments_stays_text_everywhere(server, workspace, open_page):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press
+from tests.browser.navigation import choose, go_to, open_tab, press
 from tests.browser.test_screens import downloaded, upload
 
 THINGS = ("room", "breakfast", "pool", "bed", "shower", "view", "lobby", "bar")
@@ -29,11 +29,11 @@ def test_help_from_the_first_sentence_and_then_from_another_base(workspace, serv
     expect(screen.root).to_contain_text("Suggestions are from this project's model 1")
 
     go_to(researcher, "model")
+    open_tab(researcher, "Versions")
     packed = downloaded(researcher, "Download the model").read_bytes()
-    researcher.get_by_text("Starts from the starter").click()
-    expect(researcher.get_by_role("button", name="Start from this")).to_be_visible()
-    researcher.get_by_role("radio", name="The starter").focus()
-    researcher.keyboard.press("ArrowDown")
+    open_tab(researcher, "Training")
+    expect(researcher.get_by_text("Starts from the starter")).to_be_visible()
+    choose(researcher, "Start from", "A model file")
     upload(researcher, "broken.zip", packed[:100])
     expect(researcher.get_by_role("button", name="Start from this")).to_be_enabled()
     press(researcher, "Start from this")

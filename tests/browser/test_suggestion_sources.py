@@ -9,7 +9,7 @@ from annotation.accounts.roles import OPERATOR
 from annotation.projects.catalogue import change_settings
 from tests.annotation.suggestions.chat_server import HANG, KEY, ChatServer, fails
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press
+from tests.browser.navigation import go_to, open_tab, press
 from tests.making import add, unlabelled
 
 NAME = "**rival** <b>$5$</b>"
@@ -39,6 +39,8 @@ def test_a_file_and_a_language_model_suggest_and_are_scored(workspace, project, 
         screen.wait_until_saved()
 
         go_to(page, "model")
+        open_tab(page, "Suggestions")
+        expect(page.get_by_text("Predictions for 6 sentences")).to_be_visible()
         expect(page.get_by_text("Saved unchanged 1 of the 1 time")).to_be_visible()
         expect(page.get_by_text(f"are sent to tiny at {chat.origin}")).to_be_visible()
         chat.script = [fails(401, f"Bad key {KEY}"), HANG]
