@@ -10,7 +10,7 @@ from annotation.learning import model_versions
 from annotation.learning.bases import base_of
 from annotation.learning.learning_curve import points_of
 from annotation.learning.predicting import tried
-from annotation.notices import notices
+from annotation.notices import notices, parser_notice
 from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
@@ -112,7 +112,10 @@ def _show_quality(model: ModelVersion, state: Status) -> None:
             else "To see how good it is, label some test sentences or import a test file."
         )
     for notice in notices(state.project, model):
-        st.warning(message(notice), icon=":material/info:")
+        if notice == parser_notice(state.project):
+            st.caption(message(notice))
+        else:
+            st.warning(message(notice), icon=":material/info:")
     for label in sorted(BOTH - model.ready):
         st.caption(
             f"It suggests no {label.lower()}s until {MINIMUM_EXAMPLES} training sentences have one."

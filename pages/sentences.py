@@ -170,7 +170,8 @@ def _show_row(project: Project, stored: StoredSentence, is_closed: bool) -> None
             marked_text.show_marked(text, labels.spans)
             if project.settings.parts:
                 marked_text.show_quads(text, labels)
-        st.caption(_state(project, stored), width=120, text_alignment="right")
+        if state := _state(project, stored):
+            st.caption(state, width=120, text_alignment="right")
 
 
 def _explain_no_matches(wanted: Wanted, researcher: bool) -> None:
@@ -185,14 +186,15 @@ def _explain_no_matches(wanted: Wanted, researcher: bool) -> None:
 
 
 def _state(project: Project, stored: StoredSentence) -> str:
+    """A labelled training sentence needs no word."""
     labels = stored.sentence.labels
     if labels.in_dispute:
         state = "disputed"
     elif labels.covers == BOTH:
-        state = ", ".join(sorted(gaps_in(labels, project.settings.parts))) or "labelled"
+        state = ", ".join(sorted(gaps_in(labels, project.settings.parts)))
     else:
         state = next((f"{label.lower()}s only" for label in labels.covers), "unlabelled")
-    return f"{state} · test" if stored.split == "test" else state
+    return " · ".join(filter(None, [state, "test" * (stored.split == "test")]))
 
 
 def _show_editor(project: Project, key: int, researcher: bool) -> None:

@@ -16,7 +16,6 @@ from pages.panels.start.project_options import ProjectOptions, ask_options
 from pages.shell import screens, session
 from pages.widgets.job_status import STARTING, show_job
 from pages.widgets.text import plain
-from pages.widgets.upload_field import ask_for_file
 from rncrf.datasets.sample import SAMPLE_DESCRIPTION
 from rncrf.datasets.semeval import CORPORA
 
@@ -26,17 +25,20 @@ FAILURE_SECONDS = 600
 
 def show() -> None:
     workspace = session.workspace()
-    st.title("New project" if list_projects(workspace) else "Welcome", anchor=False)
-    st.caption(
-        "Mark what reviewers talk about and what they say of it. A model learns as you go, "
-        "suggests the spans, and asks about the sentences it is least sure of."
-    )
+    if list_projects(workspace):
+        st.title("New project", anchor=False)
+    else:
+        st.title("Welcome", anchor=False)
+        st.caption(
+            "Mark what reviewers talk about and what they say of it. A model learns as you go, "
+            "suggests the spans, and asks about the sentences it is least sure of."
+        )
     if _follow_start():
         return
     options = ask_options()
-    with st.container():
-        if options.lacks_categories and not options.file_has_categories:
-            st.info("Quads need categories. Choose a list above, or type your own.")
+    hint = st.empty()
+    if options.lacks_categories and not options.file_has_categories:
+        hint.info("Quads need categories. Choose a list above, or type your own.")
     sample, semeval = st.columns(2, border=True)
     with sample:
         _offer_sample(options)
@@ -44,9 +46,6 @@ def show() -> None:
         _offer_semeval(options)
     with st.container(border=True):
         _offer_own_file(options)
-    with st.expander("Bring back a project from a backup"), session.plain_errors():
-        if upload := ask_for_file("A backup of this workspace or another", "backup-file"):
-            _offer_backup(upload)
     _offer_deleted()
 
 
@@ -116,7 +115,7 @@ def _offer_semeval(options: ProjectOptions) -> None:
 
 
 def _offer_own_file(options: ProjectOptions) -> None:
-    st.subheader(":material/upload_file: Your own file", anchor=False)
+    st.subheader(":material/upload_file: Your own file, or a backup", anchor=False)
     ready = options.file_has_categories or not options.lacks_categories
     if job := show_import_form(None, ready=ready, if_backup=_offer_backup):
         options.apply_to(job.project_id)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rncrf.model.tagger import Model
 
 FOLDS: Final = 5
-WORTH_READING: Final = 0.05
+WORTH_READING: Final = 0.01
 """Few labels with a higher chance are wrong, as `benchmarks/review_queue.py` shows."""
 
 

@@ -9,6 +9,7 @@ from annotation import jobs
 from annotation.learning import model_versions
 from annotation.learning.comparing import compared, request_comparison
 from annotation.notices import final_notices
+from annotation.project_state import LIVE_PRESETS
 from annotation.projects.catalogue import Status
 from annotation.wording import counted
 from db.records import Job, ModelVersion, Project
@@ -109,14 +110,17 @@ def show_versions(versions: Sequence[ModelVersion], state: Status) -> None:
 def _show_actions(chosen: ModelVersion, state: Status) -> None:
     """Each key names the version, so that a click counts only for the one that was shown."""
     workspace, actor, project = session.workspace(), session.actor(), state.project
-    st.download_button(
-        "Download the model",
-        partial(model_versions.zipped, workspace, actor, chosen),
-        f"model-{chosen.version}.zip",
-        "application/zip",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    pack = partial(model_versions.zipped, workspace, actor, chosen)
+    with session.plain_errors():
+        st.download_button(
+            "Download the model",
+            # Streamlit soon drops a file made on demand, so only a large one waits for the click.
+            pack() if chosen.preset in LIVE_PRESETS else pack,
+            f"model-{chosen.version}.zip",
+            "application/zip",
+            on_click="ignore",
+            icon=":material/download:",
+        )
     final = st.button(
         "Make it final",
         key=f"final-{chosen.id}",

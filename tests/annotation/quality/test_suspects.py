@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from math import exp
 
 import pytest
 from click.testing import CliRunner
@@ -54,6 +55,23 @@ def test_kept_and_fixed_sentences_leave_the_queue_for_good(workspace, project, c
     assert set(waiting(workspace, project)) == {"1"}
     suspects.find_suspects(workspace, project.id, OPERATOR)
     assert set(waiting(workspace, project)) == {"1"}
+
+
+@pytest.mark.parametrize("fixes_one", [False, True])
+def test_the_list_is_worth_reading_until_its_labels_keep_being_right(
+    workspace, project, checked, monkeypatch, fixes_one
+):
+    monkeypatch.setattr(suspects, "KEPT_IN_A_ROW", 2)
+    first, second, last = checked.values()
+    monkeypatch.setattr(suspects, "WORTH_READING", exp(-(second.strength + last.strength) / 2))
+    assert suspects.queue(workspace, project.id, OPERATOR, 0).worth_reading == 2
+    for item in (first, second):
+        assert not suspects.queue(workspace, project.id, OPERATOR, 0).has_dried_up
+        spans = item.proposal if fixes_one and item is first else item.sentence.labels.spans
+        sent = Submission(str(item.key), item.key, spans)
+        suspects.decide(workspace, project.id, person_named(workspace, "Ada"), sent)
+    queue = suspects.queue(workspace, project.id, OPERATOR, 0)
+    assert (queue.waiting, queue.worth_reading, queue.has_dried_up) == (1, 0, not fixes_one)
 
 
 def test_a_sentence_edited_elsewhere_leaves_the_queue(workspace, project, checked):
