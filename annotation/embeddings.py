@@ -20,7 +20,8 @@ from db.records import Job, Person
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.papers.wdemb.embeddings import MODEL_FILE, Embeddings
 from rncrf.papers.wdemb.settings import MINIMUM_TOKENS, NO_TREES, EmbeddingSettings, shortage
 from rncrf.parsers.loading import parser_for_reparse

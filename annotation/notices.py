@@ -13,7 +13,7 @@ from rncrf.parsers.plain import PlainParser
 from rncrf.text.language_detection import detect_language
 from rncrf.text.languages import ENGLISH, LANGUAGES
 
-STAND_IN_NOTICE = (
+FALLBACK_NOTICE = (
     "The encoder could not be downloaded, so this model uses the offline preset, which is "
     "less accurate. Retrain tries the default preset again."
 )
@@ -27,7 +27,7 @@ _CAUSES = {
 
 
 def parser_notice(project: Project) -> str | None:
-    if not project.parser_stand_in:
+    if not project.parser_is_fallback:
         return None
     language = LANGUAGES[project.settings.language]
     if has_sample_trees(project):
@@ -79,7 +79,7 @@ def language_warnings(
 
 
 def model_notices(model: ModelVersion | None) -> list[str]:
-    found = [STAND_IN_NOTICE] if model and model.stand_in else []
+    found = [FALLBACK_NOTICE] if model and model.is_fallback else []
     if model and (tainted := model.figures.get("tainted")):
         found.append(taint_notice(tainted))
     if model and model.figures.get(FINE_TUNING, {}).get("collapsed"):

@@ -58,7 +58,7 @@ def awaits_trees(project: Project) -> bool:
 
 def has_sample_trees(project: Project) -> bool:
     """Return whether the sample's own trees serve until a parser is installed."""
-    return project.parser_stand_in and project.parser == GivenTrees.name
+    return project.parser_is_fallback and project.parser == GivenTrees.name
 
 
 def fits_trees(project: Project, made: ModelVersion | Ranking) -> bool:

@@ -16,7 +16,7 @@ import click
 
 from benchmarks.workloads import run
 from rncrf.datasets.sample import SAMPLE_FILES
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 from rncrf.model.record import read_manifest
 from rncrf.parsers.loading import load_parser
 from rncrf.starter.models import PRESETS, starter_folder

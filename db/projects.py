@@ -77,8 +77,8 @@ def show_import(connection: Connection, project_id: int, import_id: int, last_ke
     _set(connection, project_id, last_import=import_id, last_sentence=last_key)
 
 
-def pin_parser(connection: Connection, project_id: int, parser: str, stand_in: bool) -> None:
-    _set(connection, project_id, parser=parser, parser_stand_in=stand_in)
+def pin_parser(connection: Connection, project_id: int, parser: str, is_fallback: bool) -> None:
+    _set(connection, project_id, parser=parser, parser_is_fallback=is_fallback)
 
 
 def advance_parse(connection: Connection, project_id: int, last_key: int) -> None:
@@ -91,9 +91,9 @@ def advance_reparse(connection: Connection, project_id: int, parser: str, last_k
     _set(connection, project_id, next_parser=parser, last_reparsed=last_key)
 
 
-def switch_trees(connection: Connection, project: Project, parser: str, stand_in: bool) -> None:
+def switch_trees(connection: Connection, project: Project, parser: str, is_fallback: bool) -> None:
     """Put the trees of a finished re-parse in the place of the old ones."""
-    pin_parser(connection, project.id, parser, stand_in)
+    pin_parser(connection, project.id, parser, is_fallback)
     advance_parse(connection, project.id, project.last_sentence)
     _set(connection, project.id, parse_revision=project.parse_revision + 1, next_parser=None)
 

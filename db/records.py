@@ -117,7 +117,7 @@ class Project:
     created_at: float
     deleted: bool
     parser: str | None
-    parser_stand_in: bool
+    parser_is_fallback: bool
     parse_revision: int
     last_import: int
     last_sentence: int
@@ -239,7 +239,7 @@ class ModelVersion:
 
     folder: str | None
     preset: str
-    stand_in: bool
+    is_fallback: bool
     label_revision: int
     parse_revision: int
     sentences: int

@@ -12,11 +12,11 @@ from annotation.cli.learning_text import POSITIVE, learning_options, take_readin
 from annotation.cli.options import open_project
 from annotation.cli.outputs import OUTPUT_FOLDER
 from annotation.cli.terminal import progress_bar, warn
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 from rncrf.model.vectors import WORDS_FILE
 from rncrf.papers.wdemb.embeddings import Embeddings
 from rncrf.papers.wdemb.settings import EmbeddingSettings
-from rncrf.parsers.loading import PARSER_NAMES
+from rncrf.parsers.names import PARSER_NAMES
 
 _USUAL = EmbeddingSettings()
 

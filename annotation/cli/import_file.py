@@ -20,12 +20,12 @@ from annotation.cli.pipes import FILE_OR_PIPE, on_disk
 from annotation.cli.terminal import progress_bar, warn
 from annotation.cli.text_options import label_options, text_options
 from annotation.importing.files import import_incoming
-from annotation.importing.opening import ImportOptions, NamedFile, open_import
+from annotation.importing.opening import ImportOptions, open_import
 from annotation.projects.deletion import project_to_fill
 from annotation.workspace import Workspace
 from db.records import Split
-from rncrf.formats.reading import ReadOptions
-from rncrf.parsers.loading import PARSER_NAMES
+from rncrf.formats.files.source import NamedFile, ReadOptions
+from rncrf.parsers.names import PARSER_NAMES
 
 
 @click.command("import")

@@ -7,7 +7,7 @@ import click
 from annotation.cli.options import EXISTING_FILE, workspace_option
 from annotation.cli.text_options import Command, text_options
 from annotation.embeddings import usable_threads
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 
 POSITIVE = click.IntRange(1)
 

@@ -15,7 +15,8 @@ from annotation.cli.terminal import progress_bar, warn
 from annotation.importing.parsing import LARGEST_CHUNK, reparse
 from annotation.notices import with_way_to_parse_again
 from annotation.wording import counted
-from rncrf.parsers.loading import PARSER_NAMES, Parser, parser_for_reparse
+from rncrf.parsers.loading import Parser, parser_for_reparse
+from rncrf.parsers.names import PARSER_NAMES
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.parsing import parse_file
 from rncrf.streaming.runners import CHUNK_SENTENCES, RunnerParser

@@ -18,13 +18,14 @@ from annotation.projects.catalogue import project_named
 from annotation.workspace import Workspace
 from db.records import TASKS, ProjectTask
 from rncrf.active.curves import in_words, summarise
-from rncrf.active.simulation import Corpus, gold_corpus
+from rncrf.active.simulation import GoldSentences, gold_corpus
 from rncrf.active.strategies import STRATEGIES
 from rncrf.active.study import DEFAULT_BATCH, MOST_SEEDS, Plan
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import read_sentences
 from rncrf.model.settings import PRESETS
-from rncrf.parsers.loading import PARSER_NAMES, choose_parser, load_parser
+from rncrf.parsers.loading import choose_parser, load_parser
+from rncrf.parsers.names import PARSER_NAMES
 from rncrf.system.progress import Progress
 
 _USUAL = Plan()
@@ -128,7 +129,7 @@ def command(
 
 def _read_corpus(
     file: Path, test: Path | None, named: str | None, task: ProjectTask, progress: Progress
-) -> Corpus:
+) -> GoldSentences:
     report = Report()
     train = list(read_sentences(file, report=report))
     held_out = list(read_sentences(test, report=report)) if test else []

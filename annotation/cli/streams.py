@@ -13,7 +13,7 @@ from annotation.cli.pipes import DASH, on_disk
 from annotation.cli.terminal import warn
 from annotation.cli.text_options import Command, text_options
 from annotation.wording import counted
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 from rncrf.streaming.stream import Outcome, Stream
 
 scheduler_option = click.option(

@@ -25,8 +25,7 @@ from annotation.suggestions.llm.orders import DEFAULT_REQUESTS, order_for
 from annotation.wording import counted
 from annotation.workspace import Workspace
 from db.records import Project
-from rncrf.formats.files.source import NamedFile
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import NamedFile, ReadOptions
 
 
 @click.command("suggest")
@@ -163,8 +162,8 @@ def _as_json(record: scores.Record) -> dict[str, Any]:
         "kind": source.kind if source else sources.MODEL,
         "chosen": record.is_shown,
         "tainted": record.tainted,
-        **asdict(record.stock),
-        **asdict(record.reception),
+        **asdict(record.counts),
+        **asdict(record.acceptance),
         "scores": [
             {
                 "against": one.group,

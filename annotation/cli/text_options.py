@@ -7,8 +7,9 @@ import click
 
 from annotation.cli.language_option import language_option
 from annotation.cli.options import parse_labels
-from rncrf.formats.reading import READ_FORMATS, ReadOptions
+from rncrf.formats.files.source import ReadOptions
 from rncrf.formats.records.roles import ROLES
+from rncrf.formats.registry import READ_FORMATS
 from rncrf.formats.rows.markup import MARKUP_CHOICES
 from rncrf.formats.tables.delimited import QUOTE_CHOICES
 

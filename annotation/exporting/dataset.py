@@ -29,13 +29,8 @@ from rncrf.errors import RncrfError
 from rncrf.formats.bundle.archive import member, splits_to_write, write_bundle
 from rncrf.formats.bundle.partition import Splits
 from rncrf.formats.files.report import Report
-from rncrf.formats.writing import (
-    IMPLICIT_ENDS,
-    WRITE_FORMATS,
-    WriteOptions,
-    write_marked,
-    write_sentences,
-)
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import IMPLICIT_ENDS, WRITE_FORMATS, write_marked, write_sentences
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import LABELS, Label, Labels, end_identities, in_text_order
 from rncrf.text.sentences import Sentence

@@ -74,6 +74,6 @@ def _suggestions(connection: Connection, project: Project) -> dict[str, str]:
         names.get(source, "A source that was removed"): (
             f"at {counted(seen.shown, 'save')}, of which {seen.accepted:,} left them unchanged"
         )
-        for source, seen in suggestions.receptions(connection, project).items()
+        for source, seen in suggestions.acceptances(connection, project).items()
         if seen.shown
     }

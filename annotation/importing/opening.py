@@ -13,8 +13,8 @@ from db.records import Split
 from db.texts import imports, sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.files.source import NamedFile
-from rncrf.formats.reading import Reader, ReadOptions
+from rncrf.formats.files.source import NamedFile, ReadOptions
+from rncrf.formats.reading import Reader
 from rncrf.text.languages import language_named
 from rncrf.text.sentences import Sentence
 

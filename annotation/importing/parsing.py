@@ -62,7 +62,7 @@ def reparse(
     actor: Person | None,
     parser: Parser,
     progress: Progress = silent,
-    stand_in: bool = False,
+    is_fallback: bool = False,
     largest_chunk: int = LARGEST_CHUNK,
     language: str | None = None,
 ) -> int:
@@ -81,7 +81,7 @@ def reparse(
                 parses.store(connection, rows, project.parse_revision)
                 projects.advance_reparse(connection, project_id, parser.name, rows[-1][0])
         with workspace.database.write() as connection:
-            projects.switch_trees(connection, project, parser.name, stand_in)
+            projects.switch_trees(connection, project, parser.name, is_fallback)
             if language:
                 settings = projects.get(connection, project_id).settings
                 projects.store_settings(
@@ -115,7 +115,7 @@ def change_language(
             change_settings(workspace, project_id, actor, language=language)
             return None
         kind = kind_of(project.parser)
-        if kind in ("conllu", "none") and not project.parser_stand_in:
+        if kind in ("conllu", "none") and not project.parser_is_fallback:
             parser, notice = load_parser(in_language(kind, language)), None
         else:
             parser, notice = choose_parser(progress, language=language)

@@ -87,4 +87,4 @@ def fill_with_sample(
         incoming = Incoming(read_sentences(path), source, FILE_TREES)
         import_incoming(workspace, project_id, OPERATOR, incoming, progress)
     with workspace.database.write() as connection:
-        projects.pin_parser(connection, project_id, FILE_TREES, stand_in=True)
+        projects.pin_parser(connection, project_id, FILE_TREES, is_fallback=True)

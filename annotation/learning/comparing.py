@@ -16,9 +16,10 @@ from db.records import Job, ModelVersion, Person
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.metrics.scoring import Score
-from rncrf.metrics.significance import SHUFFLES, Comparison, compare
+from rncrf.metrics.significance import SHUFFLES, PairedScores, compare
 from rncrf.parsers.loading import load_parser
 from rncrf.system.progress import Progress, silent
 from rncrf.text.labels import Label, Span
@@ -40,7 +41,7 @@ class Contest:
 @dataclass(frozen=True, slots=True)
 class Verdict:
     sentences: int
-    by_label: dict[Label, Comparison]
+    by_label: dict[Label, PairedScores]
 
 
 def compare_on_file(
@@ -98,7 +99,7 @@ def run_comparison(workspace: Workspace, job: Job, progress: Progress) -> dict[s
 def compared(job: Job) -> tuple[Contest, Verdict]:
     """Read the result of a finished `run_comparison`."""
     by_label = {
-        label: Comparison(Score(**found["first"]), Score(**found["second"]), found["p_value"])
+        label: PairedScores(Score(**found["first"]), Score(**found["second"]), found["p_value"])
         for label, found in job.result["by_label"].items()
     }
     return arguments_of(job, Contest), Verdict(job.result["sentences"], by_label)

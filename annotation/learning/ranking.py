@@ -170,12 +170,12 @@ def rerank(
 ) -> None:
     """Rank again, unless the model, the trees or the base change meanwhile."""
 
-    def basis(state: Project) -> tuple[object, ...]:
+    def ranked_for(state: Project) -> tuple[object, ...]:
         return state.model_id, state.parse_revision, state.settings.start_from
 
     ranking_id = write_ranking(workspace, project, ranker, progress, reach)
     with workspace.database.write() as connection:
-        if basis(projects.get(connection, project.id)) == basis(project):
+        if ranked_for(projects.get(connection, project.id)) == ranked_for(project):
             switch_ranking(connection, project, ranking_id, project.model_id)
             if ranker.base or ranker.model is None:
                 rankings.set_model(connection, ranking_id, None)

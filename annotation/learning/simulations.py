@@ -12,7 +12,7 @@ from db import projects
 from db.records import PARTS_OF_TASK, Job, Person, ProjectTask
 from db.texts import sentences
 from rncrf.active.learner import Learner
-from rncrf.active.simulation import Corpus, gold_corpus
+from rncrf.active.simulation import GoldSentences, gold_corpus
 from rncrf.active.study import DEFAULT_BATCH, Plan, Study, read_study, run_study, study_folders
 from rncrf.model.settings import Settings
 from rncrf.system.progress import Progress, silent
@@ -67,7 +67,7 @@ def simulate_project(
 
 def simulate(
     workspace: Workspace,
-    corpus: Corpus,
+    corpus: GoldSentences,
     plan: Plan,
     settings: Settings,
     base: Base | None,

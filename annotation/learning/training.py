@@ -17,7 +17,7 @@ from annotation.learning.comparing import request_comparison
 from annotation.learning.learning_curve import FIGURES_KEY, figures_for
 from annotation.learning.ranking import Ranker, present_reach, switch_ranking, write_ranking
 from annotation.learning.training_options import TrainOptions, settings_for
-from annotation.notices import STAND_IN_NOTICE, parser_notice
+from annotation.notices import FALLBACK_NOTICE, parser_notice
 from annotation.project_state import LIVE_PRESETS, may_become_active, may_start_warm
 from annotation.projects.catalogue import status
 from annotation.workspace import Workspace
@@ -55,7 +55,7 @@ class _Snapshot:
 
 class _Preset(NamedTuple):
     name: str
-    stand_in: bool = False
+    is_fallback: bool = False
     """Whether it is `offline` for want of the encoder."""
 
 
@@ -63,7 +63,7 @@ class _Fitted(NamedTuple):
     model: "Model"
     ready: frozenset[Label]
     base: str | None
-    stand_in: bool
+    is_fallback: bool
 
 
 class NothingToLearnError(RncrfError):
@@ -82,7 +82,7 @@ def train_project(
     snapshot = _take_snapshot(workspace, project_id)
     project = snapshot.project
     try:
-        model, ready, base, stand_in = _fit(workspace, snapshot, options, progress)
+        model, ready, base, is_fallback = _fit(workspace, snapshot, options, progress)
     except Exception:
         # Not tried again until more labels have come. A cancelled run postpones nothing.
         if not options.final:
@@ -103,7 +103,9 @@ def train_project(
             "last_annotation": snapshot.last_annotation,
             "parse_revision": project.parse_revision,
             "base": base,
-            "notices": list(filter(None, [parser_notice(project), stand_in and STAND_IN_NOTICE])),
+            "notices": list(
+                filter(None, [parser_notice(project), is_fallback and FALLBACK_NOTICE])
+            ),
         }
         model.save(folder, provenance=provenance)
         progress("Saving the model", None)
@@ -115,7 +117,7 @@ def train_project(
             ModelVersion(
                 folder=folder.relative_to(workspace.folder).as_posix(),
                 preset=preset,
-                stand_in=stand_in,
+                is_fallback=is_fallback,
                 base=base,
                 label_revision=project.label_revision,
                 parse_revision=project.parse_revision,
@@ -201,13 +203,13 @@ def _presets(
         return _Preset(named), None
     if active and active.preset == "offline" and options.automatic:
         # Only a retrain that somebody asks for tries the download again.
-        return _Preset("offline", active.stand_in), None
+        return _Preset("offline", active.is_fallback), None
     if options.encoder or settings.encoder:
         return _Preset("default"), None
     if active and active.preset in FROZEN_PRESETS:
         # Its encoder may be the smaller one, which is then still here.
         return _Preset("default"), _Preset("fast")
-    return _Preset("default"), _Preset("offline", stand_in=True)
+    return _Preset("default"), _Preset("offline", is_fallback=True)
 
 
 def _fit_preset(
@@ -234,7 +236,7 @@ def _fit_preset(
     parent = _parent(workspace, snapshot, base_name) if options.warm else None
     model = learner.retrain(snapshot.labelled, parent, snapshot.development)
     ready = ready_labels(snapshot.labelled, learner.base)
-    return _Fitted(model, ready, base_name, preset.stand_in)
+    return _Fitted(model, ready, base_name, preset.is_fallback)
 
 
 def _base(workspace: Workspace, project: Project, options: TrainOptions) -> Base | None:

@@ -23,8 +23,8 @@ from db.predictions.suggestions import Prediction
 from db.records import Job, Person, Project
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.files.source import NamedFile
-from rncrf.formats.reading import Reader, ReadOptions
+from rncrf.formats.files.source import NamedFile, ReadOptions
+from rncrf.formats.reading import Reader
 from rncrf.system.progress import Progress, silent
 from rncrf.text.sentences import Sentence
 

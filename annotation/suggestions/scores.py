@@ -14,7 +14,7 @@ from db import projects
 from db.engine.database import Connection
 from db.learning import models
 from db.predictions import suggestions
-from db.predictions.suggestions import Reception, Source, Stock
+from db.predictions.suggestions import Acceptance, PredictionCounts, Source
 from db.records import Person, Project, Split
 from rncrf.metrics.scoring import Measure, Score, score_labels
 
@@ -39,7 +39,7 @@ _SENTENCES: Final[Mapping[Group, tuple[Split, bool]]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class GroupScores:
     """`sentences` is `None` for the project's model, which was scored when it was trained."""
 
     group: Group
@@ -52,9 +52,9 @@ class Record:
     """A source's record. `source` is `None` for the project's model."""
 
     source: Source | None
-    comparisons: Sequence[Comparison]
-    reception: Reception
-    stock: Stock
+    comparisons: Sequence[GroupScores]
+    acceptance: Acceptance
+    counts: PredictionCounts
     is_shown: bool
     tainted: int = 0
     """How many test sentences it is known to have learnt from."""
@@ -65,13 +65,13 @@ class Record:
 
     def facts(self) -> str:
         """Say what it has, and what people made of it."""
-        stock, reception = self.stock, self.reception
+        counts, acceptance = self.counts, self.acceptance
         possible = {
-            f"Predictions for {counted(stock.sentences, 'sentence')}.": stock.sentences,
-            f"No usable answer for {stock.unusable:,}.": stock.unusable,
-            f"Dropped {counted(stock.dropped, 'term')} not in the text.": stock.dropped,
-            f"Saved unchanged {reception.accepted:,} of the {counted(reception.shown, 'time')} "
-            "that it was shown.": reception.shown,
+            f"Predictions for {counted(counts.sentences, 'sentence')}.": counts.sentences,
+            f"No usable answer for {counts.unusable:,}.": counts.unusable,
+            f"Dropped {counted(counts.dropped, 'term')} not in the text.": counts.dropped,
+            f"Saved unchanged {acceptance.accepted:,} of the {counted(acceptance.shown, 'time')} "
+            "that it was shown.": acceptance.shown,
             f"Tainted: it has learnt from {counted(self.tainted, 'test sentence')}.": self.tainted,
         }
         return " ".join(fact for fact, holds in possible.items() if holds)
@@ -83,28 +83,28 @@ def records(workspace: Workspace, project_id: int, actor: Person | None) -> list
     refresh_stale(workspace, project_id)
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
-        receptions = suggestions.receptions(connection, project)
+        acceptances = suggestions.acceptances(connection, project)
         model = models.active(connection, project)
         tested = scores_of(model) if model else {}
-        own = [Comparison("test", None, tested)] if tested else []
+        own = [GroupScores("test", None, tested)] if tested else []
         chosen = project.settings.suggestions_from
         tainted = model.figures.get("tainted", 0) if model else 0
-        found = [Record(None, own, receptions[None], Stock(), chosen is None, tainted)]
+        found = [Record(None, own, acceptances[None], PredictionCounts(), chosen is None, tainted)]
         for source in suggestions.listed(connection, project):
-            stock = suggestions.stock(connection, project, source.id)
-            if stock != Stock() or source.id in receptions:
+            counts = suggestions.count_predictions(connection, project, source.id)
+            if counts != PredictionCounts() or source.id in acceptances:
                 compared = _compared(connection, project, source)
-                reception = receptions.get(source.id, Reception())
-                found.append(Record(source, compared, reception, stock, source.id == chosen))
+                acceptance = acceptances.get(source.id, Acceptance())
+                found.append(Record(source, compared, acceptance, counts, source.id == chosen))
     return found
 
 
-def _compared(connection: Connection, project: Project, source: Source) -> list[Comparison]:
+def _compared(connection: Connection, project: Project, source: Source) -> list[GroupScores]:
     found = []
     for group, (split, seen) in _SENTENCES.items():
         pairs = suggestions.beside_labels(connection, project, source.id, split, seen, MOST_SCORED)
         gold = [labels.only(predicted.covers) for labels, predicted in pairs]
         totals = score_labels(gold, [predicted for _, predicted in pairs])
         if judged := {measure: total for measure, total in totals.items() if total != Score()}:
-            found.append(Comparison(group, len(pairs), judged))
+            found.append(GroupScores(group, len(pairs), judged))
     return found

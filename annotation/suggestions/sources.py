@@ -7,7 +7,7 @@ from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
 from db.predictions import suggestions
-from db.predictions.suggestions import Source, Stock
+from db.predictions.suggestions import PredictionCounts, Source
 from db.records import Person, Project
 from rncrf.errors import RncrfError
 from rncrf.formats.files.source import listed, quoted
@@ -29,7 +29,7 @@ def source_called(workspace: Workspace, project_id: int, name: str) -> Source:
         known = {
             source.name: source
             for source in suggestions.listed(connection, project)
-            if suggestions.stock(connection, project, source.id) != Stock()
+            if suggestions.count_predictions(connection, project, source.id) != PredictionCounts()
         }
     if name not in known:
         raise RncrfError(

@@ -50,7 +50,7 @@ class Prediction:
 
 
 @dataclass(frozen=True, slots=True)
-class Stock:
+class PredictionCounts:
     """How many sentences a source has predictions for, and what was lost of its answers."""
 
     sentences: int = 0
@@ -59,7 +59,7 @@ class Stock:
 
 
 @dataclass(frozen=True, slots=True)
-class Reception:
+class Acceptance:
     """How often a source's suggestions were on screen at a save, and were saved unchanged."""
 
     shown: int = 0
@@ -181,7 +181,7 @@ def next_unasked(
     return next(filter(None, (connection.scalar(query.limit(1)) for query in in_turn)), None)
 
 
-def stock(connection: Connection, project: Project, source_id: int) -> Stock:
+def count_predictions(connection: Connection, project: Project, source_id: int) -> PredictionCounts:
     query = (
         select(
             func.count().filter(predictions.c.covers > 0),
@@ -191,7 +191,7 @@ def stock(connection: Connection, project: Project, source_id: int) -> Stock:
         .select_from(_PREDICTED)
         .where(predictions.c.source_id == source_id, sentences.c.project_id + 0 == project.id)
     )
-    return Stock(*connection.execute(query).one())
+    return PredictionCounts(*connection.execute(query).one())
 
 
 def beside_labels(
@@ -216,7 +216,7 @@ def beside_labels(
     return [(unpack_labels(*row[:2]), unpack_labels(*row[2:])) for row in connection.execute(query)]
 
 
-def receptions(connection: Connection, project: Project) -> dict[int | None, Reception]:
+def acceptances(connection: Connection, project: Project) -> dict[int | None, Acceptance]:
     """Count the saves by the source that was on screen, with `None` for the project's model.
 
     Excluded work is left out. A save that showed a source and the model counts for both.
@@ -229,9 +229,9 @@ def receptions(connection: Connection, project: Project) -> dict[int | None, Rec
         annotations.c.project_id == project.id, annotations.c.person_id.is_not(None), ~excluded
     )
     by_source = counts.add_columns(annotations.c.source_id).group_by(annotations.c.source_id)
-    found: dict[int | None, Reception] = {
-        source_id: Reception(shown, accepted)
+    found: dict[int | None, Acceptance] = {
+        source_id: Acceptance(shown, accepted)
         for shown, accepted, source_id in connection.execute(by_source)
     }
     of_model = counts.where(annotations.c.model_id.is_not(None))
-    return found | {None: Reception(*connection.execute(of_model).one())}
+    return found | {None: Acceptance(*connection.execute(of_model).one())}

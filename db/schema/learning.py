@@ -22,7 +22,7 @@ models = numbered(
     Column("folder", Text),
     required("preset", Text),
     # The preset is `offline` only because the encoder was missing.
-    switch("stand_in"),
+    switch("is_fallback"),
     Column("base", Text),
     required("label_revision", Integer),
     required("parse_revision", Integer),

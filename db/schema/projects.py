@@ -24,7 +24,7 @@ projects = numbered(
     switch("deleted"),
     Column("parser", Text),
     # The parser is not the one wanted, but the best that was there.
-    switch("parser_stand_in"),
+    switch("parser_is_fallback"),
     counter("parse_revision"),
     # Watermarks. An import writes beyond them, and one update makes all of it visible.
     counter("last_import"),

@@ -39,7 +39,7 @@ HELD_OUT_SHARE: Final = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Corpus:
+class GoldSentences:
     """Parsed gold sentences: a pool whose labels are revealed bit by bit, and a test split."""
 
     pool: Sequence[Sentence]
@@ -104,7 +104,7 @@ def gold_corpus(
     test: Sequence[Sentence],
     parser: str,
     parts: frozenset[Part] = frozenset(),
-) -> Corpus:
+) -> GoldSentences:
     """Keep what can be replayed. Without test sentences, a fifth of `train` takes their place."""
     train, test = (
         [
@@ -130,11 +130,11 @@ def gold_corpus(
             f"{' and '.join(sorted(parts)) or 'terms'} in at least {MINIMUM_EXAMPLES} "
             "sentences besides those that it tests on."
         )
-    return Corpus(pool, scored, labels, parser, parts)
+    return GoldSentences(pool, scored, labels, parser, parts)
 
 
 def replay(
-    corpus: Corpus,
+    corpus: GoldSentences,
     learner: Learner,
     *,
     mode: Mode,
@@ -162,7 +162,7 @@ class _Replay:
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: GoldSentences,
         learner: Learner,
         mode: Mode,
         strategy: str,
@@ -305,7 +305,9 @@ def _score(gold: Labels, said: Labels, measure: Measure) -> Score:
     return Score(len(right & found), len(found), len(right))
 
 
-def evaluate(model: Model, corpus: Corpus, mode: Mode) -> tuple[dict[Measure, float], float | None]:
+def evaluate(
+    model: Model, corpus: GoldSentences, mode: Mode
+) -> tuple[dict[Measure, float], float | None]:
     """Return the test F1 of each label asked for, and their expected calibration error.
 
     Where whole tuples are asked for, the F1 is theirs, from the text alone.

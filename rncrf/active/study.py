@@ -15,8 +15,8 @@ from rncrf.active.learner import Learner
 from rncrf.active.simulation import (
     CHECKPOINTS,
     GIVEN,
-    Corpus,
     Filled,
+    GoldSentences,
     Mode,
     Point,
     Stop,
@@ -103,7 +103,7 @@ class Study:
 
 
 def run_study(
-    corpus: Corpus,
+    corpus: GoldSentences,
     learner: Learner,
     plan: Plan,
     root: Path,
@@ -190,13 +190,13 @@ def study_folders(root: Path) -> list[Path]:
     return [path.parent for path in manifests if any(path.parent.glob("run-*.json"))]
 
 
-def _full_data(corpus: Corpus, learner: Learner) -> dict[Mode, dict[Measure, float]]:
+def _full_data(corpus: GoldSentences, learner: Learner) -> dict[Mode, dict[Measure, float]]:
     model = learner.fit(corpus.pool)
     modes = [mode for mode, given in GIVEN.items() if corpus.labels == BOTH or not given]
     return {mode: evaluate(model, corpus, mode)[0] for mode in modes}
 
 
-def _fingerprint(corpus: Corpus, learner: Learner, batch: int) -> str:
+def _fingerprint(corpus: GoldSentences, learner: Learner, batch: int) -> str:
     """Name what makes runs comparable, so that changed labels never resume stale runs."""
     settings, base = learner.settings, learner.base
     digest = hashlib.sha256(json.dumps([settings.to_json(), corpus.parser, batch]).encode())

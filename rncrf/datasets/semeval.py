@@ -8,8 +8,9 @@ from typing import Final
 from rncrf.datasets.sources import SOURCES
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import ReadOptions
 from rncrf.formats.opinion_lists import attach_opinions
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.reading import read_sentences
 from rncrf.system.downloads import Checksum, DownloadError, download
 from rncrf.system.progress import Progress, silent
 from rncrf.text.sentences import Sentence
@@ -36,7 +37,7 @@ class Split:
 
 
 @dataclass(frozen=True, slots=True)
-class Corpus:
+class Dataset:
     title: str
     credit: str
     splits: Mapping[str, Split]
@@ -46,9 +47,9 @@ class Corpus:
         return tuple(file for split in self.splits.values() for file in split.files)
 
 
-def _semeval_2014(domain: str) -> Corpus:
+def _semeval_2014(domain: str) -> Dataset:
     stem = f"semeval14/{domain}"
-    return Corpus(
+    return Dataset(
         f"SemEval-2014 {domain}",
         "Sentences and aspects: SemEval-2014 Task 4 (Pontiki et al., 2014). "
         "Opinion terms: Wang et al. (2016).",
@@ -64,7 +65,7 @@ def _semeval_2014(domain: str) -> Corpus:
 CORPORA: Final = {
     "res14": _semeval_2014("restaurants"),
     "lap14": _semeval_2014("laptops"),
-    "res15": Corpus(
+    "res15": Dataset(
         "SemEval-2015 restaurants",
         "Sentences and aspects: SemEval-2015 Task 12 (Pontiki et al., 2015). "
         "Opinion terms: Wang et al. (2017).",
@@ -127,7 +128,7 @@ def read_corpus(
     return [by_id[sentence.id] for sentence in sentences]
 
 
-def _corpus(name: str) -> Corpus:
+def _corpus(name: str) -> Dataset:
     if name not in CORPORA:
         raise RncrfError(f'There is no corpus "{name}". Choose from {", ".join(CORPORA)}.')
     return CORPORA[name]

@@ -18,7 +18,7 @@ _TIE: Final = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class PairedScores:
     """Two systems on the same sentences. `p_value` is two-sided."""
 
     first: Score
@@ -42,7 +42,7 @@ def compare(
     *,
     shuffles: int = SHUFFLES,
     seed: int = 0,
-) -> dict[Label, Comparison]:
+) -> dict[Label, PairedScores]:
     """Test two systems' predictions, for every label that some gold sentence covers."""
 
     def scores(predicted: Sequence[Sequence[Span]], label: Label) -> list[Score]:
@@ -59,7 +59,7 @@ def compare(
 
 def compare_scores(
     first: Sequence[Score], second: Sequence[Score], *, shuffles: int = SHUFFLES, seed: int = 0
-) -> Comparison:
+) -> PairedScores:
     """Test two systems' scores, one a sentence.
 
     Each shuffle swaps the systems' answers on a random half of the sentences. The p-value is
@@ -79,7 +79,7 @@ def compare_scores(
         moved = random.integers(0, 2, size) @ swaps
         gaps = abs(_f1(our_total + moved) - _f1(their_total - moved))
         as_large += int((gaps >= observed - _TIE).sum())
-    return Comparison(sum(first, Score()), sum(second, Score()), (as_large + 1) / (shuffles + 1))
+    return PairedScores(sum(first, Score()), sum(second, Score()), (as_large + 1) / (shuffles + 1))
 
 
 def _counts(scores: Sequence[Score]) -> NDArray[np.float64]:

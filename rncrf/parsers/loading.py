@@ -111,7 +111,7 @@ def install_parser(
             install(progress, pipeline)
         except UnavailableError as error:
             raise UnavailableError(f"{stanza_error}. {error}") from error
-        notice = _stand_in_notice(stanza_error, pipeline, language)
+        notice = _fallback_notice(stanza_error, pipeline, language)
         return load_parser(f"spacy:{pipeline}", progress), notice
 
 
@@ -170,11 +170,11 @@ def _best_with_trees(
         for pipeline in _own_pipelines(language):
             with suppress(UnavailableError):
                 parser = _load(f"spacy:{pipeline}", progress, download=False)
-                return parser, _stand_in_notice(error, pipeline, language)
+                return parser, _fallback_notice(error, pipeline, language)
         raise
 
 
-def _stand_in_notice(error: UnavailableError, pipeline: str, language: str) -> str | None:
+def _fallback_notice(error: UnavailableError, pipeline: str, language: str) -> str | None:
     if not LANGUAGES[language].stanza:
         return None
     return f"{error}, so spacy:{pipeline} parses instead."

@@ -5,8 +5,9 @@ from functools import partial
 from io import BytesIO
 
 from rncrf.formats.files.report import Report
-from rncrf.formats.rows.raw import id_or_stand_in
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.rows.raw import id_or_placeholder
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.streaming.connecting import open_runner
 from rncrf.streaming.outputs import Piece
 from rncrf.streaming.runners import parse_with
@@ -31,7 +32,7 @@ def parse_file(
 def _parse_chunk(parser: str, options: WriteOptions, chunk: Chunk) -> Piece:
     # The writer would count each chunk's sentences from one.
     sentences = [
-        replace(sentence, id=id_or_stand_in(sentence.id, number))
+        replace(sentence, id=id_or_placeholder(sentence.id, number))
         for number, sentence in enumerate(parse_with(parser, chunk.sentences), chunk.first + 1)
     ]
     content, report = BytesIO(), Report()

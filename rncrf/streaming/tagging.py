@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.formats.files.report import Report
 from rncrf.formats.tables import quad_table
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.model.record import read_manifest
 from rncrf.parsers.loading import Parser, load_parser
 from rncrf.parsers.names import in_language, kind_of

@@ -95,7 +95,7 @@ def test_the_remedy_after_a_fallback_runs_as_it_is_pasted(run, monkeypatch, spac
 
 
 def test_the_sample_does_not_say_that_an_installed_parser_is_missing(project, monkeypatch):
-    sample = replace(project, parser="conllu", parser_stand_in=True)
+    sample = replace(project, parser="conllu", parser_is_fallback=True)
     monkeypatch.setenv("RNCRF_PARSER", "none")
     assert "no parser is installed" in parser_notice(sample)
     monkeypatch.setenv("RNCRF_PARSER", "stanza")

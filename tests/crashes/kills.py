@@ -21,7 +21,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.importing import uploads
 from annotation.importing.files import import_incoming
-from annotation.importing.opening import ImportOptions, NamedFile, open_import
+from annotation.importing.opening import ImportOptions, open_import
 from annotation.importing.ready_made import fill_with_sample
 from annotation.labelling import queue, saving
 from annotation.learning import model_versions
@@ -32,6 +32,7 @@ from db.backups.backup import faults
 from db.labels import annotations
 from db.records import Job
 from db.texts import imports
+from rncrf.formats.files.source import NamedFile
 from rncrf.model.record import read_manifest
 from tests.browser.server import RNCRF, Server
 from tests.headless import Json, Visitor, visit

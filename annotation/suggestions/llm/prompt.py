@@ -13,7 +13,8 @@ from annotation.labelling.guidelines import guidelines_of
 from annotation.suggestions.llm.client import NoAnswerError
 from db.records import ProjectSettings
 from rncrf.formats.rows.label_names import known_polarity
-from rncrf.formats.rows.terms import RawQuad, place_terms
+from rncrf.formats.rows.raw import RawQuad
+from rncrf.formats.rows.terms import place_terms
 from rncrf.text.labels import ASPECT, BOTH, OPINION, POLARITIES, Extent, Label, Labels
 from rncrf.text.sentences import Sentence, text_identity
 

@@ -1,7 +1,7 @@
 """The step from format 2 to 3. It spells out its own SQL, as `db.schema` moves on."""
 
 from db.engine.database import Connection
-from db.migrations.format_3 import audits, identity, labels, resets, settings, themes
+from db.migrations.format_3 import audits, identity, labels, names, resets, settings, themes
 
 
 def upgrade(connection: Connection) -> None:
@@ -11,3 +11,4 @@ def upgrade(connection: Connection) -> None:
     themes.upgrade(connection)
     audits.upgrade(connection)
     resets.upgrade(connection)
+    names.upgrade(connection)

@@ -9,7 +9,7 @@ from annotation.suggestions import scores, sources
 from annotation.suggestions.llm.endpoint import HOW_TO_TURN_ON, Endpoint, configured_endpoint
 from annotation.suggestions.llm.orders import order_for, request_asking
 from annotation.suggestions.scores import Record
-from db.predictions.suggestions import Stock
+from db.predictions.suggestions import PredictionCounts
 from db.records import Job, Project
 from pages.shell import session
 from pages.widgets.job_status import show_job
@@ -20,7 +20,7 @@ _ASKED_ABOUT = {False: "The next sentences in the queue", True: "Labelled senten
 
 def show_suggestion_sources(project: Project) -> None:
     records = scores.records(session.workspace(), project.id, session.actor())
-    if any(record.stock != Stock() for record in records):
+    if any(record.counts != PredictionCounts() for record in records):
         _show_choice(project, records)
         _show_scores(records)
     else:
@@ -51,7 +51,7 @@ def _show_choice(project: Project, records: Sequence[Record]) -> None:
     titles = {
         record.source.id if record.source else 0: record.title
         for record in records
-        if record.source is None or record.stock.sentences or record.is_shown
+        if record.source is None or record.counts.sentences or record.is_shown
     }
     key = f"suggestions-from-{project.id}"
 
@@ -97,7 +97,7 @@ def _show_scores(records: Sequence[Record]) -> None:
 def _show_facts(project: Project, record: Record, facts: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(record.title)}** · {facts}", width="stretch")
-        if record.source is None or record.stock == Stock():
+        if record.source is None or record.counts == PredictionCounts():
             return
         with st.popover("Forget", type="tertiary", icon=":material/delete:"):
             st.write("This deletes its predictions and their scores. Every label is kept.")

@@ -24,7 +24,7 @@ PRESET_HINTS: Final = {
 
 def usual_preset(state: Status) -> str:
     # After a fallback, the preset that is wanted is still the default one.
-    wanted = None if state.model and state.model.stand_in else state.model
+    wanted = None if state.model and state.model.is_fallback else state.model
     return live_preset(state.project, wanted, base_of(session.workspace(), state.project))
 
 

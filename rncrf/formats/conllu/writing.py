@@ -7,7 +7,7 @@ from typing import Final
 
 from rncrf.formats.conllu.reading import OWN_HEAD, OWN_POS, OWN_RELATION
 from rncrf.formats.jsonl import columns_json, json_line, one_line
-from rncrf.formats.rows.raw import id_or_stand_in
+from rncrf.formats.rows.raw import id_or_placeholder
 from rncrf.formats.rows.tag_schemes import PAPER_TAGS
 from rncrf.formats.target import Target, covered, place_of, token_ranges, tokens_of
 from rncrf.text.languages import ENGLISH
@@ -87,7 +87,7 @@ def _middle_columns(pos: str, head: int, relation: str, earlier_root: int) -> tu
 
 
 def _comments(sentence: Sentence, number: int, target: Target) -> str:
-    id, review_id = id_or_stand_in(sentence.id, number), sentence.review_id
+    id, review_id = id_or_placeholder(sentence.id, number), sentence.review_id
     written_id, written_review_id = _on_one_line(id), review_id and _on_one_line(review_id)
     if written_id != id or written_review_id != review_id:
         target.report.warn(RESPACED, place_of(sentence, number))

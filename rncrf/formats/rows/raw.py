@@ -26,7 +26,7 @@ DISCONTINUOUS: Final = "Spans in several pieces were left out, with their links"
 _WORD: Final = re.compile(r"\S+")
 _HELD_FOR_REPEATS: Final = 50_000
 _token: Final = lru_cache(maxsize=1 << 14)(Token)
-_STAND_IN_ID: Final = re.compile(r"unnamed-\d+")
+_PLACEHOLDER_ID: Final = re.compile(r"unnamed-\d+")
 
 
 class TermError(RncrfError):
@@ -120,13 +120,13 @@ class Row:
     """Why its labels could not be read, where the rows after it still can be."""
 
 
-def id_or_stand_in(id: str | None, number: int) -> str:
+def id_or_placeholder(id: str | None, number: int) -> str:
     """Return an id for a format that needs one. `own_id` undoes this."""
     return f"unnamed-{number}" if id is None else id
 
 
 def own_id(id: str | None) -> str | None:
-    return None if not id or _STAND_IN_ID.fullmatch(id) else id
+    return None if not id or _PLACEHOLDER_ID.fullmatch(id) else id
 
 
 def spaced(words: Iterable[str]) -> tuple[str, tuple[Token, ...]]:

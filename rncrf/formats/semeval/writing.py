@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Final
 
 from rncrf.formats.jsonl import columns_json
-from rncrf.formats.rows.raw import CATEGORIES, id_or_stand_in
+from rncrf.formats.rows.raw import CATEGORIES, id_or_placeholder
 from rncrf.formats.semeval.reading import NULL, PREDICTED_COMMENT
 from rncrf.formats.target import Target, covered, place_of, says_more_than_links
 from rncrf.text.labels import ASPECT, OPINION, PARTS, Label, Labels, Link, Quad, Span, combined
@@ -34,7 +34,7 @@ def write(sentence: Sentence, number: int, target: Target) -> str:
     categories = columns.pop(CATEGORIES).split("; ") if has_categories else []
     has_quads = says_more_than_links(labels)
     opening = (
-        _attribute("id", id_or_stand_in(sentence.id, number))
+        _attribute("id", id_or_placeholder(sentence.id, number))
         + f' covers="{" ".join(covered(labels))}"'
         + _attribute(
             "parts", " ".join(p for p in PARTS if p in labels.parts) if has_quads else None
@@ -65,7 +65,7 @@ def write_2016(sentence: Sentence, number: int, target: Target) -> str:
     target.report.warn(NO_OPINIONS, place, len(labels.of(OPINION)))
     target.report.warn(NO_CATEGORY, place, sum(not quad.category for quad in quads))
     opinions = dict.fromkeys(_opinion(sentence.text, replace(quad, opinion=None)) for quad in quads)
-    opening = _attribute("id", id_or_stand_in(sentence.id, number))
+    opening = _attribute("id", id_or_placeholder(sentence.id, number))
     # The schema allows no further attribute.
     comment = f"<!--{PREDICTED_COMMENT}-->" if target.options.predicted else ""
     written = (
@@ -79,7 +79,7 @@ def in_reviews(written: Iterable[tuple[Sentence, str]]) -> Iterator[str]:
     """Put each run of one review's sentences inside a `Review`."""
     yield f"{DECLARATION}<Reviews>\n"
     numbered = enumerate(written, start=1)
-    for id, same in groupby(numbered, lambda one: id_or_stand_in(one[1][0].review_id, one[0])):
+    for id, same in groupby(numbered, lambda one: id_or_placeholder(one[1][0].review_id, one[0])):
         yield f"  <Review{_ILLEGAL.sub('', _attribute('rid', id))}>\n   <sentences>\n"
         yield from (text for _, (_, text) in same)
         yield "   </sentences>\n  </Review>\n"

@@ -9,7 +9,15 @@ from rncrf.errors import RncrfError
 from rncrf.formats.files.source import InputFile, quoted
 from rncrf.formats.jsonl import columns_json
 from rncrf.formats.rows import fields
-from rncrf.formats.rows.raw import ANYONE, RawLabels, RawLink, RawSpan, Row, id_or_stand_in, own_id
+from rncrf.formats.rows.raw import (
+    ANYONE,
+    RawLabels,
+    RawLink,
+    RawSpan,
+    Row,
+    id_or_placeholder,
+    own_id,
+)
 from rncrf.formats.target import Target, covered
 from rncrf.text.labels import ASPECT, Span
 from rncrf.text.sentences import Sentence
@@ -107,7 +115,7 @@ def _sentence_row(
 def write(sentence: Sentence, number: int, target: Target) -> str:
     """Return a row for each span, or one with empty span cells for a sentence that has none."""
     columns = columns_json(sentence.columns) if sentence.columns else ""
-    before = f"{_cell(id_or_stand_in(sentence.id, number))},{_cell(sentence.text)}"
+    before = f"{_cell(id_or_placeholder(sentence.id, number))},{_cell(sentence.text)}"
     after = (
         " ".join(covered(sentence.labels)),
         "true" if target.options.predicted else "",

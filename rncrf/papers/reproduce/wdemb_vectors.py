@@ -9,7 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Final, Literal
 
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.model.vectors import Vectors, load_vectors, save_vectors, train_vectors
 from rncrf.papers.reproduce.materials import Materials, digest, file_name
 from rncrf.papers.reproduce.vector_choices import TRAINED, identify

@@ -190,7 +190,7 @@ def test_without_the_encoder_the_starter_serves_offline(started, monkeypatch):
     started.label(5)
     started.work()
     version = model_versions.active_version(*started.place)
-    assert (version.preset, version.stand_in, version.base) == ("offline", True, "the starter")
+    assert (version.preset, version.is_fallback, version.base) == ("offline", True, "the starter")
 
 
 def test_another_projects_model_is_copied_and_a_change_of_base_retrains(started, other):

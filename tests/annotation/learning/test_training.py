@@ -172,7 +172,7 @@ def test_only_an_unnamed_preset_falls_back_when_the_encoder_is_missing(trained, 
     with pytest.raises(UnavailableError):
         train_project(workspace, project.id, TrainOptions("default"))
     version, _ = train_project(workspace, project.id, TrainOptions(warm=True))
-    assert (version.preset, version.stand_in) == ("offline", True)
+    assert (version.preset, version.is_fallback) == ("offline", True)
 
 
 def test_a_large_pool_is_ranked_a_rotating_part_at_a_time(workspace, project, monkeypatch):

@@ -17,8 +17,9 @@ from annotation.worker import running
 from db.predictions import suggestions
 from db.records import Category, QueueEntry
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.text.labels import ASPECT, OPINION, Labels, Quad, Span
 from rncrf.text.segmentation import split_review
 from rncrf.text.sentences import Sentence

@@ -14,7 +14,7 @@ from annotation.job_arguments import ChosenFile, ParseRequest, arguments_of
 from annotation.job_kinds import JOB_KINDS
 from annotation.learning.training_options import TrainOptions
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 
 UPLOAD = Upload("ab12", "reviews.csv")
 AS_FORMAT_2_QUEUED_THEM = [

@@ -1,8 +1,9 @@
 import pytest
 
 from rncrf.formats.files.report import Report
+from rncrf.formats.files.source import NamedFile, ReadOptions
 from rncrf.formats.outline import Outline
-from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
+from rncrf.formats.reading import Reader, read_sentences
 
 
 @pytest.fixture

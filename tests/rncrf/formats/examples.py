@@ -5,7 +5,8 @@ import json
 import random
 from dataclasses import replace
 
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.text.labels import (
     ASPECT,
     BOTH,

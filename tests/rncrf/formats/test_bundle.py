@@ -13,7 +13,7 @@ from rncrf.formats.bundle.archive import STRADDLING, write_bundle
 from rncrf.formats.bundle.card import Provenance
 from rncrf.formats.bundle.partition import Splits
 from rncrf.formats.files.report import Report
-from rncrf.formats.writing import WriteOptions
+from rncrf.formats.target import WriteOptions
 from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.formats.examples import labelled, random_sentences, with_quads
 

@@ -12,10 +12,11 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.formats import parquet
 from rncrf.formats.files import limits
-from rncrf.formats.reading import NamedFile, Reader, ReadOptions
+from rncrf.formats.files.source import NamedFile, ReadOptions
+from rncrf.formats.reading import Reader
 from rncrf.formats.rows.placing import NOT_IN_TEXT, SEVERAL_PLACES
-from rncrf.formats.rows.raw import DISCONTINUOUS
-from rncrf.formats.rows.terms import RawQuad, place_terms
+from rncrf.formats.rows.raw import DISCONTINUOUS, RawQuad
+from rncrf.formats.rows.terms import place_terms
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Quad, check_labels
 from tests.rncrf.formats.examples import jsonl, quads, terms
 

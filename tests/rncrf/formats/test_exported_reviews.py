@@ -16,7 +16,8 @@ from rncrf.formats.rows.markup import MISDECODED
 from rncrf.formats.rows.text_columns import NOT_IDS, PLACEHOLDERS
 from rncrf.formats.tables import excel
 from rncrf.formats.tables.delimited import SEVERAL_LINES
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.text.labels import BOTH, Labels, Quad
 from rncrf.text.sentences import Sentence
 

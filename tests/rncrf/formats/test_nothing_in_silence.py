@@ -5,8 +5,9 @@ import json
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import EMPTY_TEXTS, ODD_ROWS
+from rncrf.formats.reading import EMPTY_TEXTS
 from rncrf.formats.rows.markup import HAS_HTML
+from rncrf.formats.rows.slips import ODD_ROWS
 from rncrf.formats.semeval.reading import REVIEW_LEVEL
 from rncrf.text.labels import ASPECT, OPINION
 from tests.rncrf.formats.examples import jsonl, quads, terms

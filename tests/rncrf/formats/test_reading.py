@@ -8,7 +8,8 @@ import pytest
 
 from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import check_upload_size
-from rncrf.formats.reading import NamedFile, Reader, ReadOptions, read_sentences
+from rncrf.formats.files.source import NamedFile, ReadOptions
+from rncrf.formats.reading import Reader, read_sentences
 from rncrf.formats.rows.anchoring import INSIDE_A_WORD
 from rncrf.formats.rows.overlaps import OVERLAPPING
 from rncrf.formats.writing import WRITE_FORMATS

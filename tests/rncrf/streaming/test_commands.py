@@ -4,7 +4,8 @@ from dataclasses import replace
 import conllu
 import pytest
 
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.streaming.tagging import NO_TREES
 from rncrf.text.pairs import propose_links
 from rncrf.text.tokenising import tokenize

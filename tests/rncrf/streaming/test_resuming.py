@@ -14,7 +14,7 @@ from io import BytesIO
 import pytest
 
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 from rncrf.streaming.parsing import parse_file
 from rncrf.streaming.stream import Stream
 from rncrf.streaming.tagging import tag_file

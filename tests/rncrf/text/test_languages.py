@@ -5,7 +5,8 @@ import pytest
 
 import rncrf
 from rncrf.errors import RncrfError
-from rncrf.formats.writing import WriteOptions, write_sentences
+from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_sentences
 from rncrf.parsers.plain import PlainParser
 from rncrf.text import language_detection
 from rncrf.text.language_detection import detect_language
