@@ -74,7 +74,6 @@ def test_a_hub_that_keeps_failing_makes_it_unavailable(hub, monkeypatch, request
         hub.head_faults[WEIGHTS] = repeat(fault)
     with monkeypatch.context() as impatient:
         if fault == "hang":
-            impatient.setattr(source, "_HUB_SECONDS", 0.3)
             impatient.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.3)
             impatient.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.1)
         with pytest.raises(UnavailableError, match="cannot be downloaded"):
@@ -91,3 +90,22 @@ def test_a_page_that_is_not_the_hubs_makes_it_unavailable(hub, page):
     hub.files[LISTING] = page
     with pytest.raises(UnavailableError, match="cannot be downloaded"):
         locate(NAME)
+
+
+def test_a_gated_model_is_not_called_misspelt(hub):
+    hub.head_faults[WEIGHTS] = repeat(401)
+    hub.fault_headers = {"X-Error-Code": "GatedRepo"}
+    with pytest.raises(UnavailableError, match=r"is gated.*HF_TOKEN"):
+        locate(NAME)
+
+
+def test_the_listing_is_given_as_long_as_the_hubs_own_setting_says(hub, monkeypatch):
+    asking, timeouts = hf_api.model_info, []
+
+    def model_info(name, **options):
+        timeouts.append(options["timeout"])
+        return asking(name, **options)
+
+    monkeypatch.setattr("huggingface_hub.model_info", model_info)
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 45)
+    assert (locate(NAME).revision, timeouts) == (COMMIT, [45])

@@ -15,6 +15,7 @@ MODEL: Final = "RNCRF_LLM_MODEL"
 KEY: Final = "RNCRF_LLM_KEY"
 TIMEOUT: Final = "RNCRF_LLM_TIMEOUT"
 MAX_REQUESTS: Final = "RNCRF_LLM_MAX_REQUESTS"
+MAX_TOKENS: Final = "RNCRF_LLM_MAX_TOKENS"
 HOW_TO_TURN_ON: Final = (
     f"Set {URL} and {MODEL}, and {KEY} if the server needs one, before starting rncrf."
 )
@@ -31,6 +32,8 @@ class Endpoint:
     timeout: float
     max_requests: int
     """The most that one run may send."""
+    max_tokens: int
+    """The most in one answer, with whatever the model thinks first."""
 
     @property
     def is_local(self) -> bool:
@@ -69,6 +72,7 @@ def configured_endpoint() -> Endpoint | None:
         key,
         timeout=_number(TIMEOUT, 120, most=600),
         max_requests=int(_number(MAX_REQUESTS, 1000, most=1_000_000, least=1)),
+        max_tokens=int(_number(MAX_TOKENS, 4096, most=1_000_000, least=1)),
     )
 
 

@@ -13,7 +13,6 @@ from typing import Any, Final
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.system.progress import Progress, silent
 
-_HUB_SECONDS: Final = 5.0
 _TOKENIZERS: Final = ("tokenizer.json", "vocab.*", "*.model")
 _SMALL_FILES: Final = (
     *_TOKENIZERS,
@@ -134,7 +133,7 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
         hf_hub_url,
         model_info,
     )
-    from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
     from tqdm import tqdm
 
     stage = f"Downloading {name}"
@@ -151,23 +150,28 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
     progress(stage, None)
     remedy = 'Connect to the internet, give the encoder as a folder, or use the "offline" preset.'
     try:
-        # Unlike the downloads, this call's timeout is not overridden by the environment.
-        siblings = model_info(name, revision=revision, timeout=_HUB_SECONDS).siblings or []
+        seconds = constants.HF_HUB_ETAG_TIMEOUT
+        siblings = model_info(name, revision=revision, timeout=seconds).siblings or []
         names = _needed([file.rfilename for file in siblings if "/" not in file.rfilename])
         if not _has_all_parts(names):
             raise RncrfError(f'"{name}" is not a text encoder: it lacks weights or a tokenizer.')
         with _without_xet():
             # Asked once, since a download would go on asking a silent host for six minutes.
             weights = hf_hub_url(name, names[-1], revision=revision)
-            get_hf_file_metadata(weights, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            get_hf_file_metadata(weights, timeout=seconds)
             paths = [
                 hf_hub_download(name, file, revision=revision, tqdm_class=Reporter)
                 for file in names
             ]
+    except GatedRepoError as error:
+        raise UnavailableError(
+            f'The encoder "{name}" is gated. Ask for access on its page at Hugging Face, and set '
+            "HF_TOKEN to a token of that account."
+        ) from error
     except (RepositoryNotFoundError, RevisionNotFoundError) as error:
         raise UnavailableError(
             f'The encoder "{name}" is not a folder, and Hugging Face has no such public model. '
-            "Check its spelling."
+            "Check its spelling, or set HF_TOKEN if it is private."
         ) from error
     # The last three come from a page that is not the hub's, such as a hotel's login.
     except (httpx2.HTTPError, OSError, ValueError, LookupError, TypeError) as error:

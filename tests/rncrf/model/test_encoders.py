@@ -67,6 +67,22 @@ def test_a_sentence_longer_than_the_encoder_is_read_in_overlapping_windows(tiny_
     assert windows[0][-9:-1] == windows[1][1:9]
 
 
+def test_a_sentencepiece_file_serves_as_the_tokenizer(tmp_path):
+    import sentencepiece
+
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(sentence.text for sentence in reviews(60)),
+        model_prefix=tmp_path / "sentencepiece.bpe",
+        vocab_size=60,
+        hard_vocab_limit=False,
+        minloglevel=2,
+    )
+    (tmp_path / "config.json").write_text('{"model_type": "xlm-roberta"}')
+    (tmp_path / "model.safetensors").touch()
+    owned, _ = pieces_of_tokens(tmp_path, SENTENCES[:1])
+    assert [pieces.replace(" ", "").lstrip("▁") for pieces in owned] == SENTENCES[0].words
+
+
 def test_a_dimension_with_no_variance_does_no_harm(with_encoder):
     settings = replace(with_encoder, hidden_features=(), tag_features=(), minimum_steps=100)
     model = fit(reviews(60), settings)
@@ -185,7 +201,6 @@ LOCATE = """
 import json
 from rncrf.errors import UnavailableError
 from rncrf.model.encoders import source
-source._HUB_SECONDS = 0.3
 try:
     source.locate("owner/absent")
 except UnavailableError as error:
@@ -201,7 +216,7 @@ def test_without_the_hub_a_kept_encoder_is_found_and_another_fails(tiny_bert, tm
     (kept / "refs" / "main").write_text(commit)
     with dead_address(silent=silent) as address:
         hub = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path), "NO_PROXY": "127.0.0.1"}
-        environment = os.environ | hub | {"HF_HUB_ETAG_TIMEOUT": "1500000000"}
+        environment = os.environ | hub | {"HF_HUB_ETAG_TIMEOUT": "1"}
         output = subprocess.check_output(
             [sys.executable, "-c", LOCATE], env=environment, timeout=60
         )
