@@ -9,7 +9,6 @@ import pytest
 from huggingface_hub import constants, file_download, hf_api
 
 from rncrf.errors import UnavailableError
-from rncrf.model.encoders import source
 from rncrf.model.encoders.source import cached_folder, locate
 from tests.rncrf.loopback import serving
 from tests.rncrf.model.conftest import tiny_bert
@@ -93,8 +92,7 @@ def test_a_page_that_is_not_the_hubs_makes_it_unavailable(hub, page):
 
 
 def test_a_gated_model_is_not_called_misspelt(hub):
-    hub.head_faults[WEIGHTS] = repeat(401)
-    hub.fault_headers = {"X-Error-Code": "GatedRepo"}
+    hub.head_faults[WEIGHTS] = repeat((401, "GatedRepo"))
     with pytest.raises(UnavailableError, match=r"is gated.*HF_TOKEN"):
         locate(NAME)
 

@@ -43,6 +43,11 @@ class Handler(BaseHTTPRequestHandler):
         fault = next(remaining, None if path in host.files else 404)
         if fault == "hang":
             host.closing.wait()
+        elif isinstance(fault, tuple):
+            status, code = fault
+            self.send_response(status)
+            self.send_header("X-Error-Code", code)
+            self.end_headers()
         elif isinstance(fault, int):
             self.send_error(fault)
         else:

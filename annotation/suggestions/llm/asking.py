@@ -11,7 +11,13 @@ from filelock import FileLock, Timeout
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.current_labels import refresh_stale
 from annotation.job_arguments import arguments_of
-from annotation.suggestions.llm.client import CapReachedError, Client, NoAnswerError, TimedOutError
+from annotation.suggestions.llm.client import (
+    CapReachedError,
+    Client,
+    NoAnswerError,
+    OutOfTokensError,
+    TimedOutError,
+)
 from annotation.suggestions.llm.endpoint import required_endpoint
 from annotation.suggestions.llm.orders import Order
 from annotation.suggestions.llm.prompt import Prompter
@@ -41,7 +47,8 @@ class Tally:
     unusable: int = 0
     dropped: int = 0
     last_failure: str = ""
-    schema_refused: bool = False
+    refused: str = ""
+    """The options that the server would not take."""
     chosen: int | None = None
     """Its source, if the run made that the one that annotators see."""
     finished: bool = False
@@ -62,8 +69,7 @@ class Tally:
             f"Terms that are not in their sentence were dropped: {self.dropped:,}.": self.dropped,
             f"Sentences with no usable answer: {self.unusable:,}. "
             f"For the last, {self.last_failure}.": self.unusable,
-            "The server refused a request with a JSON schema, a temperature and a limit on "
-            "tokens, so it was asked without them.": self.schema_refused,
+            f"The server would not take {self.refused}, so it was asked without.": self.refused,
         }
         return [warning for warning, holds in possible.items() if holds]
 
@@ -102,7 +108,7 @@ def ask(
                 raise
             kept = counted(tally.answered, "sentence")
             raise RncrfError(f"{error} Its answers for {kept} are kept.") from None
-    tally.schema_refused = client.schema_refused
+    tally.refused = " or ".join(client.options.dropped())
     return tally
 
 
@@ -127,6 +133,8 @@ class _Run:
         self._order, self._client = order, client
         # Stored only beside an answer: before that, the fault may well be in the set-up.
         self._failed: dict[int, NoAnswerError] = {}
+        # Never stored, so that a run with a higher limit asks about them again.
+        self._cut_short: set[int] = set()
         refresh_stale(workspace, project_id)
         with workspace.database.read() as connection:
             project = projects.get(connection, project_id)
@@ -139,7 +147,7 @@ class _Run:
         with suppress(CapReachedError):
             while sentence := self._next():
                 self._ask_about(*sentence)
-            self._tally.finished = True
+            self._tally.finished = not self._cut_short
         if self._failed and not self._tally.answered:
             raise self._giving_up()
         if self._failed:
@@ -158,8 +166,9 @@ class _Run:
             # A new test file may hold the text of an example.
             if project.last_import != self._last_import:
                 self._prepare(connection, project)
+            passed = self._cut_short.union(self._failed)
             key = suggestions.next_unasked(
-                connection, project, self._source_id, self._failed, labelled=self._order.labelled
+                connection, project, self._source_id, passed, labelled=self._order.labelled
             )
             if key is None:
                 return None
@@ -172,6 +181,8 @@ class _Run:
             reading = prompter.read(text, answer)
         except NoAnswerError as error:
             self._failed[key] = error
+            if isinstance(error, OutOfTokensError):
+                self._cut_short.add(key)
             self._tally.last_failure = str(error)
             timeouts = sum(isinstance(one, TimedOutError) for one in self._failed.values())
             if len(self._failed) >= FAILURES_IN_A_ROW or timeouts >= TIMEOUTS_IN_A_ROW:
@@ -182,7 +193,7 @@ class _Run:
             self._tally.dropped += reading.dropped
 
     def _store(self, answers: list[Prediction]) -> None:
-        unusable = [Prediction(key, Labels()) for key in self._failed]
+        unusable = [Prediction(key, Labels()) for key in self._failed.keys() - self._cut_short]
         with self._workspace.database.write() as connection:
             project = projects.get(connection, self._project_id)
             self._source_id = suggestions.source_named(
@@ -192,7 +203,7 @@ class _Run:
             if not (self._tally.answered or self._order.labelled):
                 self._tally.chosen = self._source_id
                 choose(connection, project.id, self._source_id)
-        self._tally.unusable += len(unusable)
+        self._tally.unusable += len(self._failed)
         self._failed.clear()
 
     def _giving_up(self) -> RncrfError:

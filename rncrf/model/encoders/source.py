@@ -133,7 +133,11 @@ def _download(name: str, revision: str | None, progress: Progress) -> Path:
         hf_hub_url,
         model_info,
     )
-    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
+    from huggingface_hub.errors import (
+        GatedRepoError,
+        RepositoryNotFoundError,
+        RevisionNotFoundError,
+    )
     from tqdm import tqdm
 
     stage = f"Downloading {name}"

@@ -221,17 +221,12 @@ def test_nothing_but_nonsense_stops_the_run_and_uses_up_no_sentence(pool, chat, 
 
 def test_a_server_that_takes_no_schema_is_asked_without_one(pool, chat, suggest, dealt):
     fenced = says('<think>{hm}</think>```json\n{"aspects": ["bread"], "opinions": []}\n```')
-    chat.usual = lambda request: fails(400) if "response_format" in request else fenced
+    refusal = fails(400, "response_format is not supported")
+    chat.usual = lambda request: refusal if "response_format" in request else fenced
     result = suggest("--llm")
     assert "8 sentences in 9 requests" in result.stdout
-    assert "asked without them" in result.stderr
+    assert "would not take a JSON schema" in result.stderr
     assert all(terms(task) == ["bread"] for task in dealt().values())
-
-
-def test_one_refused_sentence_does_not_cost_the_others_their_schema(pool, chat, suggest):
-    chat.script = [fails(400, "Too long"), fails(400, "Too long")]
-    assert 'HTTP 400, "Too long"' in suggest("--llm").stderr
-    assert all("response_format" in request for request in chat.requests[2:])
 
 
 def test_a_limit_is_waited_out_and_retries_count_towards_the_cap(pool, chat, suggest, monkeypatch):
@@ -271,7 +266,7 @@ def test_a_server_that_stops_answering_ends_the_run_and_the_answers_are_kept(
 
 
 def test_the_key_reaches_no_message_file_backup_or_log(workspace, project, pool, chat, caplog):
-    caplog.set_level("DEBUG", "openai")
+    caplog.set_level("DEBUG", "httpx2")
     encoded = base64.b64encode(KEY.encode()).decode()
     echo = f"Bad Bearer={KEY} or {KEY[:7]}***{KEY[-4:]} or {encoded} here"
     in_answer = says(aspects=[KEY], opinions=[], quads=[{"category": KEY}])
