@@ -10,8 +10,8 @@ from urllib.parse import unquote
 class Host(ThreadingHTTPServer):
     """Serves `files`, a mapping from path to bytes, and records what was `asked` for.
 
-    `faults` gives a path what goes wrong with each request in turn: a status, "drop" or "stall"
-    half way through the body, or "hang" before any answer.
+    `faults` gives a path what goes wrong with each request in turn: a status, alone or with the
+    hub's error code, "drop" or "stall" half way through the body, or "hang" before any answer.
     """
 
     def __init__(self, files):
