@@ -1,4 +1,4 @@
-"""A summary's charts, for the screen and the report.
+"""The Summary screen's charts.
 
 A click picks a mark's `group`, `sign` and `by`. Each is `EVERY` where the mark does not narrow it.
 """
@@ -12,17 +12,15 @@ from annotation.summary import figures
 from annotation.summary.columns import Bins
 from annotation.summary.mentions import SIGNS
 from annotation.summary.selection import Selection
-from annotation.wording import counted
 
 PICKED: Final = "picked"
 PICKED_FIELDS: Final = ("group", "sign", "by")
 EVERY: Final = "*\n*"
 """Aspects have no line breaks."""
 COLOURS: Final = {"negative": "#d9534f", "neutral": "#8f99a8", "positive": "#1f9e89"}
-MOST_VALUES: Final = 20
-GRID_ASPECTS, GRID_VALUES = 8, 12
 
 _ROW: Final = 30
+_GRID_ROW: Final = 42
 _GREY: Final = "#7b8594"
 _SIGN_COLOUR: Final = alt.Color(
     "sign:N",
@@ -31,6 +29,9 @@ _SIGN_COLOUR: Final = alt.Color(
 )
 _FAINT_IF_FEW: Final = alt.condition(
     alt.datum.mentions < figures.FEW_MENTIONS, alt.value(0.4), alt.value(1)
+)
+_PALER_IF_FEW: Final = alt.condition(
+    alt.datum.mentions < figures.FEW_MENTIONS, alt.value(0.7), alt.value(1)
 )
 _TOOLTIP: Final = [
     alt.Tooltip("name:N", title="Of"),
@@ -63,40 +64,29 @@ def aspect_bars(selection: Selection, counts: Any) -> Any:
 
 def comparison(counts: Any, bins: Bins) -> list[Any]:
     """Draw `figures.by_column`: over time for dates, else side by side."""
-    drawn = _drawn(counts, bins)
+    drawn = figures.worth_drawing(counts, bins)
     if drawn.empty:
         return []
     return _over_time(drawn, bins) if bins.period else [_side_by_side(drawn)]
 
 
-def left_out(counts: Any, bins: Bins) -> str:
-    """Say what `comparison` does not draw."""
-    rest = counts.drop(_drawn(counts, bins).index)
-    where = "with no readable date" if bins.period else f"of {counted(len(rest), 'rarer value')}"
-    return f"Not drawn: {counted(rest.mentions.sum(), 'mention')} {where}." if len(rest) else ""
-
-
-def _drawn(counts: Any, bins: Bins) -> Any:
-    return counts[counts.by != ""] if bins.period else counts.head(MOST_VALUES)
-
-
-def grid(selection: Selection, bins: Bins, aspects: list[str], ink: str = "#1c2430") -> Any:
-    """Draw the negative share of each aspect in each of the most mentioned bins."""
-    counts = figures.by_column(selection, bins, with_aspects=True)
-    values = counts.groupby("by").mentions.sum().nlargest(GRID_VALUES).index
-    counts = counts[counts.group.isin(aspects) & counts.by.isin(values)].astype({"group": "str"})
+def grid(counts: Any, aspects: list[str], ink: str) -> Any:
+    """Draw `figures.grid`: a share over its count, on a shade that deepens with it."""
     rows = _described(counts, counts.group + " · " + counts.by).assign(
         value=counts.by.replace("", "(empty)"),
         rank=counts.group.map(aspects.index),
-        label=[f"{row.share:.0%} of {row.mentions:,}" for row in counts.itertuples()],
-        # Pale unless the interval bears it out.
-        shade=counts.low * (counts.mentions / figures.FEW_MENTIONS).clip(upper=1),
+        percent=[f"{share:.0%}" for share in counts.share],
+        of=[f"of {total:,}" for total in counts.mentions],
     )
     across = alt.Axis(
         labelFontSize=13,
         orient="top",
         labelAngle=0,
-        labelLimit=95,
+        # A name breaks at its spaces, and is not cut short.
+        labelExpr="split(replace(datum.label, / \\/ /g, '/ '), ' ')",
+        labelBaseline="top",
+        labelPadding=16 * max(len(one.replace(" / ", "/ ").split()) for one in aspects) + 2,
+        labelLimit=120,
         ticks=False,
         domain=False,
         labelFlush=False,
@@ -106,14 +96,15 @@ def grid(selection: Selection, bins: Bins, aspects: list[str], ink: str = "#1c24
         _down("value"),
         tooltip=_TOOLTIP,
     )
-    reds = alt.Scale(domain=[0, 0.6], range=[0.04, 0.75], clamp=True)
     shades = cells.mark_rect(color=COLOURS["negative"], cursor="pointer", cornerRadius=3)
+    text: dict[str, Any] = {"cursor": "pointer", "color": ink}
     return alt.layer(
-        shades.encode(opacity=alt.Opacity("shade:Q", scale=reds, legend=None)).add_params(_pick()),
-        cells.mark_text(cursor="pointer", fontSize=12, color=ink).encode(
-            text="label:N", opacity=_FAINT_IF_FEW
+        shades.encode(opacity=alt.Opacity("shade:Q", scale=None)).add_params(_pick()),
+        cells.mark_text(fontSize=14, fontWeight=600, dy=-7, **text).encode(
+            text="percent:N", opacity=_PALER_IF_FEW
         ),
-    ).properties(height=alt.Step(_ROW))
+        cells.mark_text(fontSize=11, dy=9, **text).encode(text="of:N", opacity=_PALER_IF_FEW),
+    ).properties(height=alt.Step(_GRID_ROW))
 
 
 def _side_by_side(counts: Any) -> Any:
@@ -124,7 +115,7 @@ def _side_by_side(counts: Any) -> Any:
         strokeWidth=2, yOffset=12, color=_GREY
     )
     return _in_rows(
-        _stacked(parts, alt.Scale(domain=[0, 1 / 0.68], nice=False), 0, faint=True),
+        _stacked(parts, alt.Scale(domain=[0, 1 / 0.68], nice=False), 0),
         whiskers.encode(x="low:Q", x2="high:Q", y=_down("name"), tooltip=_TOOLTIP),
         _column(rows, "total", "Mentions", 0.71, 0.09),
         _column(rows.assign(sign="negative"), "interval", "Negative share", 0.81, 0.19),
@@ -185,7 +176,7 @@ def _by_sign(rows: Any) -> Any:
     return parts[parts.part > 0].reset_index(drop=True)
 
 
-def _stacked(parts: Any, scale: alt.Scale, least: float, *, faint: bool = False) -> Any:
+def _stacked(parts: Any, scale: alt.Scale, least: float) -> Any:
     """A part gets its count if it is wider than `least`, or a twentieth of a bar of shares."""
     bars = (
         alt.Chart(parts)
@@ -195,11 +186,14 @@ def _stacked(parts: Any, scale: alt.Scale, least: float, *, faint: bool = False)
             _down("name"),
             x2="end:Q",
             color=_SIGN_COLOUR,
-            opacity=_FAINT_IF_FEW if faint else alt.value(1),
+            opacity=_FAINT_IF_FEW,
             tooltip=_TOOLTIP,
         )
     )
-    wide = parts[parts.end - parts.start > (least or 0.05)]
+    # White figures cannot be read on a faint bar.
+    wide = parts[
+        (parts.end - parts.start > (least or 0.05)) & (parts.mentions >= figures.FEW_MENTIONS)
+    ]
     counts = _text(wide.assign(middle=(wide.start + wide.end) / 2), color="white", fontSize=11)
     return bars.add_params(_pick()) + counts.encode(
         x="middle:Q", text=alt.Text("part:Q", format=",")
@@ -213,7 +207,9 @@ def _column(rows: Any, field: str, title: str, at: float, wide: float, sign: str
         "x": alt.expr(f"width * {at}"),
         "limit": alt.expr(f"width * {wide}"),
     }
-    cells = _text(rows, color=COLOURS.get(sign, _GREY), **place).encode(text=f"{field}:N")
+    cells = _text(rows, color=COLOURS.get(sign, _GREY), **place).encode(
+        text=f"{field}:N", opacity=_PALER_IF_FEW
+    )
     heading = alt.Chart(rows.head(1).assign(group=None, by=None)).mark_text(
         text=title, y=-10, color=_GREY, fontWeight=600, fontSize=12, **place
     )

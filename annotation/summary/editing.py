@@ -22,7 +22,10 @@ def rename_group(
 ) -> str:
     """Return the name as stored. Taking that of another group merges the two."""
     name = clean_name(name, "The name")
-    _choose(workspace, everything, actor, dict.fromkeys(units_of(everything, group), name))
+    units = units_of(everything, group)
+    # The other group's terms take the name too, or it would change with their counts.
+    merged = [*units, *units_of(everything, name)] if units else []
+    _choose(workspace, everything, actor, dict.fromkeys(merged, name))
     return name
 
 
@@ -41,7 +44,8 @@ def split_group(
         raise RncrfError(f'The terms are in "{group}" already. Give the new group another name.')
     # The others are named too, or they would follow a leader that moves.
     staying = dict.fromkeys(units_of(everything, group), group)
-    _choose(workspace, everything, actor, staying | dict.fromkeys(units, name))
+    moved = dict.fromkeys([*units, *units_of(everything, name)], name)
+    _choose(workspace, everything, actor, staying | moved)
 
 
 def is_changed(workspace: Workspace, everything: Selection, group: str) -> bool:

@@ -51,11 +51,11 @@ class Example:
 def examples(
     workspace: Workspace, selection: Selection, first: int, count: int, *, surest: bool = True
 ) -> list[Example]:
-    """Return a page of the sentences that may be shown. People's labels count as the surest."""
-    shown = selection.shown
-    sureness = shown.confidence.fillna(2).groupby(shown.key).min()
+    """Return a page of the sentences. People's labels count as the surest."""
+    said = selection.mentions
+    sureness = said.confidence.fillna(2).groupby(said.key).min()
     keys = sureness.sort_values(ascending=not surest, kind="stable").index[first : first + count]
-    found = {one.key: one for one in _examples(workspace, selection, shown[shown.key.isin(keys)])}
+    found = {one.key: one for one in _examples(workspace, selection, said[said.key.isin(keys)])}
     return [found[key] for key in keys if key in found]
 
 
@@ -65,14 +65,16 @@ def write_table(
     out: IO[bytes],
     format: quad_table.TableFormat = "csv",
 ) -> None:
-    """Write a row for each mention that may be shown, with its group."""
+    """Write a row for each mention, with its group."""
 
     def line(example: Example) -> bytes:
         grouped = zip(example.mentions, example.groups, strict=True)
         rows = [quad_table.row(example.sentence, *one) | {"group": group} for one, group in grouped]
         return quad_table.line_of_rows(rows, example.sentence.columns)
 
-    quad_table.write_table(map(line, _examples(workspace, selection, selection.shown)), out, format)
+    quad_table.write_table(
+        map(line, _examples(workspace, selection, selection.mentions)), out, format
+    )
 
 
 def task_to_correct(workspace: Workspace, selection: Selection, person: Person, key: int) -> Task:
@@ -98,8 +100,8 @@ def task_to_correct(workspace: Workspace, selection: Selection, person: Person, 
 def label_more(workspace: Workspace, selection: Selection, actor: Person | None) -> int:
     """Put the least sure of the unlabelled sentences at the head of the queue, and count them."""
     require_researcher(workspace, actor)
-    shown = selection.shown
-    doubtful = shown[shown.predicted].sort_values("confidence", kind="stable").key.unique()
+    said = selection.mentions
+    doubtful = said[said.predicted].sort_values("confidence", kind="stable").key.unique()
     chosen: dict[str, int] = {}
     with workspace.database.read() as connection:
         project = projects.get(connection, selection.project.id)

@@ -4,18 +4,16 @@ Each term follows a leader, which is a commoner term or itself. A researcher's c
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Final
 
 import numpy as np
-from numpy.typing import NDArray
 
+from annotation.summary.encoder import Vectors
 from rncrf.text.languages import ENGLISH
 from rncrf.text.stemming import term_stems
-
-Vectors = NDArray[np.float32]
 
 NO_ASPECT: Final = "(no aspect)"
 SAME_MEANING: Final = 0.65
@@ -31,6 +29,7 @@ _OPENERS: Final = re.compile(r"^(?:(?:the|an?|my|our|your|its|their|this|these) 
 _PLURALS: Final = (("ies", "y"), ("ves", "fe"), ("ves", "f"), ("men", "man"), ("s", ""), ("es", ""))
 _SHORTEST_LEMMA: Final = 2
 _LONGEST_PART: Final = 4
+_TERMS_IN_A_TITLE: Final = 3
 _WORD: Final = re.compile(r"\w+")
 
 
@@ -41,8 +40,7 @@ def find_leaders(
 ) -> dict[str, str]:
     """Take how often each term is mentioned. `embed` gives vectors of length one."""
     by_count = sorted(counts, key=lambda term: (-counts[term], len(term), term))
-    words = {word for term in counts for word in _WORD.findall(term)}
-    split = partial(_singular_words, known=words) if language == ENGLISH else term_stems(language)
+    split = _lemmatiser(counts, language)
     # Spaces and hyphens go too, so that "set up" is "setup".
     lemmas = {term: "".join(split(term)) or term for term in by_count}
     spellings: dict[str, str] = {}
@@ -69,7 +67,35 @@ def find_leaders(
     return {term: leaders[spellings[lemmas[term]]] for term in by_count}
 
 
-def group_name(term: str, leaders: Mapping[str, str], chosen: Mapping[str, str]) -> str:
+def find_titles(
+    counts: Mapping[str, int], leaders: Mapping[str, str], language: str = ENGLISH
+) -> dict[str, str]:
+    """Return a fuller name for each leader that most of its group's mentions do not hold."""
+    split = _lemmatiser(counts, language)
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for term in sorted(counts, key=lambda term: (-counts[term], term)):
+        groups[leaders[term]].append(term)
+    titles = {}
+    for leader, terms in groups.items():
+        named, left = [leader], terms
+        half = sum(counts[term] for term in terms) / 2
+        while True:
+            lemma = "".join(split(named[-1]))
+            left = [one for one in left if lemma not in ("".join(split(one)), *_parts(split(one)))]
+            if sum(counts[term] for term in left) < half or len(terms) == 1:
+                break
+            if len(named) == _TERMS_IN_A_TITLE:
+                named.append("…")
+                break
+            named.append(left[0])
+        if len(named) > 1:
+            titles[leader] = " / ".join(named)
+    return titles
+
+
+def group_name(
+    term: str, leaders: Mapping[str, str], chosen: Mapping[str, str], titles: Mapping[str, str]
+) -> str:
     """A term that is newer than `leaders` follows its singular or plural, or a term in it."""
     if term in chosen:
         return chosen[term]
@@ -77,7 +103,13 @@ def group_name(term: str, leaders: Mapping[str, str], chosen: Mapping[str, str])
     if leader is None:
         forms = (term + "s", *_singulars(term), *reversed(_WORD.findall(term)))
         leader = next((leaders[form] for form in forms if term and form in leaders), term)
-    return chosen.get(leader, leader or NO_ASPECT)
+    return chosen.get(leader) or titles.get(leader) or leader or NO_ASPECT
+
+
+def _lemmatiser(terms: Iterable[str], language: str) -> Callable[[str], Sequence[str]]:
+    if language != ENGLISH:
+        return term_stems(language)
+    return partial(_singular_words, known={word for term in terms for word in _WORD.findall(term)})
 
 
 def _singular_words(term: str, known: set[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """What a sentence says: people's labels where there are any, and a model's for the rest."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
@@ -9,15 +9,29 @@ import pandas as pd
 
 from db.predictions.summaries import Prediction, Tagged, Weighed
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
+from rncrf.text.languages import ENGLISH
 
 SIGNS: Final = ("negative", "neutral", "positive")
+NEGATIVE, NEUTRAL, POSITIVE = range(3)
 NO_END: Final = -1
-MODEL, BOTH_SOURCES, PEOPLE = range(3)
+MODEL, BOTH_SOURCES, PEOPLE, DISPUTED = range(4)
 """Whose labels a sentence has."""
 
 _NEGATED: Final = re.compile(
     r"(?:\b(?:not|never|no|hardly|without)|n['’]t)(?: (?!be |but |and |only )\w+){0,3} $"
 )
+_NEGATIONS: Final = {
+    "de": "nicht|nie|kein\\w*",
+    "es": "no|nunca|nada|ni|sin",
+    "fr": "pas|jamais|sans",
+    "it": "non|mai|senza",
+    "nl": "niet|nooit|geen",
+    "pt": "não|nunca|nada|sem",
+}
+_NEGATED_IN: Final = {
+    language: re.compile(rf"\b({words})(?: (?!pero |aber |mais |mas? |maar )\w+){{0,2}} $")
+    for language, words in _NEGATIONS.items()
+}
 _WISHED: Final = re.compile(r"\b(?:could|should|would|wish|needs?)(?: \w+){0,4} $")
 _LOOKED_BACK: Final = 50
 _SENTENCE_TYPES: Final = {
@@ -62,30 +76,44 @@ def mentions_of(labels: Labels, prediction: Prediction) -> list[Mention]:
     else:
         found = _combined(labels, _moved_onto(spans, prediction.quads))
     mentioned = {one.quad.aspect for one in found}
-    return found + [
+    found += [
         Mention(Quad(span.extent, None), span.confidence, ASPECT not in labels.covers)
         for span in spans
         if span.label == ASPECT and span.extent not in mentioned
     ]
+    return [one for one in found if not _is_disputed(one, labels)] if labels.in_dispute else found
 
 
-def tables_of(found: Iterable[Tagged]) -> tuple[Any, Any]:
+def mentions_in(labels: Labels) -> list[Mention]:
+    """Return the mentions of labels that need nothing added."""
+    return mentions_of(labels, Prediction())
+
+
+def tables_of(found: Iterable[Tagged], language: str) -> tuple[Any, Any]:
     """Return data frames of the sentences and of their mentions."""
-    sentences, mentions = [], []
-    for key, import_id, row_id, text, labels, prediction, is_fresh in found:
-        said = mentions_of(labels, prediction)
-        source = PEOPLE if is_complete(labels) else BOTH_SOURCES if labels.covers else MODEL
-        sentences.append((key, import_id, row_id, source, not is_fresh and source != PEOPLE))
-        for quad, confidence, predicted in said:
+    sentences = []
+
+    def said() -> Iterator[tuple[int, str, list[Mention]]]:
+        for key, import_id, row_id, text, labels, prediction, is_fresh in found:
+            is_waiting = not (is_fresh or is_complete(labels))
+            sentences.append((key, import_id, row_id, _source(labels), is_waiting))
+            yield key, text, mentions_of(labels, prediction)
+
+    mentions = frame_of(said(), language)
+    return pd.DataFrame(sentences, columns=list(_SENTENCE_TYPES)).astype(_SENTENCE_TYPES), mentions
+
+
+def frame_of(said: Iterable[tuple[int, str, Sequence[Mention]]], language: str = ENGLISH) -> Any:
+    """Take each sentence's key, text and mentions."""
+    rows = []
+    for key, text, mentions in said:
+        for quad, confidence, predicted in mentions:
             offsets = [offset for end in quad.ends for offset in end or (NO_END, NO_END)]
-            terms = (_term(text, quad.aspect), _opinion(text, quad))
-            sign = SIGNS.index(quad.polarity if quad.polarity in SIGNS else "neutral")
+            terms = (_term(text, quad.aspect), _opinion(text, quad, language))
+            sign = SIGNS.index(quad.polarity) if quad.polarity in SIGNS else NEUTRAL
             described = (quad.category or "", quad.polarity or "", sign)
-            mentions.append((key, *offsets, *terms, *described, confidence, predicted))
-    return (
-        pd.DataFrame(sentences, columns=list(_SENTENCE_TYPES)).astype(_SENTENCE_TYPES),
-        pd.DataFrame(mentions, columns=list(_MENTION_TYPES)).astype(_MENTION_TYPES),
-    )
+            rows.append((key, *offsets, *terms, *described, confidence, predicted))
+    return pd.DataFrame(rows, columns=list(_MENTION_TYPES)).astype(_MENTION_TYPES)
 
 
 def mention_in(row: Any) -> Mention:
@@ -96,16 +124,39 @@ def mention_in(row: Any) -> Mention:
     return Mention(quad, None if pd.isna(row.confidence) else row.confidence, row.predicted)
 
 
+def _source(labels: Labels) -> int:
+    if labels.in_dispute:
+        return DISPUTED
+    return PEOPLE if is_complete(labels) else BOTH_SOURCES if labels.covers else MODEL
+
+
+def _is_disputed(mention: Mention, labels: Labels) -> bool:
+    """Neither a model nor the want of a polarity may settle what people differ on."""
+    quad = mention.quad
+    is_agreed = quad.polarity and any(
+        own.polarity == quad.polarity and _likeness(own, quad) for own in labels.quads
+    )
+    if is_agreed or (quad.polarity and not mention.predicted):
+        return False
+    ends = [Span(*end, ASPECT) for end in quad.ends if end]
+    return any(one.overlaps(end) for one in labels.disputed for end in ends) or any(
+        _likeness(one, quad) or one.ends == quad.ends for one in labels.disputed_quads
+    )
+
+
 def _term(text: str, end: Extent | None) -> str:
     return " ".join(text[slice(*end)].lower().split()) if end else ""
 
 
-def _opinion(text: str, quad: Quad) -> str:
+def _opinion(text: str, quad: Quad, language: str) -> str:
     """Opinion spans leave out negations, without which a complaint would read as "great"."""
     if not quad.opinion:
         return ""
     term, start = _term(text, quad.opinion), quad.opinion[0]
     before = text[max(start - _LOOKED_BACK, 0) : start].lower()
+    if language != ENGLISH:
+        negation = _NEGATED_IN[language].search(before) if language in _NEGATED_IN else None
+        return f"{negation[1]} {term}" if negation else term
     if _NEGATED.search(before):
         return f"no {term}" if before.endswith((" no ", "without ", " any ")) else f"not {term}"
     is_wish = quad.polarity == "negative" and term.endswith("er") and _WISHED.search(before)

@@ -1,46 +1,41 @@
-"""Bringing a project's summary up to date, outside the web process."""
+"""Predicting what a project's summary lacks, outside the web process."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
-
-import numpy as np
 
 from annotation.current_labels import refresh_stale
 from annotation.learning import model_versions
 from annotation.learning.bases import THE_STARTER, base_of
 from annotation.learning.predicting import with_its_trees
-from annotation.summary import snapshot
+from annotation.summary.assembling import store_snapshot
 from annotation.summary.freshness import tagger_of
-from annotation.summary.grouping import Vectors, find_leaders
-from annotation.summary.mentions import is_complete, spans_of, tables_of
-from annotation.summary.snapshot import Facts, Tables
+from annotation.summary.mentions import is_complete, spans_of
+from annotation.summary.snapshot import Facts
 from annotation.workspace import Workspace
 from db import projects
 from db.learning import models
 from db.predictions import suggestions, summaries
-from db.predictions.summaries import Prediction, Tagged
+from db.predictions.summaries import Prediction
 from db.records import Job, ModelVersion, Project
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.tables.quad_table import confidence_of
 from rncrf.metrics.scoring import score_labels
-from rncrf.parsers.plain import PlainParser
 from rncrf.starter.models import PRESETS, available_starter
 from rncrf.system.progress import Progress, silent
+from rncrf.text.column_polarity import with_column_polarity
 from rncrf.text.labels import BOTH, PARTS, Labels, Quad, in_text_order
 from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import Sentence
 
 if TYPE_CHECKING:
-    from rncrf.model.encoders.frozen import FrozenEncoder
     from rncrf.model.tagger import Model
 
 PREDICTED_AT_ONCE: Final = 256
-_REPORTED_EVERY: Final = 2000
 
 
 def run_summary(workspace: Workspace, job: Job, progress: Progress) -> None:
@@ -56,22 +51,8 @@ def update_summary(workspace: Workspace, project_id: int, progress: Progress = s
     progress("Loading the model", None)
     team = _Team.load(workspace, project, version, progress)
     _predict_the_rest(workspace, team, progress)
-    facts = team.facts(workspace, progress)
-    with workspace.database.read() as connection:
-        now = projects.get(connection, project_id)
-        total = sentences.counts(connection, now).sentences
-        found, mentions = tables_of(
-            _counted(summaries.read_tagged(connection, now), total, progress)
-        )
-    progress("Grouping the terms", None)
-    terms = mentions.term[(mentions.category == "") & (mentions.term != "")]
-    embed = team.embed if facts.by_meaning else None
-    leaders = find_leaders(terms.value_counts().to_dict(), embed, project.settings.language)
-    packed = snapshot.pack(Tables(found, mentions, leaders))
-    facts = replace(facts, label_revision=now.label_revision)
-    with workspace.database.write() as connection:
-        projects.get(connection, project_id)
-        snapshot.store(connection, project_id, facts, packed)
+    facts, unaided = team.facts(workspace, progress)
+    store_snapshot(workspace, project_id, facts, unaided, progress)
 
 
 def _predict_the_rest(workspace: Workspace, team: _Team, progress: Progress) -> None:
@@ -147,11 +128,17 @@ class _Team:
                 )
                 for known, one in zip(labels, found, strict=True)
             ]
-        return list(zip(labels, (one.quads for one in found), strict=True))
+        quads = (
+            with_column_polarity(Labels.from_quads(one.quads), sentence.columns).quads
+            for one, sentence in zip(found, stored, strict=True)
+        )
+        return list(zip(labels, quads, strict=True))
 
-    def facts(self, workspace: Workspace, progress: Progress) -> Facts:
+    def facts(self, workspace: Workspace, progress: Progress) -> tuple[Facts, dict[int, Labels]]:
+        """Also return what it makes of each labelled test sentence, unaided, by key."""
         with workspace.database.read() as connection:
-            test = [one.sentence for one in sentences.labelled(connection, self.project, "test")]
+            stored = list(sentences.labelled(connection, self.project, "test"))
+        test = [one.sentence for one in stored]
         predicted: list[Labels] = []
         for first in range(0, len(test), PREDICTED_AT_ONCE):
             progress("Scoring the test sentences", first / len(test))
@@ -169,34 +156,17 @@ class _Team:
                 source_id = suggestions.source_named(
                     connection, self.project, "base", self.names[0]
                 )
-        return Facts(
+        has_own_model = bool(self.version or base_of(workspace, self.project))
+        facts = Facts(
             tagger=tagger_of(self.project),
             name=" with ".join(self.names),
             model_id=self.version.id if self.version else None,
             source_id=source_id,
             scores={measure: asdict(score) for measure, score in scores.items()},
             tainted=sum(self.members[0].has_learnt(test)) if test else 0,
-            by_meaning=self._embedder is not None,
+            can_be_audited=has_own_model and "polarities" in self.members[0].heads,
         )
-
-    def embed(self, terms: Sequence[str]) -> Vectors:
-        """Return the mean of each term's states in the encoder's last layer, at length one."""
-        import torch
-
-        assert self._embedder
-        encoder, width = self._embedder, self._embedder.source.config()["hidden_size"]
-        states = encoder.encode(PlainParser().parse([Sentence(term) for term in terms]))
-        means = [
-            torch.from_numpy(one).view(torch.bfloat16)[:, -width:].float().mean(0) for one in states
-        ]
-        return np.asarray(torch.nn.functional.normalize(torch.stack(means)).nan_to_num().numpy())
-
-    @property
-    def _embedder(self) -> FrozenEncoder | None:
-        from rncrf.model.encoders.frozen import FrozenEncoder
-
-        encoders = (one.encoder for one in self.members)
-        return next((one for one in encoders if isinstance(one, FrozenEncoder)), None)
+        return facts, {one.key: labels for one, labels in zip(stored, predicted, strict=True)}
 
 
 def _starter_for(project: Project, version: ModelVersion | None, progress: Progress) -> Path:
@@ -213,10 +183,3 @@ def _stored(found: tuple[Labels, tuple[Quad, ...]]) -> Prediction:
     labels, quads = found
     predicted = tuple(span for span in labels.spans if span.confidence is not None)
     return Prediction(predicted, tuple((quad, confidence_of(quad, labels)) for quad in quads))
-
-
-def _counted(found: Iterator[Tagged], total: int, progress: Progress) -> Iterator[Tagged]:
-    for done, one in enumerate(found):
-        if not done % _REPORTED_EVERY:
-            progress("Counting the mentions", done / total)
-        yield one

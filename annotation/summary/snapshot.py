@@ -33,7 +33,12 @@ class Facts:
     """The counts of each `Score` on the project's labelled test sentences."""
     tainted: int
     """How many of those the model has learnt from."""
-    by_meaning: bool
+    can_be_audited: bool
+    """An audit measures the project's own model, so the polarities must be that one's."""
+    by_meaning: bool = False
+    """Whether the sentence encoder was there."""
+    sample: str | None = None
+    """The identity of the sample that `Tables.checks` is of."""
     label_revision: int = 0
     uid: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -43,21 +48,23 @@ class Facts:
 
 
 class Tables(NamedTuple):
-    """The data frames are those of `mentions.tables_of`. They are shared, so never change them."""
+    """The data frames are shared, so never change them."""
 
     sentences: Any
+    """From `mentions.tables_of`, with `review`, and `is_frozen` for what an audit speaks for."""
     mentions: Any
+    clauses: Any
+    """From `themes.finding`."""
+    checks: Any
+    """From `checking`."""
     leaders: Mapping[str, str]
+    titles: Mapping[str, str]
 
 
 def pack(tables: Tables) -> list[bytes]:
-    frames = (tables.sentences, tables.mentions)
-    return [
-        *(frame.to_parquet(index=False) for frame in frames),
-        b"",
-        b"",
-        orjson.dumps(tables.leaders),
-    ]
+    frames = (tables.sentences, tables.mentions, tables.clauses, tables.checks)
+    names = orjson.dumps([tables.leaders, tables.titles])
+    return [*(frame.to_parquet(index=False) for frame in frames), names]
 
 
 def store(connection: Connection, project_id: int, facts: Facts, packed: list[bytes]) -> None:
@@ -70,9 +77,9 @@ def load(connection: Connection, project_id: int) -> tuple[Facts, Tables] | None
         return None
     facts = Facts(**stored)
     if (tables := _in_memory.pop(facts.uid, None)) is None:
-        *frames, _, _, leaders = summaries.snapshot_tables(connection, project_id)
-        sentences, mentions = (pd.read_parquet(io.BytesIO(frame)) for frame in frames)
-        tables = Tables(sentences, mentions, orjson.loads(leaders))
+        *frames, names = summaries.snapshot_tables(connection, project_id)
+        read = [pd.read_parquet(io.BytesIO(frame)) for frame in frames]
+        tables = Tables(*read, *orjson.loads(names))
     _in_memory[facts.uid] = tables
     for old in list(_in_memory)[:-_KEPT_IN_MEMORY]:
         _in_memory.pop(old, None)

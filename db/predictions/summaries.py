@@ -109,11 +109,12 @@ def reviews_of(connection: Connection, project: Project) -> list[tuple[int, int]
     return found
 
 
-def held_out(connection: Connection, project: Project) -> list[int]:
-    """Return the test sentences that were drawn by lot, and did not come in a file of their own."""
+def held_out(connection: Connection, project: Project) -> list[tuple[int, Labels]]:
+    """Return the labelled test sentences that were drawn by lot, and came in no test file."""
     drawn = (sentences.c.split == "test", imports.c.split == "train")
-    query = select(sentences.c.id).join(imports).where(parsed(project), *drawn)
-    return list(connection.scalars(query))
+    query = select(sentences.c.id, sentences.c.labels, sentences.c.covers).join(imports)
+    rows = connection.execute(query.where(parsed(project), sentences.c.covers == 3, *drawn))
+    return [(key, unpack_labels(labels, covers)) for key, labels, covers in rows]
 
 
 def relabelled_since(connection: Connection, project: Project, revision: int) -> list[int]:

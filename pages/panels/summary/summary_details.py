@@ -19,7 +19,8 @@ from pages.widgets import marked_text
 from pages.widgets.text import plain
 
 ASPECT, SIGN, BIN, PAGE, OPENED = "aspect", "polarity", "in", "page", "sentence"
-DETAILS: Final = (ASPECT, SIGN, BIN, PAGE, OPENED)
+THEME: Final = "group"
+DETAILS: Final = (ASPECT, SIGN, BIN, PAGE, OPENED, THEME)
 """The entries of the address that open this view."""
 PAGE_SIZE: Final = 10
 _ALL: Final = "all"
@@ -59,16 +60,35 @@ def show_comparison(selection: Selection, by: str, bins: Bins) -> None:
     counts = figures.by_column(selection, bins)
     for number, chart in enumerate(charts.comparison(counts, bins)):
         draw(chart, f"comparison-{number}")
-    if left_out := charts.left_out(counts, bins):
+    if left_out := figures.left_out(counts, bins):
         st.caption(left_out)
+
+
+def show_back() -> None:
+    st.button(
+        "Back",
+        icon=":material/arrow_back:",
+        type="tertiary",
+        on_click=go,
+        kwargs=dict.fromkeys(DETAILS),
+    )
+
+
+def first_on_page(total: int) -> int:
+    return (_page_of(total)[0] - 1) * PAGE_SIZE
+
+
+def ask_page(total: int) -> None:
+    page, pages = _page_of(total)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Previous", disabled=page == 1, on_click=go, kwargs={PAGE: page - 1})
+        st.button("Next", disabled=page == pages, on_click=go, kwargs={PAGE: page + 1})
+        st.caption(f"Page {page:,} of {pages:,} · {counted(total, 'sentence')}.")
 
 
 def show_details(
     everything: Selection, selection: Selection, by: str | None, bins: Bins | None
 ) -> None:
-    if key := _number(OPENED):
-        _show_editor(everything, key)
-        return
     group, bin = st.query_params.get(ASPECT), st.query_params.get(BIN) if bins else None
     title = plain("All aspects" if group is None else group)
     if bins and bin is not None:
@@ -76,13 +96,7 @@ def show_details(
         title += " · " + plain(f"{by}: {bin or '(empty)'}")
     selection = selection.about(group)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Back",
-            icon=":material/arrow_back:",
-            type="tertiary",
-            on_click=go,
-            kwargs=dict.fromkeys(DETAILS),
-        )
+        show_back()
         st.header(title, anchor=False)
         if group not in (None, NO_ASPECT):
             edit_group(everything, str(group), _reopen)
@@ -111,7 +125,7 @@ def _reopen(group: str | None) -> None:
 
 
 def _describe(selection: Selection, group: str | None) -> None:
-    (row,) = figures.tally(selection.mentions.assign(all=0), "all").itertuples()
+    row = figures.overall(selection)
     lines = [f"{counted(row.mentions, 'mention')}, of which {figures.interval(row)} are negative."]
     for sign, verb in (("positive", "Praised"), ("negative", "Criticised")) if group else ():
         if words := figures.opinion_words(selection, [str(group)], sign, 8)[str(group)]:
@@ -141,10 +155,8 @@ def _ask_which(selection: Selection) -> tuple[Selection, bool]:
 
 
 def _show_sentences(selection: Selection, surest: bool) -> None:
-    total = selection.shown.key.nunique()
-    pages = max(-(-total // PAGE_SIZE), 1)
-    page = min(_number(PAGE) or 1, pages)
-    first = (page - 1) * PAGE_SIZE
+    total = selection.mentions.key.nunique()
+    first = first_on_page(total)
     marked_text.add_style()
     with st.container(gap="xsmall"):
         for one in evidence.examples(
@@ -154,13 +166,12 @@ def _show_sentences(selection: Selection, surest: bool) -> None:
                 st.button("Fix", key=f"open-{one.key}", on_click=go, kwargs={OPENED: one.key})
                 marked_text.show_marked(one.sentence.text, one.spans)
                 st.caption(_origin(one), width=130, text_alignment="right")
-    note = f"Page {page:,} of {pages:,} · {counted(total, 'sentence')}."
-    if hidden := selection.mentions.key.nunique() - total:
-        note += f" {hidden:,} more are counted but not shown: they await test or blind labels."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", disabled=page == 1, on_click=go, kwargs={PAGE: page - 1})
-        st.button("Next", disabled=page == pages, on_click=go, kwargs={PAGE: page + 1})
-        st.caption(note)
+    ask_page(total)
+
+
+def _page_of(total: int) -> tuple[int, int]:
+    pages = max(-(-total // PAGE_SIZE), 1)
+    return min(number_in_address(PAGE) or 1, pages), pages
 
 
 def _origin(example: Example) -> str:
@@ -169,7 +180,7 @@ def _origin(example: Example) -> str:
     return "predicted" + (f" · {example.confidence:.0%}" if example.confidence else "")
 
 
-def _show_editor(everything: Selection, key: int) -> None:
+def show_editor(everything: Selection, key: int) -> None:
     st.button(
         "Back to the list",
         icon=":material/arrow_back:",
@@ -186,6 +197,6 @@ def _show_editor(everything: Selection, key: int) -> None:
         st.caption(plain(" · ".join(details)))
 
 
-def _number(name: str) -> int:
+def number_in_address(name: str) -> int:
     text = st.query_params.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 18 else 0

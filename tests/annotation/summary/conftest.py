@@ -1,8 +1,11 @@
 """A project of reviews that the offline starter reads, and short ways to look at its summary."""
 
+from uuid import uuid4
+
 import pytest
 
 from annotation.accounts.roles import OPERATOR
+from annotation.labelling import saving
 from annotation.projects.catalogue import change_settings
 from annotation.summary import figures
 from annotation.summary.predicting import update_summary
@@ -24,6 +27,12 @@ def said(aspect, opinion, polarity, category=None, **columns):
     text = f"The {aspect} was {opinion}."
     labels = Labels.from_quads([quad(text, aspect, opinion, polarity, category)], parts=PARTS)
     return Sentence(text, labels=labels, columns=columns)
+
+
+def save(shop, person, key, *quads):
+    spans = Labels.from_quads(quads).spans
+    submission = saving.Submission(uuid4().hex, key, spans, quads=quads, parts=frozenset(PARTS))
+    saving.save(*shop.place, person, submission)
 
 
 def counts(selection):

@@ -1,7 +1,9 @@
 from dataclasses import replace
 
-from annotation.summary.grouping import NO_ASPECT, find_leaders, group_name
-from annotation.summary.mentions import mentions_of
+import pytest
+
+from annotation.summary.grouping import NO_ASPECT, find_leaders, find_titles, group_name
+from annotation.summary.mentions import Mention, frame_of, mentions_of
 from db.predictions.summaries import Prediction
 from rncrf.text.labels import ASPECT, BOTH, Labels, Span
 from tests.annotation.summary.conftest import PARTS, quad
@@ -53,8 +55,30 @@ def test_terms_are_grouped_by_lemma_and_under_a_commoner_term_that_they_hold():
 def test_a_term_that_came_later_follows_its_leader_and_the_leaders_new_name():
     leaders, chosen = {"battery": "battery", "cell": "battery"}, {"battery": "Power"}
     terms = ("cell", "batteries", "battery door", "door", "")
-    assert [group_name(one, leaders, chosen) for one in terms] == [
+    assert [group_name(one, leaders, chosen, {}) for one in terms] == [
         *["Power"] * 3,
         "door",
         NO_ASPECT,
     ]
+
+
+def test_a_group_is_not_named_after_a_term_that_most_of_its_mentions_lack():
+    counts = {"sound": 4, "audio": 3, "speaker": 3, "bass": 1, "app": 2, "apps": 2, "tv app": 3}
+    leaders = {term: "app" if "app" in term else "sound" for term in counts}
+    titles = find_titles(counts, leaders)
+    assert titles == {"sound": "sound / audio"}
+    assert group_name("bass", leaders, {}, titles) == "sound / audio"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "opinion", "listed"),
+    [
+        ("es", "La cama no es cómoda.", "cómoda", "no cómoda"),
+        ("de", "Das Bett ist nicht sehr bequem.", "bequem", "nicht bequem"),
+        ("pt", "A cama no quarto boa.", "boa", "boa"),
+        ("sv", "No bra.", "bra", "bra"),
+    ],
+)
+def test_a_negation_is_in_the_language_of_the_review(language, text, opinion, listed):
+    said = [Mention(quad(text, None, opinion, "negative"), None, False)]
+    assert frame_of([(1, text, said)], language).opinion.tolist() == [listed]

@@ -1,21 +1,20 @@
 import csv
 import io
 import json
+import re
 from dataclasses import replace
-from uuid import uuid4
 
-import pandas as pd
 import pytest
-from scipy.stats import binomtest
 
 from annotation.accounts.roles import OPERATOR, NotAllowedError
 from annotation.importing.removal import remove_file
-from annotation.labelling import queue, saving
+from annotation.labelling import queue
 from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import change_settings
-from annotation.summary import editing, evidence, figures, predicting, selection
+from annotation.summary import editing, evidence, figures, predicting, provenance, selection
 from annotation.summary.freshness import what_is_behind
+from annotation.summary.report import report_html
 from annotation.summary.selection import read_summary
 from db import projects
 from db.texts import sentences
@@ -24,17 +23,11 @@ from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences
 from rncrf.text.labels import Labels
 from rncrf.text.sentences import Sentence
-from tests.annotation.summary.conftest import PARTS, counts, quad, said
+from tests.annotation.summary.conftest import counts, quad, said, save
 from tests.making import stored
 from tests.rncrf.streaming.conftest import at_share, interrupt, run
 
 GREAT, AWFUL = "The battery is great.", "The screen is awful."
-
-
-def save(shop, person, key, *quads):
-    spans = Labels.from_quads(quads).spans
-    submission = saving.Submission(uuid4().hex, key, spans, quads=quads, parts=frozenset(PARTS))
-    saving.save(*shop.place, person, submission)
 
 
 def test_the_starter_summarises_unlabelled_reviews_and_makes_no_label(shop):
@@ -45,7 +38,7 @@ def test_the_starter_summarises_unlabelled_reviews_and_makes_no_label(shop):
     assert figures.opinion_words(found, ["battery"], "negative", 3) == {
         "battery": [("terrible", 1)]
     }
-    assert figures.provenance(found)[0] == (
+    assert provenance.details(found)[0] == (
         "Of 4 sentences, the starter predicted 3; people labelled 1."
     )
     assert (
@@ -54,7 +47,7 @@ def test_the_starter_summarises_unlabelled_reviews_and_makes_no_label(shop):
 
 
 def test_the_encoder_groups_by_meaning_and_categories_come_first(workspace, project, shop):
-    change_settings(*shop.place, OPERATOR, preset="default")
+    change_settings(*shop.place, OPERATOR, preset="fast")
     terms = ("microphone", "microphone", "mic", "price", "delivery")
     labelled = [said(term, f"good {number}", "positive") for number, term in enumerate(terms)]
     found = shop.update(*labelled, said("price", "high", "negative", "COST"))
@@ -98,7 +91,9 @@ def test_a_model_with_no_heads_gets_the_starters_and_is_scored(shop):
     assert (found.facts.name, what_is_behind(found)) == ("model 1 with the starter", [])
     assert min(figures.headline(found)[sign] for sign in ("positive", "negative")) > 10
     assert 40 < found.facts.tested["ASPECT"].recall <= 100
-    assert "precision and recall on the test sentences: aspects" in figures.provenance(found)[1]
+    score = found.facts.tested["ASPECT"]
+    counted = f"{score.precision:.0f}% of {score.predicted} and {score.recall:.0f}% of {score.gold}"
+    assert f"test sentences: aspects {counted}" in provenance.details(found)[1]
 
 
 def test_an_interrupted_run_predicts_only_the_rest(shop, monkeypatch):
@@ -123,22 +118,86 @@ def test_a_new_file_is_missed_and_a_removed_one_is_not_counted(shop):
 
 
 @pytest.mark.parametrize("kind", ["test", "blind"])
-def test_test_and_blind_sentences_are_counted_but_never_shown(shop, first, second, kind):
+def test_test_and_blind_sentences_are_in_no_figure_until_they_are_labelled(
+    shop, first, second, kind
+):
     change_settings(*shop.place, OPERATOR, overlap_share=float(kind == "blind"))
     shop.add(AWFUL, split="test" if kind == "test" else "train")
-    (key,) = shop.update().sentences.key.tolist()
+    (key,) = shop.update().withheld.key.tolist()
     if kind == "blind":
         save(shop, second, key, quad(AWFUL, "screen", "awful", "negative"))
     found, out = shop.read(), io.BytesIO()
     evidence.write_table(shop.workspace, found, out)
     with pytest.raises(RncrfError, match="only the queue shows it"):
         evidence.task_to_correct(shop.workspace, found, first, key)
-    assert counts(found) == {"screen": (0, 0, 1)}
+    assert counts(found) == {}
+    assert provenance.details(found) == [
+        "Left out until they are labelled: 1 test or blind sentence."
+    ]
     assert evidence.examples(shop.workspace, found, 0, 5) == []
     assert figures.opinion_words(found, ["screen"], "negative", 3) == {"screen": []}
     assert b"awful" not in out.getvalue()
     save(shop, first, key, quad(AWFUL, "screen", "awful", "negative"))
     assert len(evidence.examples(shop.workspace, shop.read(), 0, 5)) == 1
+
+
+def test_the_command_the_table_and_the_report_count_the_same_mentions(shop, tmp_path):
+    shop.add(*(f"The battery is great on day {day}." for day in range(30)), test_share=0.4)
+    html, table = tmp_path / "report.html", tmp_path / "mentions.csv"
+    printed = run("summary", *shop.options, "--json", "--html", html, "--table", table).stdout
+    (row,), withheld = json.loads(printed), len(shop.read().withheld)
+    assert 0 < withheld == 30 - row["positive"]
+    assert len(table.read_text(encoding="utf-8-sig").splitlines()) == 1 + row["positive"]
+    assert f"Mentions <b>{row['positive']}</b>" in html.read_text(encoding="utf-8")
+
+
+def test_a_disputed_polarity_is_neither_neutral_nor_labelled(shop, first, second):
+    text = "The screen is awful and the case is fine."
+    (key,) = shop.update(text).sentences.key.tolist()
+    for person, polarity in ((first, "negative"), (second, "positive")):
+        agreed = quad(text, "case", "fine", "positive")
+        save(shop, person, key, quad(text, "screen", "awful", polarity), agreed)
+    for found in (shop.read(), shop.update()):
+        assert counts(found) == {"case": (1, 0, 0)}
+        assert provenance.details(found)[0].startswith("Of 1 sentence, people differ on 1,")
+
+
+def test_signs_that_contradict_the_stars_are_warned_of(shop):
+    def reviews(stars, polarity, count):
+        return [
+            said("app", f"so {stars}{polarity}{n}", polarity, rating=stars) for n in range(count)
+        ]
+
+    found = shop.update(*reviews("1", "negative", 18), *reviews("5.0", "positive", 5))
+    assert provenance.warning(found) is None
+    assert "negative in 100% of 18 reviews with up to 2 stars" in provenance.details(found)[-1]
+    found = shop.update(*reviews("2", "positive", 12))
+    assert "negative in 60% of 30 reviews" in provenance.warning(found)
+
+
+def test_the_report_compares_by_what_describes_a_review_and_can_lead_with_complaints(shop):
+    rows = [("app", "positive")] * 5 + [("fee", "negative")] * 3
+    found = shop.update(
+        *(
+            said(
+                term,
+                f"so {n}",
+                sign,
+                score=f"{n % 5 + 1}",
+                thumbsUp=f"{n % 3}",
+                os="AB"[n % 2],
+                user=f"u{n}",
+            )
+            for n, (term, sign) in enumerate(rows)
+        )
+    )
+    page = report_html(shop.workspace, found, sort="complaints")
+    assert re.findall("<h2>By (.*)</h2>", page) == ["score", "os"]
+    assert re.findall("<h3>(app|fee)</h3>.*?<h4>(.*?)</h4>", page, re.DOTALL) == [
+        ("fee", "Criticism"),
+        ("app", "Praise"),
+    ]
+    assert "offline preset goes without" in page
 
 
 def test_an_annotator_cannot_read_it(shop, staff):
@@ -182,13 +241,6 @@ def test_an_opinion_word_keeps_its_negation(shop):
     )
 
 
-def test_the_interval_is_wilsons():
-    (row,) = figures.tally(pd.DataFrame({"group": "a", "sign": [0, 0, 1]}), "group").itertuples()
-    assert (row.low, row.high) == pytest.approx(binomtest(2, 3).proportion_ci(method="wilson"))
-    (row,) = figures.tally(pd.DataFrame({"group": "a", "sign": [2] * 116}), "group").itertuples()
-    assert figures.interval(row) == "0% (0–3%)"
-
-
 def test_the_command_compares_filters_and_writes_text_as_text(shop, tmp_path):
     shop.add(
         said("sound", "rich", "positive", product="Dot", day="03/04/2024"),
@@ -207,7 +259,8 @@ def test_the_command_compares_filters_and_writes_text_as_text(shop, tmp_path):
         {"by": "<u>Show", "aspect": "<i>app</i>", **signs, "negative": 1},
     ]
     page = html.read_text(encoding="utf-8")
-    assert (page.count("<svg"), "&lt;b&gt;thin" in page) == (3, True)
+    assert "&lt;b&gt;thin" in page
+    assert "<h2>By product</h2>" in page
     assert not [one for one in ("<b>thin", "<i>", "<u>", "<script", "src=", "href=") if one in page]
     rows = list(csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines()))
     assert [(row["group"], row["product"], row["predicted"]) for row in rows[1::2]] == [
@@ -217,10 +270,8 @@ def test_the_command_compares_filters_and_writes_text_as_text(shop, tmp_path):
     filtered = run("summary", *shop.options, "--where", "product==1+1").stdout.splitlines()
     assert filtered[1].split() == ["sound", "0", "0", "1", "100%", "(21–100%)"]
     assert "--dates day-first" in run("summary", *shop.options, "--by", "day").stderr
-    nothing = run(
-        "summary", *shop.options, "--where", "product=x", "--by", "product", "--json", *files
-    )
-    assert (json.loads(nothing.stdout), "No sentence has product: x" in nothing.stderr) == (
-        [],
-        True,
-    )
+    none = ("summary", *shop.options, "--where", "product=x", "--by", "product", "--json")
+    nothing = run(*none)
+    assert json.loads(nothing.stdout) == []
+    assert "No sentence has product: x" in nothing.stderr
+    assert "no file was written" in run(*none, *files).stderr

@@ -1,0 +1,1 @@
+"""Common complaints and praise: clauses that mean the same, whatever their words."""
