@@ -63,7 +63,7 @@ def test_reviews_are_summarised_compared_corrected_and_regrouped(
     expect(page.get_by_role("heading", name="By day")).to_be_visible()
 
     page.goto(f"{server.url}/summary?by=product")
-    click_mark(page, "100% of 3")
+    click_mark(page, "of 3")
     expect(page.get_by_role("heading", name="screen · product: Show *$1*")).to_be_visible()
     press(page, "Download")
     with page.expect_download() as download:

@@ -94,9 +94,10 @@ def test_changes_outlast_new_labels_and_files(bank, staff):
     editing.separate_themes(*bank.place, OPERATOR, blocked.number)
     quote = blocked.quote
     save(bank, staff[0], quote.key, quad(quote.sentence, "card", "blocked", "positive"))
-    for _ in ("at once", "after an update"):
-        assert ("Blocked cards", 4) in [(one.text, one.reviews) for one in listed(bank)]
-        bank.update()
+    assert ("Blocked cards", 4) in [(one.text, one.reviews) for one in listed(bank)]
+    kept = set(listing.members(bank.update(), blocked.number).key)
+    assert kept
+    assert quote.key not in kept
 
 
 def test_a_blind_sentence_is_never_quoted(bank):
