@@ -1,10 +1,10 @@
 """What the queries return."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Final, Literal, NamedTuple, get_args
 
-from rncrf.text.labels import PARTS, Label, Labels, Part, Quad, Span, in_text_order
+from rncrf.text.labels import PARTS, Label, Labels, Part, in_text_order
 from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import Sentence
 
@@ -214,9 +214,9 @@ class QueueEntry:
     key: int
     reason: str
     uncertainty: float | None = None
-    suggestions: tuple[Span, ...] | None = None
+    suggested: Labels = field(default_factory=Labels)
+    """It covers nothing if no model has looked at the sentence."""
     doubt: tuple[float, ...] = ()
-    quads: tuple[Quad, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

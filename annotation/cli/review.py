@@ -39,11 +39,11 @@ def command(name: str, count: int, seed: int, no_check: bool, folder: Path | Non
             "text": item.sentence.text,
             "disagreement": round(item.strength, 3),
             "spans": [_row(span) for span in item.sentence.labels.spans],
-            "proposal": [_row(span) for span in item.proposal],
+            "proposal": [_row(span) for span in item.proposal.spans],
         }
-        if item.quads is not None:
+        if item.doubts_quads:
             row["quads"] = [_quad_row(quad) for quad in item.sentence.labels.quads]
-            row["proposed_quads"] = [_quad_row(quad) for quad in item.quads]
+            row["proposed_quads"] = [_quad_row(quad) for quad in item.proposal.quads]
         click.echo(json.dumps(row))
     click.echo(f"Waiting on the Review screen: {queue.waiting:,}.", err=True)
     click.echo(f"Worth reading: the first {queue.worth_reading:,}.", err=True)

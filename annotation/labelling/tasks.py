@@ -1,9 +1,10 @@
 """A sentence as one person is to see it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotation.current_labels import imported_labels, own_labels
+from annotation.labelling.suggesting import adding, as_asked
 from annotation.labelling.versions import seen_in
 from annotation.project_state import fits_trees
 from db.engine.database import Connection
@@ -21,7 +22,8 @@ from db.records import (
     StoredSentence,
 )
 from db.texts import sentences
-from rncrf.text.labels import BOTH, Labels, Quad, Span, end_identities, in_text_order
+from rncrf.text.column_polarity import with_column_polarity
+from rncrf.text.labels import BOTH, Labels, Quad, Span
 from rncrf.text.sentences import Sentence
 from rncrf.text.tokenising import tokenize
 
@@ -139,49 +141,17 @@ def _with_suggestions(
 ) -> Task:
     """Suggest what the chosen source predicted, and the model's spans for any other label."""
     # Labels may have been imported since the suggestions were made.
-    missing = BOTH - task.sentence.labels.covers
-    if missing & predicted.covers:
-        predicted = _as_asked(predicted, settings)
-        spans = (span for span in predicted.spans if span.label in missing)
-        task = _adding(task, spans, predicted.quads)
+    marked, suggested = task.sentence.labels, Labels()
+    if predicted.covers - marked.covers:
+        suggested = adding(suggested, as_asked(predicted, settings), marked)
         task = replace(task, source_id=settings.suggestions_from)
-        missing -= predicted.covers
-    if ranking is None or entry.suggestions is None:
-        return task
-    task = replace(task, doubt=entry.doubt)
-    # An annotation records one source, so a base cannot add to another's suggestions.
-    if task.source_id and not (missing and ranking.model_id):
-        return task
-    spans = (span for span in entry.suggestions if span.label in missing)
-    task = _adding(task, spans, () if task.suggested_quads else entry.quads)
-    return replace(task, model_id=ranking.model_id, source_id=task.source_id or ranking.source_id)
-
-
-def _as_asked(predicted: Labels, settings: ProjectSettings) -> Labels:
-    """Leave out what the screen would not show, so that nobody accepts it unseen."""
-    predicted = predicted.only_parts(settings.parts)
-    if "categories" not in predicted.parts:
-        return predicted
-    names = {
-        spelling.casefold(): category.name
-        for category in settings.categories
-        for spelling in (*category.former_names, category.name)
-    }
-    quads = [
-        replace(quad, category=names.get((quad.category or "").casefold()))
-        for quad in predicted.quads
-    ]
-    return Labels.from_quads(quads, predicted.spans, predicted.covers)
-
-
-def _adding(task: Task, spans: Iterable[Span], quads: Iterable[Quad]) -> Task:
-    """Add the spans that overlap nothing on screen, and the quads whose ends are then there."""
-    there = (*task.sentence.labels.spans, *task.suggestions)
-    fitting = [span for span in spans if not any(map(span.overlaps, there))]
-    ends = {span.identity for span in (*there, *fitting)}
-    joining = [quad for quad in quads if ends.issuperset(end_identities(quad.ends))]
-    return replace(
-        task,
-        suggestions=in_text_order((*task.suggestions, *fitting)),
-        suggested_quads=(*task.suggested_quads, *joining),
-    )
+    if ranking and entry.suggested.covers:
+        task = replace(task, doubt=entry.doubt)
+        is_incomplete = marked.covers | suggested.covers != BOTH
+        # An annotation records one source, so a base cannot add to another's suggestions.
+        if not task.source_id or (is_incomplete and ranking.model_id):
+            suggested = adding(suggested, as_asked(entry.suggested, settings), marked)
+            source_id = task.source_id or ranking.source_id
+            task = replace(task, model_id=ranking.model_id, source_id=source_id)
+    suggested = with_column_polarity(suggested, task.sentence.columns)
+    return replace(task, suggestions=suggested.spans, suggested_quads=suggested.quads)

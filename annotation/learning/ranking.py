@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,13 +18,13 @@ from db.labels import annotations, queue
 from db.learning import forecasts, models, rankings
 from db.packing import stable_hash
 from db.predictions import suggestions
-from db.records import Job, Project, ProjectSettings, QueueEntry, Ranking
+from db.records import Job, Project, QueueEntry, Ranking, StoredSentence
 from db.texts import sentences
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, token_doubt
 from rncrf.errors import UnavailableError
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import Label, Quad
+from rncrf.text.labels import Label, Labels
 from rncrf.text.languages import ENGLISH
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def write_ranking(
         easing_in=has_base(project) and counts.complete < EASED_IN,
         progress=progress,
     )
-    picked = [_entry(pool[pick.index].key, pick, settings) for pick in picks[:RANKED]]
+    picked = [_entry(pool[pick.index], pick, ranker.ready) for pick in picks[:RANKED]]
     with workspace.database.read() as connection:
         last_annotation, forecast = annotations.last_id(connection), None
         if ranker.model and assessing:
@@ -201,21 +201,13 @@ def _ranker(workspace: Workspace, project: Project, progress: Progress) -> Ranke
     return Ranker(model, frozenset(model.record.labels), base=base)
 
 
-def _entry(key: int, pick: Pick, settings: ProjectSettings) -> QueueEntry:
+def _entry(stored: StoredSentence, pick: Pick, ready: frozenset[Label]) -> QueueEntry:
     found = pick.assessment
     if found is None:
-        return QueueEntry(key, pick.reason)
+        return QueueEntry(stored.key, pick.reason)
+    suggested = Labels(found.spans, ready - stored.sentence.labels.covers, found.quads)
     doubt = tuple(token_doubt(found).astype(float).round(3).tolist())
-    quads = tuple(_in_own_categories(quad, settings) for quad in found.quads)
-    return QueueEntry(key, pick.reason, pick.uncertainty, found.spans, doubt, quads)
-
-
-def _in_own_categories(quad: Quad, settings: ProjectSettings) -> Quad:
-    """A base or an older model may know categories that the project does not have."""
-    for category in settings.categories if quad.category else ():
-        if quad.category == category.name or quad.category in category.former_names:
-            return replace(quad, category=category.name)
-    return replace(quad, category=None) if quad.category else quad
+    return QueueEntry(stored.key, pick.reason, pick.uncertainty, suggested, doubt)
 
 
 def _with_tests(entries: Sequence[QueueEntry], test_keys: Sequence[int]) -> Iterator[QueueEntry]:

@@ -20,7 +20,7 @@ from db.texts import sentences
 from rncrf.active.disagreement import WORTH_READING, find_disagreements
 from rncrf.active.learner import Learner
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import Labels, Quad, Span
+from rncrf.text.labels import Labels
 from rncrf.text.sentences import Sentence
 
 JOB_KIND = "review"
@@ -29,26 +29,31 @@ KEPT_IN_A_ROW = 20
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A sentence with its current labels, and the spans that the model would give it."""
+    """A sentence with its current labels, and those that the model would give it."""
 
     key: int
     sentence: Sentence
-    proposal: tuple[Span, ...]
+    proposal: Labels
     strength: float
     """Minus the log probability that the model gives the labels at their least likely token."""
-    quads: tuple[Quad, ...] | None = None
-    """The model's quads, if it doubts those more than the spans."""
-    seen: Seen | None = None
+    seen: Seen
+
+    @property
+    def doubts_quads(self) -> bool:
+        """Whether the model doubts the quads more than the spans."""
+        return bool(self.proposal.parts)
 
     @property
     def proposed(self) -> Labels:
         """The proposal, with its own quads or else with the sentence's moved onto its spans."""
         labels = self.sentence.labels
-        if self.quads is not None:
-            return Labels.from_quads(self.quads, self.proposal, labels.covers, labels.parts)
-        spans = tuple(Span(*span.identity) for span in self.proposal)
-        versions = labels, Labels(spans, labels.covers | {span.label for span in spans})
-        return resolve(Annotation(self.key, "import", one, 0.0) for one in versions)
+        if self.doubts_quads:
+            return self.proposal.having_looked_for(labels.parts)
+        return resolve(Annotation(self.key, "import", one, 0.0) for one in (labels, self.proposal))
+
+    @property
+    def quads(self) -> object:
+        return self.proposal.quads if self.doubts_quads else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +103,7 @@ def find_suspects(
     )
     disagreements = find_disagreements([stored.sentence for stored in labelled], learner)
     suspects = [
-        review.Suspect(stored.key, stored.revision, found.strength, found.proposal, found.quads)
+        review.Suspect(stored.key, stored.revision, found.strength, found.proposal)
         for found in disagreements
         if (stored := labelled[found.index]).key not in reviewed
         and not stored.sentence.labels.in_dispute
@@ -124,9 +129,8 @@ def queue(workspace: Workspace, project_id: int, actor: Person | None, count: in
         Item(
             one.key,
             stored[one.key].sentence,
-            one.predicted,
+            one.proposal,
             one.score,
-            one.quads,
             seen_in(histories[one.key]),
         )
         for one in worst

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import orjson
 from sqlalchemy import ColumnElement, delete, exists, func, select
 
 from db.engine.bulk import insert_rows
 from db.engine.database import Connection
-from db.packing import quad_rows, quads_from, span_rows, spans_from
+from db.packing import pack_labels, unpack_labels
 from db.records import Project
 from db.schema.labels import annotations, suspects
 from db.schema.sentences import sentences
-from rncrf.text.labels import Quad, Span
+from rncrf.text.labels import Labels
 
 REASON = "review"
 
@@ -24,8 +23,7 @@ class Suspect:
     key: int
     revision: int
     score: float
-    predicted: tuple[Span, ...]
-    quads: tuple[Quad, ...] | None = None
+    proposal: Labels
 
 
 def replace_all(connection: Connection, project: Project, found: Sequence[Suspect]) -> None:
@@ -34,20 +32,28 @@ def replace_all(connection: Connection, project: Project, found: Sequence[Suspec
         connection,
         suspects,
         ("sentence_id", "project_id", "revision", "score", "predicted"),
-        [(one.key, project.id, one.revision, one.score, _packed(one)) for one in found],
+        [
+            (one.key, project.id, one.revision, one.score, pack_labels(one.proposal) or b"")
+            for one in found
+        ],
     )
 
 
 def worst(connection: Connection, project: Project, limit: int) -> list[Suspect]:
     query = (
-        select(suspects)
+        select(suspects, sentences.c.covers)
         .join(sentences)
         .where(*_waiting(project))
         .order_by(suspects.c.score.desc(), suspects.c.sentence_id)
         .limit(limit)
     )
     return [
-        Suspect(row.sentence_id, row.revision, row.score, *_unpacked(row.predicted))
+        Suspect(
+            row.sentence_id,
+            row.revision,
+            row.score,
+            unpack_labels(row.predicted or None, row.covers),
+        )
         for row in connection.execute(query)
     ]
 
@@ -83,16 +89,3 @@ def last_decided(connection: Connection, project: Project, limit: int) -> list[i
 def _waiting(project: Project) -> tuple[ColumnElement[bool], ...]:
     # Any later save, in a review or elsewhere, moves the sentence's revision on.
     return suspects.c.project_id == project.id, suspects.c.revision == sentences.c.revision
-
-
-def _packed(suspect: Suspect) -> bytes:
-    """Format 1 had the list of spans alone."""
-    spans, quads = span_rows(suspect.predicted), suspect.quads
-    return orjson.dumps(spans if quads is None else {"spans": spans, "quads": quad_rows(quads)})
-
-
-def _unpacked(packed: bytes) -> tuple[tuple[Span, ...], tuple[Quad, ...] | None]:
-    stored = orjson.loads(packed)
-    if isinstance(stored, list):
-        return spans_from(stored), None
-    return spans_from(stored["spans"]), quads_from(stored["quads"])

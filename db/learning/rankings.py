@@ -1,7 +1,7 @@
 """Rankings of the pool. One is written in full before its project points to it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import orjson
@@ -9,14 +9,18 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from db.engine.bulk import among_keys, insert_rows, json_list
 from db.engine.database import Connection
-from db.packing import covers_code, quad_rows, quads_from, span_rows, spans_from
+from db.packing import (
+    covers_code,
+    pack_labels,
+    unpack_labels,
+)
 from db.records import Project, QueueEntry, Ranking
 from db.schema.labels import leases
 from db.schema.learning import ranked, rankings
 from db.schema.sentences import sentences
-from rncrf.text.labels import BOTH, Quad, QuadConfidence
+from rncrf.text.labels import BOTH
 
-_ENTRY = ("sentence_id", "reason", "uncertainty", "hints")
+_ENTRY = ("sentence_id", "reason", "uncertainty", "labels", "covers", "doubt")
 _ENTRIES = select(*(ranked.c[name] for name in _ENTRY)).where(
     ranked.c.ranking_id == bindparam("ranking"), among_keys(ranked.c.sentence_id)
 )
@@ -51,10 +55,7 @@ def add_entries(
     connection: Connection, ranking_id: int, entries: Sequence[tuple[int, QueueEntry]]
 ) -> None:
     """Store entries, each with its position."""
-    rows = [
-        (ranking_id, position, entry.key, entry.reason, entry.uncertainty, _pack_hints(entry))
-        for position, entry in entries
-    ]
+    rows = [(ranking_id, position, *_row(entry)) for position, entry in entries]
     insert_rows(connection, ranked, ("ranking_id", "position", *_ENTRY), rows)
 
 
@@ -88,15 +89,11 @@ def active(connection: Connection, project: Project) -> Ranking | None:
 def entries(connection: Connection, project: Project, keys: Iterable[int]) -> dict[int, QueueEntry]:
     rows = connection.execute(_ENTRIES, {"ranking": project.ranking_id, "keys": json_list(keys)})
     found = {}
-    for key, reason, uncertainty, hints in rows.all():
-        if hints is None:
-            found[key] = QueueEntry(key, reason, uncertainty)
-        else:
-            spans, doubt, *said = orjson.loads(hints)
-            quads = predicted_quads_from(said)
-            found[key] = QueueEntry(
-                key, reason, uncertainty, spans_from(spans), tuple(doubt), quads
-            )
+    for key, reason, uncertainty, labels, covers, doubt in rows.all():
+        suggested = unpack_labels(labels, covers)
+        found[key] = QueueEntry(
+            key, reason, uncertainty, suggested, tuple(orjson.loads(doubt or "[]"))
+        )
     return found
 
 
@@ -114,18 +111,7 @@ def remove(connection: Connection, ranking_id: int) -> None:
     connection.execute(delete(rankings).where(rankings.c.id == ranking_id))
 
 
-def predicted_quad_rows(quads: Sequence[Quad]) -> list[tuple[Any, ...]]:
-    rows = zip(quad_rows(quads), quads, strict=True)
-    return [(*row, tuple(quad.confidence or ())) for row, quad in rows]
-
-
-def predicted_quads_from(rows: Sequence[Sequence[Any]]) -> tuple[Quad, ...]:
-    quads = zip(quads_from(rows), rows, strict=True)
-    return tuple(replace(quad, confidence=QuadConfidence(*row[-1])) for quad, row in quads)
-
-
-def _pack_hints(entry: QueueEntry) -> bytes | None:
-    if entry.suggestions is None:
-        return None
-    said = predicted_quad_rows(entry.quads)
-    return orjson.dumps((span_rows(entry.suggestions), entry.doubt, *said))
+def _row(entry: QueueEntry) -> tuple[Any, ...]:
+    suggested = pack_labels(entry.suggested), covers_code(entry.suggested.covers)
+    doubt = orjson.dumps(entry.doubt) if entry.doubt else None
+    return entry.key, entry.reason, entry.uncertainty, *suggested, doubt

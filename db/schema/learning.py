@@ -58,6 +58,8 @@ ranked = Table(
     required("sentence_id", Integer),
     required("reason", Text),
     Column("uncertainty", Float),
-    Column("hints", LargeBinary),
+    Column("labels", LargeBinary),
+    counter("covers"),
+    Column("doubt", LargeBinary),
     Index("ranked_by_sentence", "ranking_id", "sentence_id"),
 )

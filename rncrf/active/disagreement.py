@@ -14,7 +14,7 @@ from rncrf.active.ranking import MINIMUM_EXAMPLES, ready_labels
 from rncrf.errors import RncrfError
 from rncrf.model.assessment import Assessment
 from rncrf.text import partition
-from rncrf.text.labels import Label, Labels, Part, Quad, Span, end_identities, in_text_order
+from rncrf.text.labels import Label, Labels, Part, Span, end_identities
 from rncrf.text.sentences import Sentence, text_identity
 from rncrf.text.tags import TAGS, allowed_tags, spans_to_tags
 
@@ -33,10 +33,8 @@ class Disagreement:
     index: int
     strength: float
     """Minus the log probability that the model gives the labels at their least likely token."""
-    proposal: tuple[Span, ...]
-    """The sentence's spans as the model would have them."""
-    quads: tuple[Quad, ...] | None = None
-    """Its quads as the model would have them, if it doubts those more than the spans."""
+    proposal: Labels
+    """The spans as the model would have them. It has `parts` only if the quads are in doubt."""
 
 
 def find_disagreements(labelled: Sequence[Sentence], learner: Learner) -> list[Disagreement]:
@@ -92,7 +90,9 @@ def _compare_quads(
         marked = {span.identity for span in labels.spans}
         said = [quad for quad in assessment.quads if marked.issuperset(end_identities(quad.ends))]
         if found := contradiction(labels, said, parts):
-            yield Disagreement(index, -float(np.log(max(found[0], 1e-30))), labels.spans, found[1])
+            chance, quads = found
+            proposal = Labels.from_quads(quads, labels.spans, labels.covers, labels.parts)
+            yield Disagreement(index, -float(np.log(max(chance, 1e-30))), proposal)
 
 
 def _compare(
@@ -111,15 +111,8 @@ def _compare(
     )
 
 
-def _proposal(
-    sentence: Sentence, predicted: Sequence[Span], ready: frozenset[Label]
-) -> tuple[Span, ...]:
-    """Keep what the model cannot judge, and the polarity of each span that it agrees with."""
-    marked = {span.identity: span for span in sentence.labels.spans}
+def _proposal(sentence: Sentence, predicted: Sequence[Span], ready: frozenset[Label]) -> Labels:
+    """Keep the spans that the model cannot judge."""
     kept = [span for span in sentence.labels.spans if span.label not in ready]
-    fitting = [
-        marked.get(span.identity, span)
-        for span in predicted
-        if not any(span.overlaps(other) for other in kept)
-    ]
-    return in_text_order(kept + fitting)
+    fitting = [span for span in predicted if not any(map(span.overlaps, kept))]
+    return Labels((*kept, *fitting), sentence.labels.covers).only_parts(())

@@ -47,7 +47,9 @@ def test_kept_and_fixed_sentences_leave_the_queue_for_good(workspace, project, c
     assert set(checked) == {"0", "1", "2"}
     ada, fixed, kept = person_named(workspace, "Ada"), checked["0"], checked["2"]
     for _resent in range(2):
-        suspects.decide(workspace, project.id, ada, Submission("a", fixed.key, fixed.proposal))
+        suspects.decide(
+            workspace, project.id, ada, Submission("a", fixed.key, fixed.proposal.spans)
+        )
     suspects.decide(workspace, project.id, ada, Submission("b", kept.key, ()))
     assert labels_of(workspace, project, fixed) == GOLD[0].labels
     # Keeping its aspects does not declare that it has no opinions.
@@ -67,7 +69,7 @@ def test_the_list_is_worth_reading_until_its_labels_keep_being_right(
     assert suspects.queue(workspace, project.id, OPERATOR, 0).worth_reading == 2
     for item in (first, second):
         assert not suspects.queue(workspace, project.id, OPERATOR, 0).has_dried_up
-        spans = item.proposal if fixes_one and item is first else item.sentence.labels.spans
+        spans = item.proposal.spans if fixes_one and item is first else item.sentence.labels.spans
         sent = Submission(str(item.key), item.key, spans)
         suspects.decide(workspace, project.id, person_named(workspace, "Ada"), sent)
     queue = suspects.queue(workspace, project.id, OPERATOR, 0)

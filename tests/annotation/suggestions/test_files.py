@@ -20,7 +20,7 @@ from rncrf.errors import RncrfError
 from rncrf.formats.files.source import ReadOptions
 from rncrf.formats.target import WriteOptions
 from rncrf.formats.writing import write_sentences
-from rncrf.text.labels import ASPECT, OPINION, Labels, Quad, Span
+from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Quad, Span
 from rncrf.text.segmentation import split_review
 from rncrf.text.sentences import Sentence
 from tests.annotation.suggestions.conftest import rank, terms
@@ -170,7 +170,10 @@ def test_test_and_blind_sentences_are_shown_none(workspace, project, suggest, ta
 def test_the_model_serves_where_the_source_has_nothing(workspace, project, suggest, tagged, dealt):
     add(workspace, project, bare(SOUP, TEA, REVIEW))
     of_model = (Span(0, 3, OPINION), Span(5, 8, ASPECT))
-    entries = [QueueEntry(one.key, "uncertain", 1, of_model) for one in stored(workspace, project)]
+    entries = [
+        QueueEntry(one.key, "uncertain", 1, Labels(of_model, BOTH))
+        for one in stored(workspace, project)
+    ]
     rank(workspace, project, entries, model_id=7)
     suggest(tagged(SOUP, marked("Weak [tea.]", covers=[ASPECT])))
     source = get_project(workspace, project.id).settings.suggestions_from

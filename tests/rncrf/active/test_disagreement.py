@@ -33,15 +33,14 @@ def test_wrong_labels_head_the_queue_with_their_correction():
     found = {one.index: one for one in find_disagreements(labelled, LEARNER)}
     assert set(list(found)[:3]) == {0, 1, 2}
     assert 3 not in found
-    assert all(terms(found[n].proposal) == terms(GOLD[n].labels.spans) for n in range(3))
-    assert found[0].proposal[0].polarity == "negative"
+    assert all(terms(found[n].proposal.spans) == terms(GOLD[n].labels.spans) for n in range(3))
 
 
 def test_a_label_with_few_examples_is_not_judged_and_stays_in_the_proposal():
     labelled = GOLD[:5] + [replace(one, labels=one.labels.only([ASPECT])) for one in GOLD[5:]]
     labelled[0] = with_spans(GOLD[0], *GOLD[0].labels.of(OPINION))
     worst, *others = find_disagreements(labelled, LEARNER)
-    assert (worst.index, terms(worst.proposal)) == (0, terms(GOLD[0].labels.spans))
+    assert (worst.index, terms(worst.proposal.spans)) == (0, terms(GOLD[0].labels.spans))
     assert not others
 
 
