@@ -15,6 +15,7 @@ setup: .venv/.installed
 	$(BIN)/rncrf setup $(ARGS)
 
 test: .venv/.installed-dev node_modules/.installed spacy
+	node --test tests/pages/labeller/js/*.test.js
 	$(PYTEST) $(ARGS)
 
 quick: .venv/.installed-dev

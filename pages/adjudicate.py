@@ -60,7 +60,8 @@ def _comparison(case: Case) -> labeller.Comparison:
     notes = [_describe(flag) for flag in case.flags]
     if case.details_only:
         notes.insert(0, "The spans agree, but their links, polarities or categories differ.")
-    return labeller.Comparison(case.key, case.sentence, versions, "  ".join(notes), case.parts)
+    note = "  ".join(notes)
+    return labeller.Comparison(case.key, case.sentence, versions, note, case.parts, case.seen)
 
 
 def _list_flags(project: Project, flagged: Sequence[Sequence[Flag]]) -> None:

@@ -71,7 +71,7 @@ def reason_for(task: Task) -> Reason:
     if task.reason == "test":
         return "Test sentence", "It measures the model, so it has no suggestions."
     if task.reason == "uncertain":
-        return "The model is unsure", "It doubts the shaded words most."
+        return "The model is unsure", "It doubts the underlined words most."
     if task.reason == "diverse":
         return "Something different", "Chosen for variety."
     if task.uncertainty is None:

@@ -85,4 +85,4 @@ def _comparison(item: suspects.Item) -> labeller.Comparison:
     # A project can have quads that it does not ask for, as when they were imported.
     parts = frozenset() if item.quads is None else labels.parts
     note = f"The model gives this label a chance of {odds}."
-    return labeller.Comparison(item.key, item.sentence, versions, note, parts)
+    return labeller.Comparison(item.key, item.sentence, versions, note, parts, item.seen)

@@ -2,6 +2,7 @@
 
 from pages.labeller.cards import Comparison, Version
 from pages.labeller.modes import (
+    LEAVES_EDITOR,
     adjudicate,
     deliver_unsent,
     edit_sentence,
@@ -13,6 +14,7 @@ from pages.labeller.modes import (
 )
 
 __all__ = [
+    "LEAVES_EDITOR",
     "Comparison",
     "Version",
     "adjudicate",

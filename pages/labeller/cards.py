@@ -7,9 +7,25 @@ holds only the parts of quads that it `asks` for, and the server keeps the other
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Final, get_args
 
 from annotation.labelling.tasks import Task
+from db.records import Seen
+from pages.labeller.messages import (
+    Card,
+    CardQuad,
+    CardSpan,
+    Field,
+    Marks,
+    NamedMarks,
+    Origin,
+    SavedMarks,
+    SavedQuad,
+    SavedSpan,
+    Shown,
+    Word,
+)
+from rncrf.starter.leanings import Leaning, leanings
 from rncrf.text.labels import (
     BOTH,
     Ends,
@@ -20,12 +36,15 @@ from rncrf.text.labels import (
     end_identities,
     in_text_order,
 )
+from rncrf.text.languages import ENGLISH
 from rncrf.text.sentences import Sentence, Token
 from rncrf.text.tokenising import tokenize
 
-Json = dict[str, Any]
 Reason = tuple[str, str]
 """A few words, and then a sentence, on why this is on screen."""
+
+MOST_COLUMNS: Final = 8
+LONGEST_VALUE: Final = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,84 +65,125 @@ class Comparison:
     note: str = ""
     parts: frozenset[Part] = frozenset()
     """Parts to decide even if the project does not ask for them."""
+    seen: Seen | None = None
 
 
-def task_card(task: Task, reason: Reason, asks: frozenset[Part]) -> Json:
-    labels, given = task.sentence.labels.only_parts(asks), task.given.only_parts(asks)
-    suggested = _as_asked(task.suggested_quads, asks)
-    missing = BOTH - given.covers
+def task_card(task: Task, reason: Reason, asks: frozenset[Part], language: str = ENGLISH) -> Card:
+    sentence = task.sentence
+    labels, given = sentence.labels.only_parts(asks), task.given.only_parts(asks)
     # A suggested span's polarity comes as a quad, if it is asked for.
-    spans = [replace(span, polarity=None) for span in task.suggestions]
-    shown = {
-        "given": _spans(given.spans, "given"),
-        "covers": sorted(given.covers),
-        "offered": _spans((*labels.spans, *task.suggestions), "suggested"),
-        "reason": task.reason,
-        "model": task.model_id,
-        "source": task.source_id,
-    }
-    if task.reason == "edit":
-        shown["start"] = _marks(labels)
-    return {
-        **_card(task.key, task.sentence, asks, task.suggestions, task.doubt),
-        **_marks(labels, given, spans, suggested),
-        "reason": reason,
-        "missing": next(iter(missing)) if len(missing) == 1 else None,
-        "before": task.before,
-        "after": task.after,
-        "shown": shown,
-    }
+    suggested = [replace(span, polarity=None) for span in task.suggestions]
+    marks = _marks(labels, given, suggested, _as_asked(task.suggested_quads, asks))
+    shown = Shown(
+        given=_saved_spans(given.spans),
+        covers=sorted(given.covers),
+        offered=_saved_spans((*labels.spans, *suggested)),
+        reason=task.reason,
+        model=task.model_id,
+        source=task.source_id,
+        start=_saved(labels),
+        seen=task.seen,
+    )
+    card = _card(task.key, sentence, asks, marks, shown, suggested, task.doubt)
+    card["reason"] = reason
+    card["before"], card["after"] = list(task.before), list(task.after)
+    if not task.blind:
+        card["columns"] = _columns(sentence)
+    # An edit may be of a test sentence, on which nothing is suggested.
+    if "polarities" in asks and not task.blind and task.reason not in ("test", "edit"):
+        card["leanings"] = _leanings(sentence, language)
+    return card
 
 
-def comparison_card(comparison: Comparison, reason: str, project_parts: frozenset[Part]) -> Json:
-    labels, versions = comparison.sentence.labels, comparison.versions
+def comparison_card(comparison: Comparison, reason: str, project_parts: frozenset[Part]) -> Card:
+    sentence, versions = comparison.sentence, comparison.versions
+    labels = sentence.labels
     # Choosing between versions is no occasion to ask for what none of them has.
     looked_for = labels.parts.union(*(one.labels.parts for one in versions if reason != "review"))
     is_unfinished = reason != "review" and labels.covers != BOTH
     asks = comparison.parts | (project_parts if is_unfinished else project_parts & looked_for)
+    start = labels.only_parts(asks)
+    shown = _unaided(reason, _saved(start), comparison.seen)
     others = [span for one in versions for span in one.labels.spans]
-    return {
-        **_card(comparison.key, comparison.sentence, asks, others),
-        **_marks(labels.only_parts(asks)),
-        "versions": [{"name": one.name, **_marks(one.labels.only_parts(asks))} for one in versions],
-        "unlabelled": not labels.covers,
-        "reason": ("", comparison.note),
-        "shown": {"given": [], "covers": [], "offered": [], "reason": reason, "model": None},
-    }
+    card = _card(comparison.key, sentence, asks, _marks(start), shown, others)
+    card["reason"] = "", comparison.note
+    card["versions"] = [
+        NamedMarks(name=one.name, **_marks(one.labels.only_parts(asks))) for one in versions
+    ]
+    return card
 
 
-def display_card(sentence: Sentence, predicted: Sequence[Span], quads: Sequence[Quad]) -> Json:
+def display_card(sentence: Sentence, predicted: Sequence[Span], quads: Sequence[Quad]) -> Card:
     parts = sentence.labels.parts | Labels.from_quads(quads).parts
     marks = _marks(sentence.labels, None, predicted, quads)
-    return {**_card(0, sentence, parts, predicted), **marks, "linked": True}
+    marks["linked"] = True
+    return _card(0, sentence, parts, marks, _unaided("view", None, None), predicted)
+
+
+def _unaided(reason: str, start: SavedMarks | None, seen: Seen | None) -> Shown:
+    return Shown(
+        given=[],
+        covers=[],
+        offered=[],
+        reason=reason,
+        model=None,
+        source=None,
+        start=start,
+        seen=seen,
+    )
 
 
 def _card(
     key: int,
     sentence: Sentence,
     asks: frozenset[Part],
+    marks: Marks,
+    shown: Shown,
     more_spans: Sequence[Span],
     doubt: Sequence[float] = (),
-) -> Json:
+) -> Card:
     tokens = sentence.tokens or tokenize(sentence.text)
     doubts = doubt if len(doubt) == len(tokens) else [0.0] * len(tokens)
-    return {
-        "key": key,
-        "text": sentence.text,
-        "asks": sorted(asks),
-        "hasTree": sentence.has_tree,
-        "tokens": [
+    return Card(
+        **marks,
+        key=key,
+        text=sentence.text,
+        asks=sorted(asks),
+        hasTree=sentence.has_tree,
+        tokens=[
             {"pos": token.pos, "head": token.head, "relation": token.relation, "doubt": share}
             for token, share in zip(tokens, doubts, strict=True)
         ],
-        "words": _words(sentence.text, tokens, (*sentence.labels.spans, *more_spans)),
-        "versions": (),
-        "before": (),
-        "after": (),
-    }
+        words=_words(sentence.text, tokens, (*sentence.labels.spans, *more_spans)),
+        missing=sorted(BOTH - sentence.labels.covers),
+        disputed=sentence.labels.in_dispute,
+        shown=shown,
+        leanings=None,
+        versions=[],
+        reason=("", ""),
+        before=[],
+        after=[],
+        columns=[],
+    )
 
 
-def _words(text: str, tokens: Sequence[Token], spans: Iterable[Span]) -> list[Json]:
+def _columns(sentence: Sentence) -> list[tuple[str, str]]:
+    filled = [(name, value) for name, value in sentence.columns.items() if value.strip()]
+    return [(_shortened(name), _shortened(value)) for name, value in filled[:MOST_COLUMNS]]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
+
+
+def _leanings(sentence: Sentence, language: str) -> list[Leaning | None]:
+    tokens = sentence.tokens or tokenize(sentence.text)
+    if language != ENGLISH:
+        return [None] * len(tokens)
+    return leanings([sentence.text[token.start : token.end] for token in tokens])
+
+
+def _words(text: str, tokens: Sequence[Token], spans: Iterable[Span]) -> list[Word]:
     """Cut a token wherever a span ends inside it, so that the rest of it can still be marked."""
     edges = sorted({edge for span in spans for edge in span.extent})
     return [
@@ -140,8 +200,8 @@ def _marks(
     given: Labels | None = None,
     suggested_spans: Sequence[Span] = (),
     suggested_quads: Sequence[Quad] = (),
-) -> Json:
-    """Return spans and quads with their origins. Unless `linked`, the browser proposes links."""
+) -> Marks:
+    """Return spans and quads with their origins."""
     given = given or Labels()
     protected = {span.identity for span in given.spans}
     locked = [span for span in labels.spans if span.identity in protected]
@@ -190,33 +250,36 @@ def _as_asked(quads: Iterable[Quad], asks: frozenset[Part]) -> list[Quad]:
     return list(shown.values())
 
 
-def _spans(spans: Iterable[Span], origin: str) -> list[Json]:
-    return [
-        {
-            "start": span.start,
-            "end": span.end,
-            "label": span.label,
-            "polarity": span.polarity,
-            "confidence": span.confidence if origin == "suggested" else None,
-            "origin": origin,
-        }
-        for span in in_text_order(spans)
-    ]
+def _saved(labels: Labels) -> SavedMarks:
+    return {"spans": _saved_spans(labels.spans), "quads": list(map(_saved_quad, labels.quads))}
 
 
-def _quad(quad: Quad, origin: str, is_fallback: bool) -> Json:
-    """`suggested` has each part that nobody has confirmed, with its confidence if there is one.
+def _saved_spans(spans: Iterable[Span]) -> list[SavedSpan]:
+    return [_saved_span(span) for span in in_text_order(spans)]
 
-    A fallback has a missing end only for want of a link, and gives way to one.
-    """
-    described = {"polarity": quad.polarity, "category": quad.category}
-    fields = {"aspect": quad.aspect, "opinion": quad.opinion, **described}
-    present = {"link": True, **described}
+
+def _saved_span(span: Span) -> SavedSpan:
+    return SavedSpan(start=span.start, end=span.end, label=span.label, polarity=span.polarity)
+
+
+def _saved_quad(quad: Quad) -> SavedQuad:
+    return SavedQuad(
+        aspect=quad.aspect, opinion=quad.opinion, category=quad.category, polarity=quad.polarity
+    )
+
+
+def _spans(spans: Iterable[Span], origin: Origin) -> list[CardSpan]:
+    return [CardSpan(**_saved_span(span), origin=origin) for span in spans]
+
+
+def _quad(quad: Quad, origin: Origin, is_fallback: bool) -> CardQuad:
+    present = {"link": True, "polarity": quad.polarity, "category": quad.category}
     confidence = quad.confidence._asdict() if quad.confidence else {}
     unconfirmed = [part for part in present if present[part] and origin == "suggested"]
-    return {
-        **fields,
-        "suggested": {part: confidence.get(part) for part in unconfirmed},
-        "given": [name for name in fields if fields[name]] if origin == "given" else None,
-        "fallback": is_fallback,
-    }
+    filled = [field for field in get_args(Field) if getattr(quad, field)]
+    return CardQuad(
+        **_saved_quad(quad),
+        suggested={part: confidence.get(part) for part in unconfirmed},
+        given=filled if origin == "given" else None,
+        fallback=is_fallback,
+    )

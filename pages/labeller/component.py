@@ -1,40 +1,48 @@
 """Mounts the browser component, and carries its messages both ways."""
 
 from functools import cache
+from typing import Literal, TypedDict
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-from pages.labeller.cards import Json
 from pages.labeller.delivery import deliver, owner_name
+from pages.labeller.messages import Message, ScreenData
 from pages.labeller.scripts import entry_script, style_sheet
 from pages.shell import session
 
 
-def mount_display(key: str, data: Json) -> None:
+class Resender(TypedDict):
+    """A mount that only delivers."""
+
+    mode: Literal["resender"]
+
+
+def mount_display(key: str, data: ScreenData) -> None:
     _renderer()(key=key, data=data)
 
 
-def mount(key: str, data: Json) -> None:
+def mount(key: str, data: ScreenData | Resender) -> None:
     """Draw the component. Every mount delivers all of the person's unsent work."""
     receipt_key = f"{key}-receipt"
 
     def receive() -> None:
-        # A fragment's run passes no sign-in check, so ask afresh who is there.
-        receipt = deliver(session.workspace(), session.actor(), last_message(key))
-        st.session_state[receipt_key] = receipt
-        st.session_state[f"{key}-stocked"] = last_message(key).get("stocked")
+        if message := last_message(key):
+            # A fragment's run passes no sign-in check, so ask afresh who is there.
+            st.session_state[receipt_key] = deliver(session.workspace(), session.actor(), message)
+            st.session_state[f"{key}-stocked"] = message.get("stocked")
 
     delivery = {
         "owner": owner_name(session.workspace(), session.person()),
         "receipt": st.session_state.get(receipt_key),
     }
     # A state value, because Streamlit keeps only the newest of several triggers.
-    _renderer()(key=key, data=data | delivery, on_message_change=receive)
+    _renderer()(key=key, data={**data, **delivery}, on_message_change=receive)
 
 
-def last_message(key: str) -> Json:
-    return dict(st.session_state.get(key, {}).get("message") or {})
+def last_message(key: str) -> Message | None:
+    message: Message | None = st.session_state.get(key, {}).get("message")
+    return message
 
 
 def is_stocked(key: str) -> bool:

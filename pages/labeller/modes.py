@@ -11,13 +11,16 @@ from annotation.labelling.tasks import Task
 from annotation.suggestions import sources
 from db.records import Project
 from pages.labeller import cards
-from pages.labeller.cards import Comparison, Json, Reason
+from pages.labeller.cards import Comparison, Reason
 from pages.labeller.component import is_stocked, last_message, mount, mount_display
+from pages.labeller.messages import Card, Mode, ScreenData
 from pages.shell import session
 from rncrf.text.labels import Part, Quad, Span
 from rncrf.text.sentences import Sentence
 
 QUEUE_KEY: Final = "labelling-queue"
+LEAVES_EDITOR: Final = "leaves-editor"
+"""A button whose key, or whose container's, begins so will not leave an edit behind unasked."""
 NOTHING_TO_REVIEW: Final = (
     "Nothing to review",
     "Labels that the models disagree with will appear here.",
@@ -39,20 +42,24 @@ def label_queue(
     `status` says where the suggestions stand. While `waiting` for a model or a ranking, the
     browser asks twice a second whether there is news.
     """
-    asks = project.settings.parts
-    deck = None if tasks is None else [cards.task_card(task, why, asks) for task, why in tasks]
+    asks, language = project.settings.parts, project.settings.language
+    deck = None
+    if tasks is not None:
+        deck = [cards.task_card(task, why, asks, language) for task, why in tasks]
     data = _data("label", project, deck, progress, share, when_empty)
-    mount(QUEUE_KEY, data | {"status": status, "waiting": waiting, "deal": _deal(project)})
+    mount(QUEUE_KEY, {**data, "status": status, "waiting": waiting, "deal": _deal(project)})
 
 
 def needs_sentences(project: Project) -> bool:
     """Return whether the browser is running low, or holds sentences from before a change."""
-    return not is_stocked(QUEUE_KEY) or last_message(QUEUE_KEY).get("deal") != _deal(project)
+    message = last_message(QUEUE_KEY)
+    return not (is_stocked(QUEUE_KEY) and message and message.get("deal") == _deal(project))
 
 
 def sentences_in_hand() -> list[int]:
     """Return the keys that the queue had on screen when it last spoke."""
-    return [int(key) for key in last_message(QUEUE_KEY).get("held", ())]
+    message = last_message(QUEUE_KEY)
+    return [int(key) for key in message["held"]] if message else []
 
 
 def edit_sentence(task: Task, *, key: str, parts: frozenset[Part] = frozenset()) -> None:
@@ -62,14 +69,15 @@ def edit_sentence(task: Task, *, key: str, parts: frozenset[Part] = frozenset())
     """
     project = session.project()
     card = cards.task_card(task, ("", ""), project.settings.parts | parts)
-    mount(key, _data("edit", project, [card]) | {"place": key})
+    mount(key, {**_data("edit", project, [card]), "place": key})
 
 
 def show_sentence(
     sentence: Sentence, *, key: str, predicted: Sequence[Span] = (), quads: Sequence[Quad] = ()
 ) -> None:
     """Draw a sentence with its labels, and any predicted spans and quads, for reading only."""
-    mount_display(key, {"mode": "view", "cards": [cards.display_card(sentence, predicted, quads)]})
+    card = cards.display_card(sentence, predicted, quads)
+    mount_display(key, _data("view", session.project(), [card]))
 
 
 def adjudicate(comparisons: Sequence[Comparison], *, key: str, remaining: int) -> None:
@@ -95,12 +103,12 @@ def deliver_unsent() -> None:
 
 
 def _compare(
-    mode: str, comparisons: Sequence[Comparison], key: str, remaining: int, when_empty: Reason
+    mode: Mode, comparisons: Sequence[Comparison], key: str, remaining: int, when_empty: Reason
 ) -> None:
     project = session.project()
     deck = [cards.comparison_card(one, mode, project.settings.parts) for one in comparisons]
     data = _data(mode, project, deck, f"{remaining:,} left", None, when_empty)
-    mount(key, data | {"place": key})
+    mount(key, {**data, "place": key})
 
 
 def _deal(project: Project) -> str:
@@ -110,13 +118,13 @@ def _deal(project: Project) -> str:
 
 
 def _data(
-    mode: str,
+    mode: Mode,
     project: Project,
-    deck: Sequence[Json] | None,
+    deck: list[Card] | None,
     progress: str = "",
     share: float | None = None,
     when_empty: Reason = ("", ""),
-) -> Json:
+) -> ScreenData:
     settings = project.settings
     is_asked = mode != "label" or "categories" in settings.parts
     categories = settings.categories if is_asked else ()

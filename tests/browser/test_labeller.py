@@ -1,7 +1,7 @@
 """Marking, by mouse and by keyboard, in the component alone."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -46,14 +46,17 @@ def test_a_drag_marks_either_way_a_click_removes_and_the_right_button_swaps(benc
     assert bench.submit().spans == (ONION_SOUP, NOT_WARM, STAFF)
 
 
-def test_the_keyboard_alone_moves_extends_marks_deletes_and_undoes(bench):
-    queue(task())
-    bench.press("ArrowRight", "ArrowRight", "Shift+ArrowRight", "a", "End", "ArrowLeft", "o")
-    assert bench.terms() == [("onion soup", ASPECT), ("kindly", OPINION)]
-    bench.press("[", "Delete")
-    assert bench.terms() == [("kindly", OPINION)]
-    bench.press("Control+z", "z", "Shift+Z")
-    assert bench.submit().spans == (ONION_SOUP, KINDLY)
+def test_letters_mark_words_on_a_cyrillic_layout_too_and_stay_on(bench):
+    queue(task(), task(key=2))
+    bench.press("j")
+    letters = dict(zip(SOUP.words, bench.root.locator(".letters").all_text_contents(), strict=True))
+    bench.press(letters["not"], letters["warm"])
+    on_cyrillic = {"key": "Ж", "code": f"Key{letters['staff'].upper()}", "shiftKey": True}
+    bench.root.dispatch_event("keydown", on_cyrillic)
+    assert bench.submit().spans == (NOT_WARM, STAFF)
+    bench.load()
+    queue(task(key=2))
+    assert bench.root.locator(".letters").count() == len(SOUP.words)
 
 
 def test_a_given_aspect_survives_clicks_drags_and_keys_until_it_is_unlocked(bench):
@@ -96,11 +99,14 @@ def test_going_back_corrects_and_returns_to_the_half_marked_sentence(bench):
     assert (bench.key, bench.terms()) == (2, [("kindly", OPINION)])
 
 
-def test_a_held_enter_saves_one_sentence(bench):
-    queue(task(), task(key=2), task(key=3))
+def test_a_double_click_or_a_held_enter_finishes_one_sentence(bench):
+    queue(*(task(key=key) for key in range(1, 8)))
+    bench.root.locator(".primary").dblclick()
+    bench.root.get_by_role("button", name="Skip").dblclick()
+    bench.root.locator(".primary").focus()
     for _ in range(3):
         bench.page.keyboard.down("Enter")
-    assert [item["key"] for item in bench.outbox] == [1]
+    assert [item["key"] for item in bench.outbox] == [1, 2, 3]
 
 
 def test_a_new_ranking_changes_what_is_next_but_not_what_is_on_screen(bench):
@@ -122,18 +128,28 @@ def test_the_rest_of_a_token_that_a_given_span_ends_in_can_be_marked(bench):
     assert bench.submit().spans == (broth, Span(6, 12, OPINION))
 
 
+def test_words_are_spaced_as_in_the_text_under_arcs_that_stand_out_only_where_it_matters(bench):
+    queue(task(given=[STAFF], doubt=(0.0,) * 4 + (0.4,) + (0.0,) * 6))
+    boxes = [bench.word(word).bounding_box() for word in SOUP.words]
+    gaps = [round(right["x"] - left["x"] - left["width"]) for left, right in pairwise(boxes)]
+    assert len(set(gaps[:-1])) == 1
+    assert gaps[-1] < gaps[0]
+    assert sorted(bench.root.locator(".relation").all_text_contents()) == ["advmod", "nsubj"]
+    assert bench.root.locator(".arc[data-lit='']").count() == 8
+
+
 def test_pointing_lights_head_and_dependents_and_the_tree_folds_away(bench):
     queue(task())
     bench.word("soup").hover()
     assert (bench.lit("head"), bench.lit("dependent")) == (["warm"], ["The", "onion"])
     assert bench.root.locator(".relation[data-lit=head]").all_text_contents() == ["nsubj"]
-    assert bench.root.locator(".pos").all_text_contents() == [token.pos for token in SOUP.tokens]
+    assert bench.root.locator(".pos").all_text_contents() == ["NOUN"]
     bench.press("t")
     assert bench.root.locator(".arc").count() == 0
 
 
 @pytest.mark.parametrize("width", [1280, 500])
-def test_eighty_tokens_wrap_without_overlap_and_keep_every_relation(bench, width):
+def test_eighty_tokens_wrap_without_overlap_and_keep_every_arc(bench, width):
     words = [f"word{'s' * (index % 5)}" for index in range(80)]
     tree = " ".join(f"{word}/X/{index // 2 - 1}/compound" for index, word in enumerate(words))
     bench.page.set_viewport_size({"width": width, "height": 800})
@@ -141,7 +157,7 @@ def test_eighty_tokens_wrap_without_overlap_and_keep_every_relation(bench, width
     boxes = bench.root.locator(".word").evaluate_all(
         "words => words.map(word => word.getBoundingClientRect().toJSON())"
     )
-    assert bench.root.locator(".relation").count() == len(boxes) == 80
+    assert bench.root.locator(".arc").count() == len(boxes) == 80
     assert all(box["left"] >= 0 and box["right"] <= width for box in boxes)
     assert all(
         a["right"] <= b["left"] or a["bottom"] <= b["top"] for a, b in combinations(boxes, 2)
@@ -176,6 +192,39 @@ def test_typing_a_flags_comment_sets_off_no_key(bench):
 def test_the_review_around_the_sentence_is_shown(bench):
     queue(task(before=("We came late.",), after=("Never again.",)))
     expect(bench.root.locator(".review")).to_have_text(f"We came late. {SOUP.text} Never again.")
+
+
+def test_a_reviews_columns_are_shown_unless_the_sentence_is_blind(bench):
+    rated = replace(SOUP, columns={"stars": "2", "title": ""})
+    queue(task(rated), task(rated, key=2, blind=True))
+    expect(bench.root.locator(".context")).to_have_text("stars 2")
+    bench.press("Enter")
+    expect(bench.root.locator(".context")).to_be_empty()
+
+
+def test_offline_with_nothing_in_hand_it_says_that_the_server_cannot_be_reached(bench):
+    queue(task())
+    bench.page.evaluate("""() => {
+      document.body.className = "stApp";
+      document.body.dataset.testConnectionState = "PINGING_SERVER";
+    }""")
+    expect(bench.status).to_have_text("Offline. You can go on")
+    bench.press("Enter")
+    expect(bench.root.locator(".empty")).to_contain_text("The server cannot be reached")
+
+
+def test_a_button_that_leaves_the_editor_asks_before_it_drops_an_edit(bench):
+    labeller.edit_sentence(replace(task(), reason="edit"), key="edit")
+    bench.page.evaluate(
+        """name => document.body.insertAdjacentHTML("beforeend",
+          `<p class="st-key-${name}"><button onclick="window.left = true">Next</button></p>`)""",
+        labeller.LEAVES_EDITOR,
+    )
+    bench.word("warm").click()
+    bench.page.get_by_role("button", name="Next").click()
+    assert bench.page.evaluate("window.left") is None
+    bench.root.get_by_role("button", name="Discard and leave").click()
+    assert (bench.page.evaluate("window.left"), bench.terms(), bench.outbox) == (True, [], [])
 
 
 def comparisons(*names):
@@ -322,7 +371,7 @@ def test_suggestions_reach_an_untouched_sentence_but_no_enter_that_was_on_its_wa
     bench.page.clock.run_for(5000)
     assert bench.page.evaluate("sent") == []
 
-    queue(*(task(key=key, suggestions=(KINDLY,), model_id=7) for key in (1, 2)))
+    queue(*(task(key=key, suggestions=(KINDLY,), source_id=4) for key in (1, 2)))
     saved = bench.submit()
     assert (saved.spans, saved.accepted) == ((WARM,), True)
     assert (saved.source_id, saved.model_id) == (4, None)

@@ -59,7 +59,7 @@ def test_a_right_suggestion_costs_one_key_and_a_wrong_part_two_or_three_more(ben
     bench.press("2", "-")
     assert bench.lit("path") == ["staff", "smiled", "kindly"]
     assert bench.submit().quads == (SOUP_QUAD, replace(STAFF_QUAD, polarity="negative"))
-    bench.press("2", "f", "2")
+    bench.press("2", "e", "f", "2")
     assert bench.submit().quads == (SOUP_QUAD, replace(STAFF_QUAD, category=PRICES))
     bench.drag("not", "warm")
     bench.press("2", "Delete")
@@ -77,14 +77,28 @@ def test_each_of_121_categories_has_a_code_of_two_keys_and_can_be_searched(bench
     assert {len(code) for code in codes} == {2}
     bench.press("Escape")
     for index in (0, 43, 120):
-        bench.press("1", *codes[index].lower())
+        bench.press("1", "e", *codes[index].lower())
         assert bench.rows == [f"onion soup → warm, negative, {names[index]}"]
     bench.press("e", *"mou no", "Enter")
     assert bench.submit().quads[0].category == "MOUSE#NOISE"
 
 
+def test_the_lit_row_and_the_words_being_categorised_are_in_sight(bench):
+    bench.page.set_viewport_size({"width": 1100, "height": 420})
+    categories = tuple(Category(f"KIND#{number}") for number in range(12))
+    sure = QuadConfidence(0.99, 0.99, 0.99)
+    quads = [replace(SOUP_QUAD, category=one.name, confidence=sure) for one in categories]
+    quads[-1] = replace(STAFF_QUAD, confidence=QuadConfidence(0.99, 0.99, 0.3))
+    queue(suggesting(*quads), task="quads", categories=categories)
+    expect(bench.root.locator(".quad.active")).to_contain_text("staff")
+    expect(bench.root.locator(".quad.active")).to_be_in_viewport(ratio=0.9)
+    bench.press("e")
+    word, picker = bench.word("staff").bounding_box(), bench.root.locator("dialog").bounding_box()
+    assert 0 < word["y"] < picker["y"] - word["height"]
+
+
 def test_quads_with_implicit_ends_are_made_by_keyboard_alone(bench):
-    queue(task(), task(key=2), **QUADS)
+    queue(task(blind=True), task(key=2, blind=True), **QUADS)
     bench.press("End", "ArrowLeft", "o", "+")
     assert bench.rows == ["implicit aspect → kindly, positive"]
     bench.press("ArrowLeft", "ArrowLeft", "a", "Enter")
@@ -142,7 +156,7 @@ def test_the_polarity_switch_alone_gives_each_span_one(bench):
     bench.word("warm").click()
     bench.press("-")
     bench.word("kindly").click()
-    bench.press("+", "+", "l", "i")
+    bench.press("+", "3", "x", "l", "i")
     saved = bench.submit()
     labels = Labels.from_quads(saved.quads, saved.spans)
     assert [span.polarity for span in labels.spans] == ["negative", "positive", None]

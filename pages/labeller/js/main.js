@@ -1,8 +1,8 @@
 // The entry point. Streamlit calls it again with each new `data`, so listeners go on only once.
 
 import { Resender } from "./view/resender.js";
-import { Desk } from "./view/desk.js";
-import { handleKey } from "./state/keys.js";
+import { handleKey } from "./view/keyboard.js";
+import { Screen } from "./view/screen.js";
 import { keepKeyboard, onReconnect } from "./view/streamlit.js";
 
 const BEAT_MS = 250;
@@ -12,43 +12,45 @@ const COVERED = 36;
 const mounts = new Map();
 let keyboardOwner = null;
 
-function editableDesks() {
+function editableScreens() {
   return [...mounts.values()].map((mount) => mount.view).filter((view) => view.editable);
 }
 
-function attachDesk(desk, signal) {
-  let width = desk.element.clientWidth;
+function attachScreen(screen, signal) {
+  let width = screen.element.clientWidth;
   const resizes = new ResizeObserver(() => {
-    if (desk.element.clientWidth !== width) desk.redraw();
-    width = desk.element.clientWidth;
+    if (screen.element.clientWidth !== width) screen.redraw();
+    width = screen.element.clientWidth;
   });
-  resizes.observe(desk.element);
+  resizes.observe(screen.element);
   signal.addEventListener("abort", () => resizes.disconnect());
-  document.fonts.addEventListener("loadingdone", () => desk.redraw(), { signal });
-  if (!desk.editable) return;
+  document.fonts.addEventListener("loadingdone", () => screen.redraw(), { signal });
+  if (!screen.editable) return;
+  window.addEventListener("resize", () => screen.redraw(), { signal });
+  window.addEventListener("click", (event) => screen.guardLeaving(event), { capture: true, signal });
 
   const noteOverflow = (entries) => {
     const { isIntersecting, boundingClientRect } = entries.at(-1);
-    desk.element.classList.toggle("overflowing", !isIntersecting && boundingClientRect.top > 0);
+    screen.element.classList.toggle("overflowing", !isIntersecting && boundingClientRect.top > 0);
   };
   const ending = new IntersectionObserver(noteOverflow, { rootMargin: `0px 0px -${COVERED}px` });
-  ending.observe(desk.part.end);
+  ending.observe(screen.part.end);
   signal.addEventListener("abort", () => ending.disconnect());
 
-  keepKeyboard(desk, signal);
+  keepKeyboard(screen, signal);
   // A reload, or a tab that is put to sleep, may give no later chance.
-  document.addEventListener("visibilitychange", () => desk.remember(), { signal });
-  window.addEventListener("pagehide", () => desk.remember(), { signal });
-  signal.addEventListener("abort", () => desk.remember());
+  document.addEventListener("visibilitychange", () => screen.remember(), { signal });
+  window.addEventListener("pagehide", () => screen.remember(), { signal });
+  signal.addEventListener("abort", () => screen.remember());
 
-  const claimKeyboard = () => (keyboardOwner = desk);
+  const claimKeyboard = () => (keyboardOwner = screen);
   const onKey = (event) => {
-    const owner = editableDesks().includes(keyboardOwner) ? keyboardOwner : editableDesks()[0];
-    if (owner === desk && event.key && desk.host.checkVisibility()) handleKey(desk, event);
+    const owner = editableScreens().includes(keyboardOwner) ? keyboardOwner : editableScreens()[0];
+    if (owner === screen && event.key && screen.host.checkVisibility()) handleKey(screen, event);
   };
-  desk.element.addEventListener("focusin", claimKeyboard);
+  screen.element.addEventListener("focusin", claimKeyboard);
   window.addEventListener("keydown", onKey, { capture: true, signal });
-  window.addEventListener("pointermove", () => (desk.lastAction = performance.now()), { signal });
+  window.addEventListener("pointermove", () => (screen.desk.lastAction = performance.now()), { signal });
 }
 
 function mountIn(root, data, identity) {
@@ -59,11 +61,11 @@ function mountIn(root, data, identity) {
   const mount = { identity, listeners };
   const send = (message) => mount.setStateValue("message", message);
   const nobodyElseDelivers = () =>
-    !editableDesks().some((desk) => desk.outbox.prefix === mount.view.outbox.prefix);
+    !editableScreens().some((screen) => screen.outbox.prefix === mount.view.outbox.prefix);
   const view =
     data.mode === "resender"
       ? new Resender(data, send, nobodyElseDelivers)
-      : new Desk(root.host, data, send);
+      : new Screen(root.host, data, send);
   mount.view = view;
   mounts.set(root, mount);
   root.append(view.element);
@@ -78,7 +80,7 @@ function mountIn(root, data, identity) {
     if (losesItems || view.remember?.() === false) event.preventDefault();
   };
   window.addEventListener("beforeunload", warnOfLoss, { signal });
-  if (view instanceof Desk) attachDesk(view, signal);
+  if (view instanceof Screen) attachScreen(view, signal);
   // A restarted server ignores the Label screen's fragment until the whole page has run. The
   // resender is outside it, so any message from there brings that about.
   else onReconnect(() => view.outbox.flush(true), signal);
@@ -99,6 +101,8 @@ function unmountDetached() {
 export default function render({ parentElement: root, data, setStateValue }) {
   const identity = JSON.stringify([data.mode, data.owner, data.project, data.place]);
   if (mounts.get(root)?.identity !== identity) unmountFrom(root);
+  // The server was upgraded under this tab, where the former scripts are still running.
+  if (!mounts.has(root) && root.querySelector(".labeller")) return location.reload();
   const mount = mounts.get(root) ?? mountIn(root, data, identity);
   mount.setStateValue = setStateValue;
   mount.view.update(data);

@@ -3,11 +3,12 @@ import pytest
 from annotation.accounts.management import add_account
 from annotation.accounts.roles import OPERATOR, NotAllowedError, person_named
 from annotation.labelling.queue import standing
-from annotation.labelling.saving import OUTCOMES
+from annotation.labelling.versions import OUTCOMES
 from db.engine.database import StorageError
 from pages.labeller.delivery import deliver, owner_name
 from rncrf.errors import RncrfError
-from rncrf.text.labels import Link
+from rncrf.text.labels import PARTS, Link, Quad
+from scripts import write_message_types
 from tests.annotation.crew import PASSWORD
 from tests.making import add, stored, unlabelled
 
@@ -75,15 +76,49 @@ def item(workspace, project):
     }
 
 
-def post(workspace, person, *items):
+def post(workspace, person, *items, **more):
     message = {"nonce": "1", "held": [], "owner": owner_name(workspace, person), "items": items}
-    return deliver(workspace, person, message)
+    return deliver(workspace, person, message | more)
 
 
 def test_an_item_of_the_first_release_is_saved_whole(workspace, project, ada, item):
     assert post(workspace, ada, item)["saved"] == ["first"]
     (one,) = stored(workspace, project)
     assert one.sentence.labels.links == (Link((17, 22), (12, 16), "positive"),)
+
+
+def test_an_item_of_the_second_release_is_saved_whole(workspace, project, ada, item):
+    quad = {"aspect": [17, 22], "opinion": [12, 16], "category": "FOOD", "polarity": "neutral"}
+    del item["links"]
+    item |= {"quads": [quad], "asks": list(PARTS), "quadsCorrected": False, "isCorrection": False}
+    item["shown"] |= {"source": None}
+    assert post(workspace, ada, item)["saved"] == ["first"]
+    (one,) = stored(workspace, project)
+    assert one.sentence.labels.quads == (Quad((17, 22), (12, 16), "FOOD", "neutral"),)
+
+
+def test_a_correction_from_back_revives_nothing_and_shows_what_came_since(
+    workspace, project, ada, item
+):
+    warm, bread = ({**span, "polarity": None} for span in item["spans"])
+    table = {"start": 0, "end": 5, "label": "ASPECT", "polarity": None}
+
+    def saving(uid, spans, start=(), **more):
+        shown = item["shown"] | {"seen": [0, 0], "start": {"spans": start, "quads": []}}
+        return item | {"uid": uid, "spans": spans, "quads": [], "asks": [], "shown": shown, **more}
+
+    post(workspace, ada, saving("label", [warm, bread]))
+    post(workspace, ada, item | {"uid": "edit", "kind": "edit", "spans": [bread], "links": []})
+    back = saving("back", [table, warm, bread], [warm, bread], follows=["label"])
+    receipt = post(workspace, ada, back, reopening=[project.id, item["key"]])
+    assert receipt["remarks"]["back"].endswith("has the aspect “Table”, the aspect “bread”.")
+    key, card = receipt["reopened"]
+    assert (key, card["shown"]["start"]["spans"]) == (item["key"], [table, bread])
+
+
+def test_the_browsers_types_are_the_servers():
+    written = write_message_types.TARGET.read_text(encoding="utf-8")
+    assert written == write_message_types.declarations(), "python -m scripts.write_message_types"
 
 
 @pytest.mark.parametrize("kind", ["save", "edit", "settle", "keep", "fix", "flag"])
@@ -103,7 +138,7 @@ def test_a_correction_but_no_blind_label_is_told_of_its_dispute(workspace, ada, 
     post(workspace, ada, item)
     assert post(workspace, bo, item | empty | {"uid": "blind"})["remarks"] == {}
     correction = item | {"uid": "again", "spans": item["spans"][:1], "links": []}
-    receipt = post(workspace, bo, correction | {"isCorrection": True})
+    receipt = post(workspace, bo, correction | {"follows": ["blind"]})
     assert receipt["remarks"] == {"again": OUTCOMES["disputed"]}
 
 

@@ -57,14 +57,18 @@ export class Deck {
 
   /** Bring the sentence on screen up to date, unless work on it has begun. Return whether it was.
    *
-   * Suggestions that someone may be reading give way to no later ones.
+   * Suggestions that someone may be reading give way only to another source's, unless `isUnread`.
    */
-  renewCurrent() {
+  renewCurrent(isUnread = false) {
     const { current } = this;
     const card = current?.isFresh && this.latestCards.find(({ key }) => key === current.card.key);
     if (!card || card === current.card) return false;
     const keepsSuggestions =
-      hasSuggestions(current.card) && String(card.asks) === String(current.card.asks);
+      !isUnread &&
+      hasSuggestions(current.card) &&
+      hasSuggestions(card) &&
+      card.shown.source === current.card.shown.source &&
+      String(card.asks) === String(current.card.asks);
     if (keepsSuggestions || JSON.stringify(card) === JSON.stringify(current.card)) return false;
     this.open(card);
     this.current.milliseconds = current.milliseconds;

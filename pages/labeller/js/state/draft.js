@@ -1,5 +1,6 @@
 // The spans and quads of one sentence while it is edited, with undo.
 
+import { guessPolarity } from "./guessing.js";
 import { asks, endOf, extentOf, followSpans, newQuad, quadContent } from "./quads.js";
 import { touches, visibleQuads, withoutRepeats } from "./quads.js";
 import { overlap } from "./spans.js";
@@ -100,8 +101,27 @@ export class Draft {
     const at = this.state.quads.findIndex((quad) => removed.includes(quad));
     this.commit({
       spans: this.spans.map((span) => ({ ...span, open: false })),
-      quads: kept.toSpliced(at < 0 ? kept.length : at, 0, ...added),
+      quads: this.withGuesses(kept.toSpliced(at < 0 ? kept.length : at, 0, ...added)),
     });
+  }
+
+  /** Suggest a polarity for each new quad that has none. */
+  withGuesses(quads) {
+    const isOld = (quad) => this.state.quads.some(({ id }) => id === quad.id);
+    return quads.map((quad) => {
+      const polarity = !quad.polarity && !isOld(quad) && guessPolarity(this.card, quad, quads);
+      if (!polarity) return quad;
+      return { ...quad, polarity, suggested: { ...quad.suggested, polarity: null } };
+    });
+  }
+
+  /** What has been saved is a suggestion no longer. */
+  accept() {
+    const accepted = (span) => (span.origin === "suggested" ? { ...span, origin: "marked" } : span);
+    this.state = {
+      spans: this.spans.map(accepted),
+      quads: this.state.quads.map((quad) => ({ ...quad, suggested: {} })),
+    };
   }
 
   adopt(version) {
@@ -132,7 +152,7 @@ export class Draft {
 
   setSpans(unordered, quads) {
     const spans = unordered.toSorted((first, second) => first.start - second.start);
-    this.commit({ spans, quads: followSpans(this.card, quads, spans) });
+    this.commit({ spans, quads: this.withGuesses(followSpans(this.card, quads, spans)) });
   }
 
   commit(state) {

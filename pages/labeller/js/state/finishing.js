@@ -1,91 +1,119 @@
 // The ways to be done with a sentence. Each may object, and Shift then overrides it.
 
-import { quadText } from "../view/rowList.js";
-import { LABEL_NAMES, termOf } from "./spans.js";
+import { marksText } from "./wording.js";
 
+/** @import { Desk } from "./desk.js" */
+/** @import { Editor } from "./editor.js" */
+/** @import { CardQuad, Decision, Kind, Mode } from "./messages.js" */
+
+/** @type {Record<Exclude<Mode, "view">, Kind>} */
 const SAVE_KINDS = { label: "save", edit: "edit", adjudicate: "settle", review: "fix" };
 
-function object(desk, key, override, text) {
-  desk.objection = { key, override };
-  desk.say(text);
+/** What Enter alone would decide without the person having said so.
+ * @param {Desk} desk
+ * @param {Editor} editor
+ */
+function unintended({ mode }, { card, spans, rows, untouched }) {
+  if (mode === "adjudicate" && card.disputed && untouched) {
+    return ["Choose a side by its number, or mark what is right.", "Keep only what is agreed"];
+  }
+  if (mode === "label" || !card.missing.length) return null;
+  if (card.missing.length === 1 && mode === "edit" && untouched) {
+    const terms = `${card.missing[0].toLowerCase()}s`;
+    return [`Nobody has looked for this sentence’s ${terms}.`, `It has no ${terms}`];
+  }
+  if (card.missing.length === 1 || spans.length || rows.all.length) return null;
+  return ["Nobody has labelled this sentence. Mark its terms, or leave it.", "It has no terms"];
 }
 
-function isKept({ editor, mode }) {
+/** What Enter does.
+ * @param {Desk} desk
+ * @param {Editor} editor
+ * @param {boolean} overriding
+ */
+export function saveChecked(desk, editor, overriding) {
+  if (editor.hasJustChanged) {
+    return desk.say("This has just changed. Look it over, then press Enter.");
+  }
+  if (overriding || isKept(desk, editor) || editor.isSaved) return save(desk, editor, overriding);
+  const saveAnyway = { key: "enter", run: () => save(desk, editor, true) };
+  const [hint, caption] = (!editor.saved && unintended(desk, editor)) || [];
+  if (hint) return desk.object(hint, { ...saveAnyway, caption });
+  /** @param {CardQuad} quad */
+  const lacking = (quad) => editor.rows.lacking(quad, desk.data.options.categories.length > 0);
+  const unfinished = editor.rows.all.find(lacking);
+  if (!unfinished) return save(desk, editor, false);
+  editor.rows.choose(unfinished);
+  const needs = `The lit row needs a ${lacking(unfinished)}.`;
+  desk.object(needs, { ...saveAnyway, caption: "Save it unfinished" });
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Editor} editor
+ */
+function isKept({ mode }, editor) {
   return mode === "review" && editor.untouched && !editor.saved;
 }
 
-/** What Enter does. */
-export function saveChecked(desk, overriding) {
-  const { editor } = desk;
-  const { card, draft, rows } = editor;
-  if (editor.hasJustChanged)
-    return desk.say("This has just changed. Look it over, then press Enter.");
-  if (overriding || isKept(desk) || editor.isSaved) return save(desk);
-  if (card.unlabelled && !draft.spans.length && !rows.all.length) {
-    const advice = "Nobody has labelled this sentence. Mark its terms, or skip it.";
-    return object(desk, "enter", "It has no terms", advice);
-  }
-  const lacking = (quad) => rows.lacking(quad, desk.options.categories.length > 0);
-  const unfinished = rows.all.find(lacking);
-  if (!unfinished) return save(desk);
-  rows.choose(unfinished);
-  object(desk, "enter", "Save it unfinished", `The lit row needs a ${lacking(unfinished)}.`);
-}
-
-function save(desk) {
-  const { editor } = desk;
-  const { card, draft } = editor;
+/**
+ * @param {Desk} desk
+ * @param {Editor} editor
+ * @param {boolean} isConfirmed Whether the person has insisted on exactly this.
+ */
+function save(desk, editor, isConfirmed) {
+  const { card, marks, sent } = editor;
+  if (desk.mode === "view") return;
   if (!editor.isSaved) {
-    const quads = draft.statedQuads();
-    const term = (span) => `${LABEL_NAMES[span.label]}: ${termOf(card, span)}`;
-    desk.post(isKept(desk) ? "keep" : SAVE_KINDS[desk.mode], editor, {
-      spans: draft.spans.map(({ start, end, label, polarity }) => ({
-        start,
-        end,
-        label,
-        polarity,
-      })),
-      quads: quads.map(({ aspect, opinion, category, polarity }) => ({
-        aspect,
-        opinion,
-        category,
-        polarity,
-      })),
+    /** @type {Decision} */
+    const decision = {
+      ...marks,
       asks: card.asks,
+      shown: { ...card.shown, start: sent.at(-1)?.marks ?? card.shown.start },
+      follows: sent.map(({ uid }) => uid),
+      untouched: editor.untouched && !editor.saved && !isConfirmed,
       quadsCorrected: editor.rows.areCorrected,
-      isCorrection: Boolean(editor.saved),
       seconds: editor.milliseconds / 1000,
-      shown: card.shown,
-      summary: [...draft.spans.map(term), ...quads.map((quad) => quadText(card, quad))].join(" · "),
-    });
-    editor.saved = draft.state;
+    };
+    const kind = isKept(desk, editor) ? "keep" : SAVE_KINDS[desk.mode];
+    const uid = desk.post(kind, editor, { ...decision, summary: marksText(card, marks) });
+    sent.push({ uid, marks });
+    editor.draft.accept();
+    editor.saved = editor.draft.state;
     editor.milliseconds = 0;
   }
   editor.putCursorAway();
   if (desk.mode !== "edit") desk.deck.advance();
 }
 
-/** In Review, the first version is the label and the second the model's. */
-export function decide(desk, index) {
-  const { editor } = desk;
-  if (editor.hasJustChanged) return saveChecked(desk, false);
-  if (index === 0 && !editor.saved) while (!editor.untouched) editor.draft.undo();
+/** In Review, the first version is the label and the second the model's.
+ * @param {Desk} desk
+ * @param {Editor} editor
+ * @param {number} index
+ */
+export function decide(desk, editor, index) {
+  if (editor.hasJustChanged) return saveChecked(desk, editor, false);
+  if (index === 0 && !editor.saved) editor.discardEdits();
   else desk.adopt(index);
-  save(desk);
+  save(desk, editor, true);
 }
 
-export function skip(desk, overriding) {
-  const { editor, deck, mode } = desk;
+/**
+ * @param {Desk} desk
+ * @param {Editor} editor
+ * @param {boolean} overriding
+ */
+export function skip(desk, editor, overriding) {
+  const { deck, mode } = desk;
   // Back returns to a sentence that was skipped in the queue, marks and all.
   const isLost = editor.isEdited && (editor.saved || mode !== "label");
   if (isLost && !overriding) {
-    return object(desk, "s", "Discard and skip", "Your changes are not saved. Enter saves them.");
+    const run = () => skip(desk, editor, true);
+    return desk.objectToLoss({ key: "s", caption: "Discard and skip", run });
   }
+  if (isLost) editor.discardEdits();
   editor.putCursorAway();
-  if (editor.saved) {
-    if (isLost) editor.draft.commit(editor.saved);
-    return deck.advance();
-  }
+  if (editor.saved) return deck.advance();
   if (mode !== "label") return deck.postpone();
   desk.post("skip", editor, {});
   deck.advance();

@@ -1,7 +1,7 @@
 // Keeps the sentence in progress and the Back list through a reload, a restart of the server, or a
 // visit to another screen. sessionStorage gives each tab its own.
 
-const MEMORY_FORMAT = "rncrf:desk:1";
+const MEMORY_FORMAT = "rncrf:desk:2";
 
 export class Memory {
   constructor({ owner, mode, project, place }) {

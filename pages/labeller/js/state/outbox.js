@@ -75,9 +75,11 @@ export class Outbox {
       const replaced = old.key === content.key && old.kind === content.kind;
       if (old.refusal && replaced) this.forget(old.uid);
     }
-    this.store({ ...content, uid: randomId(), time: this.lastTime });
+    const uid = randomId();
+    this.store({ ...content, uid, time: this.lastTime });
     // Streamlit redraws when it sends, so let the next sentence be painted first.
     requestAnimationFrame(() => setTimeout(() => this.flush()));
+    return uid;
   }
 
   retry(item) {

@@ -27,7 +27,7 @@ export function extentOf(span) {
 }
 
 export function sameExtent(first, second) {
-  return String(first) === String(second);
+  return first?.[0] === second?.[0] && first?.[1] === second?.[1];
 }
 
 export function sameEnds(first, second) {

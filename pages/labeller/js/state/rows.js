@@ -4,7 +4,7 @@ import { ENDS, allowsImplicit, asks, endOf, extentOf, inheriting } from "./quads
 import { loneQuad, newQuad, quadContent, sameExtent, touches, withoutRepeats } from "./quads.js";
 import { ASPECT, OPINION } from "./spans.js";
 
-const LOCKED_ROW_HINT = "That was given, so it is locked. Press U to change it.";
+const LOCKED_ROW_HINT = "That was given, so it is locked. Unlock it to change it.";
 
 export class Rows {
   constructor(editor) {
@@ -68,14 +68,9 @@ export class Rows {
     return quads.length > 0 && !quads.some(isLocked);
   }
 
-  /** The same polarity again clears it, unless it was only suggested. */
   setPolarity(polarity) {
     const quads = this.subjects;
-    const repeats = quads.every(
-      (quad) => quad.polarity === polarity && !("polarity" in quad.suggested),
-    );
-    if (this.allows(quads, "polarity"))
-      this.editor.draft.describe(quads, "polarity", repeats ? null : polarity);
+    if (this.allows(quads, "polarity")) this.editor.draft.describe(quads, "polarity", polarity);
   }
 
   /** The one row whose category is to be picked. */

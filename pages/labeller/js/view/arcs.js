@@ -1,48 +1,100 @@
-// Draws the dependency arcs of one row.
+// The dependency arcs over one line. Most recede, and those that matter now are named.
 
-import { svg } from "./dom.js";
+import { setChildren, svg } from "./dom.js";
 
-const FIRST_LEVEL = 20;
-const CORNER = 9;
-const ARROW = 5;
+/** @import { Arc } from "./layout.js" */
 
-function outline(arc, top, floor) {
+/**
+ * @typedef {object} Look How one arc is shown for the moment.
+ * @property {"head" | "path" | "dependent" | "near" | ""} role
+ * @property {string} [name]
+ */
+
+const FIRST_LEVEL = 14;
+const LEVEL_HEIGHT = 9;
+const TALLEST = 60;
+const CORNER = 7;
+const ARROW = 4;
+const NAME_HEIGHT = 13;
+const ROLES = ["head", "path", "dependent", "near"];
+
+/**
+ * @param {Arc} arc
+ * @param {number} top
+ * @param {number} floor
+ */
+function outline({ from, to }, top, floor) {
   const tip = floor - ARROW;
-  if (arc.from === null) return `M${arc.to} ${top}V${tip}`;
-  const radius = Math.min(CORNER, (arc.right - arc.left) / 2);
-  const turn = Math.sign(arc.to - arc.from) * radius;
+  if (from === null) return `M${to} ${top}V${tip}`;
+  const radius = Math.min(CORNER, Math.abs(to - from) / 2);
+  const turn = Math.sign(to - from) * radius;
   return (
-    `M${arc.from} ${floor}V${top + radius}q0 ${-radius} ${turn} ${-radius}` +
-    `H${arc.to - turn}q${turn} 0 ${turn} ${radius}V${tip}`
+    `M${from} ${floor}V${top + radius}q0 ${-radius} ${turn} ${-radius}` +
+    `H${to - turn}q${turn} 0 ${turn} ${radius}V${tip}`
   );
 }
 
-/** Return the row's picture. Labels are drawn last, so that no line runs through one. */
-export function drawArcs(row, leastHeight, levelHeight, measure) {
-  const needed = row.levels ? FIRST_LEVEL + (row.levels - 1) * levelHeight + 8 : 0;
-  const floor = Math.max(needed, leastHeight);
-  const lines = [];
-  const labels = [];
-  for (const arc of row.arcs) {
-    const top = floor - FIRST_LEVEL - (arc.level - 1) * levelHeight;
-    const ends = { "data-dependent": arc.dependent, "data-head": arc.head };
-    const half = measure.relation(arc.label) / 2 + 3;
-    lines.push(
-      svg(
+export class Arcs {
+  /**
+   * @param {Arc[]} arcs
+   * @param {number} width
+   * @param {boolean} isSteady Whether to take the full height, however low the tree is.
+   * @param {(name: string) => number} widthOf
+   */
+  constructor(arcs, width, isSteady, widthOf) {
+    this.width = width;
+    this.widthOf = widthOf;
+    const steps = Math.max(0, ...arcs.map((arc) => arc.level - 1));
+    const step = Math.min(LEVEL_HEIGHT, (TALLEST - FIRST_LEVEL) / Math.max(steps, 1));
+    const height = isSteady ? TALLEST : FIRST_LEVEL + steps * step;
+    const floor = arcs.length ? height + NAME_HEIGHT / 2 : 0;
+    this.drawn = arcs.map((arc) => {
+      const top = floor - FIRST_LEVEL - (arc.level - 1) * step;
+      const isFar = arc.from === null && arc.head >= 0;
+      /** @type {SVGElement} */
+      const element = svg(
         "g",
-        { class: arc.from === null && arc.head >= 0 ? "arc far" : "arc", ...ends },
+        { class: isFar ? "arc far" : "arc", "data-dependent": arc.dependent },
         svg("path", { class: "line", d: outline(arc, top, floor) }),
-        svg("path", { class: "arrow", d: `M${arc.to} ${floor}l-3.2 ${-ARROW - 1}h6.4z` }),
-      ),
-    );
-    labels.push(
-      svg(
-        "g",
-        { class: "relation", ...ends },
-        svg("rect", { x: arc.middle - half, y: top - 6.5, width: 2 * half, height: 13, rx: 4 }),
-        svg("text", { x: arc.middle, y: top + 3.5 }, arc.label),
-      ),
-    );
+        svg("path", { class: "arrow", d: `M${arc.to} ${floor}l-2.6 ${-ARROW - 1}h5.2z` }),
+      );
+      return { arc, top, element };
+    });
+    this.names = svg("g");
+    const attributes = { class: "arcs", height: floor, "aria-hidden": "true" };
+    this.element = svg("svg", attributes, ...this.drawn.map((one) => one.element), this.names);
   }
-  return svg("svg", { class: "arcs", height: floor, "aria-hidden": "true" }, lines, labels);
+
+  /** A name that would cover another moves up, or is left out if nobody asked for it.
+   * @param {(arc: Arc) => Look} lookOf
+   */
+  light(lookOf) {
+    const looks = this.drawn.map((one) => ({ ...one, ...lookOf(one.arc) }));
+    /** @type {{ x: number, y: number, half: number }[]} */
+    const placed = [];
+    const names = [];
+    looks.sort((first, second) => ROLES.indexOf(first.role) - ROLES.indexOf(second.role));
+    for (const { arc, top, element, role, name } of looks) {
+      element.dataset.lit = role;
+      if (!name) continue;
+      const half = this.widthOf(name) / 2 + 2;
+      const x = Math.max(half, Math.min(((arc.from ?? arc.to) + arc.to) / 2, this.width - half));
+      let y = top;
+      /** @param {(typeof placed)[number]} one */
+      const isCovered = (one) =>
+        Math.abs(one.x - x) < one.half + half && Math.abs(one.y - y) < NAME_HEIGHT;
+      if (role === "near" && placed.some(isCovered)) continue;
+      while (placed.some(isCovered)) y -= 1;
+      placed.push({ x, y, half });
+      names.push(
+        svg(
+          "g",
+          { class: "relation", "data-lit": role },
+          svg("rect", { x: x - half, y: y - 6, width: 2 * half, height: 12, rx: 4 }),
+          svg("text", { x, y: y + 3.5 }, name),
+        ),
+      );
+    }
+    setChildren(this.names, names);
+  }
 }

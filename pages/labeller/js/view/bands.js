@@ -3,8 +3,8 @@
 import { classes, el, icon } from "./dom.js";
 import { LABEL_NAMES, POLARITY_SIGNS, overlap, termOf } from "../state/spans.js";
 
-const BAND_PADDING = 5;
-const NARROWEST_BAND = 28;
+const BAND_PADDING = 3;
+const NARROWEST_BAND = 18;
 const SHORT_NAMES = { ASPECT: "Asp", OPINION: "Opin" };
 const TAG_LETTER_WIDTH = 5.7;
 
@@ -40,10 +40,8 @@ export function percent(share) {
 /** The fullest tag that fits. Its text tells the kinds apart without their colours. */
 function tagText(span, width, polarity) {
   const name = LABEL_NAMES[span.label];
-  const sign = polarity && span.confidence == null ? ` ${POLARITY_SIGNS[polarity]}` : "";
-  const doubt = span.origin === "suggested" ? "?" : "";
-  const texts = [name, SHORT_NAMES[span.label], name[0]].map((short) => short + doubt + sign);
-  if (span.confidence != null) texts.unshift(`${name} ${percent(span.confidence)}`);
+  const sign = polarity ? ` ${POLARITY_SIGNS[polarity]}` : "";
+  const texts = [name + sign, SHORT_NAMES[span.label] + sign, name[0] + sign, name[0]];
   return texts.find((text) => text.length * TAG_LETTER_WIDTH <= width) ?? texts.at(-1);
 }
 

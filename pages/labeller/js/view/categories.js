@@ -45,6 +45,8 @@ export class CategoryPicker {
     this.current = current;
     this.onPick = onPick;
     this.list = el("div", { class: "options", role: "listbox", id: "categories" });
+    this.list.ariaLabel = "Categories";
+    this.list.tabIndex = 0;
     this.input = el("input", {
       role: "combobox",
       "aria-label": "Category",
@@ -77,8 +79,13 @@ export class CategoryPicker {
     return letter ? `${letter.toUpperCase()}${group.indexOf(category) + 1}` : "";
   }
 
-  /** Return whether the key was the picker's own. */
-  handleKey(key) {
+  /** Return whether the key was the picker's own. `typed` differs from it on a non-Latin layout. */
+  handleKey(key, typed) {
+    if (!this.query && this.groups.has(key) && !this.groups.has(typed.toLowerCase())) {
+      this.input.value = key;
+      this.filter();
+      return true;
+    }
     const step = { arrowdown: 1, arrowup: -1 }[key];
     const isNumber = this.query && /^[1-9]$/.test(key);
     const picked = this.matches[isNumber ? Number(key) - 1 : this.highlighted];
@@ -111,7 +118,8 @@ export class CategoryPicker {
       : "This project has no categories yet.";
     const advice = el("p", { class: "faint" }, `${none} A researcher adds them under Settings.`);
     setChildren(this.list, this.matches.length ? this.matches.map(option) : advice);
-    this.input.setAttribute("aria-activedescendant", `category-${this.highlighted}`);
+    const highlighted = this.list.querySelector("[aria-selected=true]");
+    this.input.setAttribute("aria-activedescendant", highlighted?.id ?? "");
     this.reveal();
   }
 

@@ -1,32 +1,60 @@
-// The bars above and below the sentence.
+// The bars of buttons above and below the sentence.
 
-import { button, el, icon } from "./dom.js";
-import { isBound, press } from "../state/keys.js";
+import { bindingOf, command } from "../state/keys.js";
 import { ASPECT, LABEL_NAMES, OPINION } from "../state/spans.js";
+import { button, el, icon } from "./dom.js";
 
-function keyButton(desk, key, picture, text, { shiftKey = false, ...attributes } = {}) {
+/** @import { Desk } from "../state/desk.js" */
+/** @import { CardQuad, Label, Progress } from "../state/messages.js" */
+
+// These leave the sentence, so a second click would decide one that nobody has seen.
+const FINISHING_KEYS = ["enter", "s", "k", "m"];
+
+/** @param {() => void} action */
+function unlessDoubled(action) {
+  return (/** @type {MouseEvent} */ event) => event.detail < 2 && action();
+}
+
+/** @param {string} key */
+function keyCap(key) {
+  return key === "enter" ? "Enter" : key.toUpperCase();
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} key
+ * @param {string | null} picture
+ * @param {string} text
+ */
+function keyButton(desk, key, picture, text, attributes = {}) {
+  const action = () => command(desk, key);
+  const onclick = FINISHING_KEYS.includes(key) ? unlessDoubled(action) : action;
   return button(
-    { class: "quiet", onclick: () => press(desk, key, { shiftKey }), title: text, ...attributes },
+    { class: "quiet", onclick, title: text, "data-does": key, ...attributes },
     picture && icon(picture),
     el("span", { class: "caption" }, text),
-    el("kbd", {}, shiftKey && "⇧ ", key === "enter" ? "Enter" : key.toUpperCase()),
+    !desk.isLetter(key) && el("kbd", {}, keyCap(key)),
   );
 }
 
+/** @param {Progress} progress */
 export function progressLine({ text, share }) {
-  const filled = el("div", { style: `width:${100 * share}%` });
+  const filled = el("div", { style: `width:${100 * (share ?? 0)}%` });
   return [
     el("span", { class: "count" }, text),
     share !== null && el("div", { class: "meter", "aria-hidden": "true" }, filled),
   ];
 }
 
-export function toolbar(desk) {
+/** @param {Desk} desk */
+export function penBar(desk) {
   const { editor } = desk;
+  /** @param {Label} label */
   const pen = (label) =>
     button(
       {
         "data-label": label,
+        "data-does": label,
         "aria-pressed": String(desk.pen === label),
         title: `A click marks an ${label.toLowerCase()}`,
         onclick: () => desk.perform(() => desk.markOrChoosePen(label)),
@@ -36,55 +64,69 @@ export function toolbar(desk) {
       el("kbd", {}, label[0]),
     );
   const hasGiven =
-    editor?.draft.spans.some((span) => span.origin === "given") ||
-    editor?.rows.all.some((quad) => quad.given);
-  const tree = { "aria-pressed": String(desk.showsTree), disabled: !editor?.card.hasTree };
+    editor?.spans.some((span) => span.origin === "given") ||
+    editor?.rows.all.some((/** @type {CardQuad} */ quad) => quad.given);
   return [
     el("div", { class: "pens", role: "group", "aria-label": "Label" }, pen(ASPECT), pen(OPINION)),
-    hasGiven && keyButton(desk, "u", "lock", editor.draft.unlocked ? "Lock" : "Unlock"),
-    el("span", { class: "spacer" }),
-    keyButton(desk, "t", "tree", "Tree", tree),
-    keyButton(desk, "g", "book", "Guidelines"),
-    keyButton(desk, "?", "keys", "Keys"),
+    hasGiven && keyButton(desk, "u", "lock", editor?.draft.unlocked ? "Lock" : "Unlock"),
   ];
 }
 
-/** The keys for rows that have no button in the row itself. */
-export function rowBar(desk) {
+/** @param {Desk} desk */
+export function lookBar(desk) {
+  const { prefers, editor } = desk;
+  const tree = { "aria-pressed": String(!prefers["tree-folded"]) };
   return [
-    isBound(desk, "i") && keyButton(desk, "i", null, "Implicit"),
-    isBound(desk, "l") && keyButton(desk, "l", null, "Next aspect"),
-    isBound(desk, "e") && keyButton(desk, "e", null, "Category"),
-    isBound(desk, "r") && keyButton(desk, "r", null, "Add a row"),
+    keyButton(desk, "j", null, "Letters", { "aria-pressed": String(prefers.letters) }),
+    editor?.card.hasTree && keyButton(desk, "t", null, "Tree", tree),
+    keyButton(desk, "g", null, "Guidelines"),
+    keyButton(desk, "?", null, "Keys"),
   ];
 }
 
-/** The main button says what Enter is about to do. */
+/** The keys for rows that have no button in the row itself.
+ * @param {Desk} desk
+ */
+export function rowBar(desk) {
+  const captions = { i: "Implicit", l: "Next aspect", e: "Category", r: "Add a row" };
+  return Object.entries(captions)
+    .filter(([key]) => bindingOf(desk, key))
+    .map(([key, caption]) => keyButton(desk, key, null, caption));
+}
+
+/** The main button says what Enter is about to do.
+ * @param {Desk} desk
+ */
 function saveCaption({ editor, mode }) {
-  const origins = new Set(editor?.draft.spans.map((span) => span.origin));
   if (editor?.saved && mode !== "edit") return editor.isSaved ? "Next" : "Save correction";
   if (mode === "adjudicate") return "Settle";
+  const origins = new Set(editor?.spans.map((span) => span.origin));
   if (mode !== "label" || !editor || origins.has("marked")) return "Save";
-  const hasQuads = editor.draft.statedQuads().some((quad) => !quad.given);
+  const hasQuads = editor.draft.statedQuads().some((/** @type {CardQuad} */ one) => !one.given);
   if (hasQuads && !editor.untouched) return "Save";
   return origins.has("suggested") || hasQuads ? "Accept" : "Nothing to mark";
 }
 
+/** @param {Desk} desk */
+function overrideButton(desk) {
+  if (!desk.override) return null;
+  const { key, caption, run } = desk.override;
+  const onclick = unlessDoubled(() => desk.perform(run));
+  return button({ class: "secondary", onclick }, caption, key && el("kbd", {}, "⇧ ", keyCap(key)));
+}
+
+/** @param {Desk} desk */
 export function actionBar(desk) {
-  const { editor, mode, deck, objection } = desk;
+  const { editor, mode, deck } = desk;
   const needsSentence = { disabled: !editor };
   const primary = { class: "primary", ...needsSentence };
   const deciding = mode === "review" && editor?.untouched;
   return [
     mode !== "edit" && keyButton(desk, "b", "back", "Back", { disabled: !deck.done.length }),
     keyButton(desk, "z", "undo", "Undo", { disabled: !editor || editor.untouched }),
-    ["label", "edit"].includes(mode) && keyButton(desk, "f", "flag", "Flag", needsSentence),
+    bindingOf(desk, "f") && keyButton(desk, "f", "flag", "Flag", needsSentence),
     el("span", { class: "spacer" }),
-    objection &&
-      keyButton(desk, objection.key, null, objection.override, {
-        class: "secondary",
-        shiftKey: true,
-      }),
+    overrideButton(desk),
     mode !== "edit" && keyButton(desk, "s", "skip", "Skip", needsSentence),
     deciding && keyButton(desk, "m", null, "Take the model’s", { class: "secondary" }),
     deciding

@@ -3,7 +3,7 @@
 import { drawLaneBar } from "./bands.js";
 import { button, classes, el } from "./dom.js";
 import { sameEnds, visibleQuads } from "../state/quads.js";
-import { endText, endsShown } from "./rowList.js";
+import { endText, endsShown } from "../state/wording.js";
 import { sameTerm } from "../state/spans.js";
 
 /** A version that never looked for a part has no say in it. */

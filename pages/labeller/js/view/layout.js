@@ -1,141 +1,186 @@
-// Where everything goes: words wrap into rows, and each row stacks its own arcs.
+// Where everything goes: words are spaced as in the text and wrap into lines, each under its arcs.
 
 import { inLineOrder, isRightToLeft, wordDirections } from "../state/direction.js";
 
-const WORD_GAP = 14;
-const PIECE_GAP = 10;
-const NARROWEST_WORD = 16;
-const ARC_LABEL_MARGIN = 24;
-const HEAD_OFFSET = 5;
-const LONGEST_NAMED_HEAD = 14;
-const EARLIEST_BREAK = 0.75;
+/** @import { Card, CardToken } from "../state/messages.js" */
 
-/** Group the words by token. A token has several where a span ends inside it. */
-function cellsOf(card, measure, width, rtl) {
-  const cells = card.tokens.map((token, index) => ({ token, index, words: [] }));
-  card.words.forEach((word, index) => {
-    const textWidth = Math.min(Math.max(measure.word(word.text), NARROWEST_WORD), width - WORD_GAP);
-    cells[word.token].words.push({ index, width: textWidth });
-  });
-  const texts = cells.map((cell) => cell.words.map(({ index }) => card.words[index].text).join(""));
+/**
+ * @typedef {object} Cell A token. It has several words where a span ends inside it.
+ * @property {number} index
+ * @property {CardToken} token
+ * @property {{ index: number, width: number }[]} words
+ * @property {boolean} isAttached Whether no space parts it from the token before.
+ * @property {boolean} rtl
+ * @property {number} width
+ * @property {number} centre
+ * @property {number} line
+ *
+ * @typedef {object} Arc
+ * @property {number} dependent
+ * @property {number} head
+ * @property {number | null} from Nothing for a stub: a root, or a head on another line.
+ * @property {number} to
+ * @property {number} level
+ *
+ * @typedef {{ index: number, line: number, rtl: boolean, left: number, right: number }} Box
+ * @typedef {{ arcs: Arc[], boxes: Box[] }} Line
+ * @typedef {{ lines: Line[], boxes: Box[] }} Layout
+ */
+
+const SPACE = 8;
+const NO_SPACE = 2;
+const HEAD_OFFSET = 4;
+const EARLIEST_BREAK = 0.85;
+
+/**
+ * @param {Card} card
+ * @param {(word: string) => number} widthOf
+ * @param {boolean} rtl
+ * @returns {Cell[]}
+ */
+function cellsOf(card, widthOf, rtl) {
+  const pieces = card.tokens.map((_, token) =>
+    [...card.words.keys()].filter((index) => card.words[index].token === token),
+  );
+  const texts = pieces.map((own) => own.map((index) => card.words[index].text).join(""));
   const directions = wordDirections(texts, rtl);
-  for (const cell of cells) {
-    cell.text = texts[cell.index];
-    cell.rtl = directions[cell.index];
-    const gaps = PIECE_GAP * (cell.words.length - 1);
-    cell.textWidth = cell.words.reduce((sum, word) => sum + word.width, gaps);
-    cell.width = Math.max(cell.textWidth, measure.tag(cell.token.pos) - WORD_GAP / 2);
+  return card.tokens.map((token, index) => {
+    const words = pieces[index].map((at) => ({ index: at, width: widthOf(card.words[at].text) }));
+    const [first] = pieces[index];
+    const isAttached = first > 0 && card.words[first - 1].end === card.words[first].start;
+    const width = words.reduce((sum, word) => sum + word.width + NO_SPACE, -NO_SPACE);
+    return { index, token, words, isAttached, rtl: directions[index], width, centre: 0, line: 0 };
+  });
+}
+
+/** Place cells side by side, and return as many as fit in a line: at least one.
+ * @param {Cell[]} cells
+ * @param {number} width
+ */
+function fillLine(cells, width) {
+  let edge = 0;
+  for (const [at, cell] of cells.entries()) {
+    const previous = cells[at - 1];
+    if (previous) {
+      const later = cell.index > previous.index ? cell : previous;
+      edge += Math.abs(cell.index - previous.index) === 1 && later.isAttached ? NO_SPACE : SPACE;
+    }
+    cell.centre = edge + cell.width / 2;
+    edge += cell.width;
+    if (previous && edge > width) return cells.slice(0, at);
   }
   return cells;
 }
 
-/** How far apart two neighbours must be for the label of an arc between them to fit. */
-function roomForArc(left, right, measure) {
-  const dependent = [left, right].find(
-    (cell) => cell.token.head === (cell === left ? right : left).index,
-  );
-  if (!dependent || dependent.token.relation === "punct") return 0;
-  return measure.relation(dependent.token.relation) + ARC_LABEL_MARGIN;
-}
-
-/** Place cells from `first` on, and return as many as fit in a row: at least one. */
-function fillRow(cells, first, measure, width) {
-  const placed = [];
-  for (const cell of cells.slice(first)) {
-    const previous = placed.at(-1);
-    const reach = (cell.width + WORD_GAP) / 2;
-    const beside = previous && (previous.width + WORD_GAP) / 2 + reach;
-    cell.centre = previous
-      ? previous.centre + Math.max(beside, roomForArc(previous, cell, measure))
-      : reach;
-    if (previous && cell.centre + reach > width) break;
-    placed.push(cell);
-  }
-  return placed;
-}
-
-/** How bad it is to start a row at a cell: by the arcs that this cuts, and for punctuation. */
+/** How bad it is to start a line at a cell: by the arcs that this cuts, and for punctuation.
+ * @param {Cell[]} cells
+ * @param {number} at
+ */
 function breakCost(cells, at) {
-  const isCut = ({ index, token }) =>
-    token.head >= 0 && token.relation !== "punct" && index < at !== token.head < at;
-  return cells.filter(isCut).length + (cells[at].token.relation === "punct" ? 2 : 0);
+  const cut = cells.filter(
+    ({ index, token }) =>
+      token.head >= 0 && token.relation !== "punct" && index < at !== token.head < at,
+  );
+  const { isAttached, token } = cells[at];
+  return cut.length + (isAttached ? 5 : 0) + (token.relation === "punct" ? 2 : 0);
 }
 
-function wrap(cells, measure, width, rtl) {
-  const rows = [];
-  for (let first = 0; first < cells.length; first += rows.at(-1).cells.length) {
-    let placed = fillRow(cells, first, measure, width);
+/**
+ * @param {Cell[]} cells
+ * @param {number} width
+ * @param {boolean} rtl
+ */
+function wrap(cells, width, rtl) {
+  const lines = [];
+  for (let first = 0; first < cells.length; ) {
+    let placed = fillLine(cells.slice(first), width);
     if (first + placed.length < cells.length) {
+      /** @param {Cell} cell */
       const cost = (cell) => breakCost(cells, cell.index + 1);
       const last = placed
         .filter((cell) => cell.centre > EARLIEST_BREAK * width)
-        .reduceRight((best, cell) => (cost(cell) < cost(best) ? cell : best), placed.at(-1));
+        .reduceRight((a, b) => (cost(b) < cost(a) ? b : a), placed[placed.length - 1]);
       placed = placed.slice(0, last.index + 1 - first);
     }
-    fillRow(inLineOrder(placed, rtl), 0, measure, Infinity);
+    fillLine(inLineOrder(placed, rtl), Infinity);
     for (const cell of placed) {
-      cell.row = rows.length;
+      cell.line = lines.length;
       if (rtl) cell.centre = width - cell.centre;
     }
-    rows.push({ cells: placed });
+    lines.push(placed);
+    first += placed.length;
   }
-  return rows;
+  return lines;
 }
 
-/** An arc to another row would tangle with every other, so it is a stub that names its head. */
-function arcTo(cell, cells, measure, width) {
-  const { relation, head } = cell.token;
-  const arc = { dependent: cell.index, head, to: cell.centre, label: relation };
-  if (cells[head]?.row === cell.row) {
-    const from = cells[head].centre + Math.sign(cell.centre - cells[head].centre) * HEAD_OFFSET;
-    const [left, right] = [Math.min(from, arc.to), Math.max(from, arc.to)];
-    return { ...arc, from, left, right, middle: (left + right) / 2 };
+/** Put each arc one level above the highest that it spans.
+ *
+ * An arc to another line would tangle with every other, so it is a stub.
+ * @param {Cell[]} dependents
+ * @param {Cell[]} cells
+ */
+function stackArcs(dependents, cells) {
+  const arcs = dependents.map(({ index, token, centre, line }) => {
+    const head = cells[token.head]?.line === line ? cells[token.head].centre : null;
+    const from = head === null ? null : head + Math.sign(centre - head) * HEAD_OFFSET;
+    const [left, right] = [Math.min(from ?? centre, centre), Math.max(from ?? centre, centre)];
+    return { dependent: index, head: token.head, from, to: centre, left, right, level: 1 };
+  });
+  arcs.sort((first, second) => first.right - first.left - (second.right - second.left));
+  for (const [at, arc] of arcs.entries()) {
+    const below = arcs.slice(0, at).filter((one) => one.left < arc.right && arc.left < one.right);
+    arc.level += Math.max(0, ...below.map((one) => one.level));
   }
-  if (cells[head]) {
-    const name = [...cells[head].text].slice(0, LONGEST_NAMED_HEAD).join("");
-    arc.label = `${relation} of “${name}” ${head < cell.index ? "↑" : "↓"}`;
-  }
-  const half = measure.relation(arc.label) / 2 + 4;
-  const middle = Math.max(half, Math.min(cell.centre, width - half));
-  return { ...arc, from: null, left: middle - half, right: middle + half, middle };
+  return arcs;
 }
 
-/** Put each arc one level above the highest that it spans. Stubs go on top. */
-function stack(arcs) {
-  const size = (arc) => (arc.from === null ? Number.MAX_VALUE : arc.right - arc.left);
-  const placed = [];
-  for (const arc of arcs.toSorted((first, second) => size(first) - size(second))) {
-    const below = placed.filter((other) => other.left < arc.right && arc.left < other.right);
-    placed.push({ ...arc, level: 1 + Math.max(0, ...below.map((other) => other.level)) });
-  }
-  return placed;
-}
-
-function boxesOf(cell) {
-  let left = cell.centre - cell.textWidth / 2;
-  return (cell.rtl ? cell.words.toReversed() : cell.words).map(({ index, width }) => {
-    const box = { index, row: cell.row, rtl: cell.rtl, left, right: left + width };
-    left += width + PIECE_GAP;
+/** @param {Cell} cell */
+function boxesOf({ words, rtl, line, centre, width }) {
+  let left = centre - width / 2;
+  return (rtl ? words.toReversed() : words).map((word) => {
+    const box = { index: word.index, line, rtl, left, right: left + word.width };
+    left += word.width + NO_SPACE;
     return box;
   });
 }
 
-/** Return the rows, with their cells and arcs, and each word's box. */
-export function layOut(card, measure, width, withTree) {
+/** Return the lines with their arcs, and each word's box.
+ * @param {Card} card
+ * @param {(word: string) => number} widthOf
+ * @param {number} width
+ * @param {boolean} withTree
+ * @returns {Layout}
+ */
+export function layOut(card, widthOf, width, withTree) {
   const rtl = isRightToLeft(card.text);
-  const cells = cellsOf(card, measure, width, rtl);
-  const rows = wrap(cells, withTree ? measure : { relation: () => -Infinity }, width, rtl);
+  const cells = cellsOf(card, (word) => Math.min(widthOf(word), width), rtl);
   // Punctuation hangs from far-off heads, and its arcs would double the height of most trees.
-  const drawn = ({ token }) => withTree && token.relation && token.relation !== "punct";
-  for (const row of rows) {
-    row.arcs = stack(row.cells.filter(drawn).map((at) => arcTo(at, cells, measure, width)));
-    row.levels = Math.max(0, ...row.arcs.map((arc) => arc.level));
-    row.boxes = row.cells.flatMap(boxesOf).sort((first, second) => first.index - second.index);
-  }
-  return { rows, boxes: rows.flatMap((row) => row.boxes) };
+  /** @param {Cell} cell */
+  const hasArc = ({ token }) => withTree && token.relation && token.relation !== "punct";
+  const lines = wrap(cells, width, rtl).map((own) => ({
+    arcs: stackArcs(own.filter(hasArc), cells),
+    boxes: own.flatMap(boxesOf).sort((first, second) => first.index - second.index),
+  }));
+  return { lines, boxes: lines.flatMap((line) => line.boxes) };
 }
 
-export function nearestBox(row, x) {
+/**
+ * @param {Line} line
+ * @param {number} x
+ */
+export function nearestBox(line, x) {
+  /** @param {Box} box */
   const distance = (box) => Math.max(box.left - x, x - box.right, 0);
-  return row.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
+  return line.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
+}
+
+/** Return the word in the line above or below.
+ * @param {Layout} layout
+ * @param {number} index
+ * @param {number} step
+ */
+export function wordBeyond({ lines, boxes }, index, step) {
+  const box = boxes[index];
+  const line = lines[box.line + step];
+  return line ? nearestBox(line, (box.left + box.right) / 2).index : index;
 }

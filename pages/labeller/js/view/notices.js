@@ -9,7 +9,7 @@ export function isOverdue(item) {
   return Date.now() - item.time > PATIENCE_MS;
 }
 
-export function saveStatus(outbox, edited) {
+export function saveStatus(outbox, edited, hasSentence) {
   const { items } = outbox;
   const status = (state, picture, text) =>
     el("span", { class: "status", "data-state": state }, icon(picture), text);
@@ -21,7 +21,8 @@ export function saveStatus(outbox, edited) {
     return status("unsaved", "warning", `${items.length} unsaved, ${where}`);
   }
   if (items.length) return status("saving", "clock", "Saving…");
-  if (isOffline()) return status("offline", "warning", "Offline. You can go on");
+  const offline = hasSentence ? "Offline. You can go on" : "Offline";
+  if (isOffline()) return status("offline", "warning", offline);
   if (outbox.remark && !edited) return status("saved", "info", "Saved, with a note below");
   return edited ? status("edited", "clock", "Not saved yet") : status("saved", "check", "Saved");
 }

@@ -2,51 +2,57 @@
 
 import { CategoryPicker } from "./categories.js";
 import { button, el, setChildren } from "./dom.js";
-import { BINDINGS, applies, press } from "../state/keys.js";
-import { quadText } from "./rowList.js";
+import { BINDINGS, applies, command } from "../state/keys.js";
+import { quadText } from "../state/wording.js";
 
 const LONGEST_COMMENT = 1000;
 // Before anything is typed in the list of categories, these still act on the row.
 const ROW_KEYS = /^([-+=!0-9]|delete)$/;
+const PICKER_PIXELS = 200;
 
 export class Panels {
-  constructor(desk) {
-    this.desk = desk;
+  constructor(screen) {
+    this.screen = screen;
     this.element = el("dialog", {
       class: "panel",
       onmousedown: (event) => event.target === this.element && this.close(),
     });
   }
 
+  get desk() {
+    return this.screen.desk;
+  }
+
   get isOpen() {
     return this.element.open;
   }
 
-  open(title, closingKey, content, picker = null) {
+  open(title, closingKey, content, picker = null, place = "") {
     this.picker = picker;
+    this.element.style.cssText = place;
     this.closingKey = closingKey;
     const close = button(
       { class: "quiet", onclick: () => this.close() },
       "Close",
       el("kbd", {}, "Esc"),
     );
-    const body = el("div", { class: "panel-body", tabindex: "-1" }, content);
+    const body = el("div", { class: "panel-body", tabindex: picker ? "-1" : "0" }, content);
     setChildren(this.element, el("header", {}, el("h2", {}, title), close), body);
     this.element.setAttribute("aria-label", title);
-    this.element.dataset.panel = title;
     this.element.showModal();
     (body.querySelector("textarea, input") ?? body).focus();
   }
 
   close() {
     this.element.close();
-    this.desk.focus();
+    this.screen.focus();
   }
 
   handleKey(event, key) {
     const form = this.element.querySelector("form");
     const onButton = event.composedPath()[0].closest?.("button");
     if (key === "escape" || key === this.closingKey) this.close();
+    else if (key === "enter" && event.repeat) event.preventDefault();
     else if (form && key === "enter" && !event.shiftKey && !onButton) form.requestSubmit();
     else if (!this.handlePickerKey(event, key)) return;
     event.preventDefault();
@@ -55,10 +61,10 @@ export class Panels {
   handlePickerKey(event, key) {
     const { picker } = this;
     if (!picker || event.isComposing) return false;
-    if (picker.handleKey(key)) return true;
+    if (picker.handleKey(key, event.key)) return true;
     if (picker.query || !(key === "enter" || ROW_KEYS.test(key))) return false;
     this.close();
-    if (key !== "enter") press(this.desk, key, event);
+    if (key !== "enter") command(this.desk, key);
     return true;
   }
 
@@ -68,13 +74,26 @@ export class Panels {
     const quad = rows.forCategory;
     if (!rows.allows(quad ? [quad] : [], "category")) return;
     rows.choose(quad);
-    const picker = new CategoryPicker(desk.options.categories, quad.category, (name) => {
+    this.screen.paintStage();
+    const picker = new CategoryPicker(desk.data.options.categories, quad.category, (name) => {
       this.close();
       desk.perform(() => rows.setCategory(quad, name));
     });
-    const quote = el("blockquote", {}, quadText(card, quad));
-    this.open("Category", null, [quote, picker.element], picker);
+    const place = this.placeUnderSentence();
+    this.open(`Category of ${quadText(card, quad)}`, null, picker.element, picker, place);
     picker.reveal();
+  }
+
+  /** Where the rows are, so that the words being categorised stay in sight. */
+  placeUnderSentence() {
+    const { stage, part } = this.screen;
+    const lowest = innerHeight - PICKER_PIXELS;
+    if (part.rowList.getBoundingClientRect().top > lowest) {
+      stage.element.querySelector(".span.target")?.scrollIntoView({ block: "center" });
+    }
+    const { top, left, width } = part.rowList.getBoundingClientRect();
+    const from = Math.min(top, lowest);
+    return `top:${from}px;left:${left}px;width:${width}px;max-height:${innerHeight - from - 8}px`;
   }
 
   showKeys() {
@@ -96,7 +115,7 @@ export class Panels {
   showGuidelines() {
     const article = el("article", { class: "guidelines" });
     // The server renders the Markdown with raw HTML and images switched off.
-    article.innerHTML = this.desk.options.guidelines;
+    article.innerHTML = this.desk.data.options.guidelines;
     for (const link of article.querySelectorAll("a")) link.target = "_blank";
     this.open("Guidelines", "g", article);
   }

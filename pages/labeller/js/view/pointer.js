@@ -2,15 +2,16 @@
 
 import { otherLabel } from "../state/spans.js";
 
-export function watchPointer(desk, surface) {
+export function watchPointer(screen, surface) {
+  const { desk } = screen;
   let drag = null;
 
   surface.addEventListener("contextmenu", (event) => {
-    if (desk.editable && desk.stage.wordAt(event, false) !== null) event.preventDefault();
+    if (desk.editable && screen.stage.wordAt(event, false) !== null) event.preventDefault();
   });
 
   surface.addEventListener("pointerdown", (event) => {
-    const word = desk.editor && desk.editable ? desk.stage.wordAt(event, false) : null;
+    const word = desk.editor && desk.editable ? screen.stage.wordAt(event, false) : null;
     if (word === null || event.button === 1) return;
     drag = { editor: desk.editor, from: word, other: event.button === 2 || event.altKey };
     surface.setPointerCapture(event.pointerId);
@@ -21,13 +22,13 @@ export function watchPointer(desk, surface) {
     const { editor } = desk;
     if (!editor) return;
     const dragging = drag?.editor === editor;
-    const word = desk.stage.wordAt(event, dragging);
+    const word = screen.stage.wordAt(event, dragging);
     if (word === editor.pointed) return;
     editor.pointed = word;
     if (editor.spanOn(word)) editor.rows.choose(null);
     if (dragging) editor.moveTo(word, true);
     surface.classList.toggle("on-word", word !== null && desk.editable);
-    desk.paintStage();
+    screen.paintStage();
   });
 
   surface.addEventListener("pointerup", () => {
@@ -52,6 +53,6 @@ export function watchPointer(desk, surface) {
   surface.addEventListener("pointerleave", () => {
     if (!desk.editor) return;
     desk.editor.pointed = null;
-    desk.paintStage();
+    screen.paintStage();
   });
 }

@@ -4,22 +4,7 @@ import { percent } from "./bands.js";
 import { button, classes, el, icon } from "./dom.js";
 import { ENDS, asks } from "../state/quads.js";
 import { POLARITY_SIGNS, VISIBLE_DOUBT, textBetween } from "../state/spans.js";
-import { detail } from "./details.js";
-
-export function endText(card, quad, end) {
-  return quad[end] ? textBetween(card, ...quad[end]) : `implicit ${end}`;
-}
-
-/** The ends that a card shows. Without links, a missing end is unknown rather than implicit. */
-export function endsShown(card, quad) {
-  if (asks(card, "links")) return ENDS;
-  return [quad.opinion && !quad.aspect ? "opinion" : "aspect"];
-}
-
-export function quadText(card, quad) {
-  const ends = endsShown(card, quad).map((end) => endText(card, quad, end));
-  return [ends.join(" → "), quad.polarity, quad.category].filter(Boolean).join(", ");
-}
+import { endText, endsShown, quadText } from "../state/wording.js";
 
 /** Wrap one part of a row, which shows whether it is a suggestion and how sure the model is. */
 function rowPart(quad, part, ...content) {
@@ -30,16 +15,12 @@ function rowPart(quad, part, ...content) {
     part in quad.suggested && "offered",
     doubt >= VISIBLE_DOUBT && "unsure",
   );
-  return el(
-    "div",
-    { class: names, "data-part": part, style: `--doubt:${doubt}` },
-    content,
-    confidence != null &&
-      el("small", { title: `The model's confidence in the ${part}` }, percent(confidence)),
-  );
+  const title = confidence != null && `The model is ${percent(confidence)} sure of the ${part}`;
+  return el("div", { class: names, "data-part": part, title }, content);
 }
 
-function drawQuadRow(desk, quad, index, isActive) {
+function drawQuadRow(screen, quad, index, isActive) {
+  const { desk } = screen;
   const { editor, editable } = desk;
   const { card, rows } = editor;
   const control = (attributes, action, ...content) => {
@@ -67,8 +48,9 @@ function drawQuadRow(desk, quad, index, isActive) {
     const attributes = {
       class: "sign",
       "data-polarity": polarity,
-      "aria-pressed": String(isSet),
-      title: polarity,
+      "data-set": isSet,
+      "aria-pressed": editable && String(isSet),
+      "aria-label": editable && polarity,
     };
     return (
       (isSet || editable) &&
@@ -77,12 +59,12 @@ function drawQuadRow(desk, quad, index, isActive) {
   };
   const category = control(
     { class: classes("category", !quad.category && "implicit"), title: quad.category },
-    () => desk.panels.askForCategory(),
+    () => screen.panels.askForCategory(),
     el("span", {}, quad.category ?? "no category"),
   );
   const point = (at) => {
     rows.pointed = at;
-    desk.stage.light(editor);
+    screen.stage.light(editor);
   };
   const [first, second] = endsShown(card, quad).map(term);
   const isLocked = quad.given && !editor.draft.unlocked;
@@ -111,18 +93,15 @@ function drawQuadRow(desk, quad, index, isActive) {
   );
 }
 
-export function rowList(desk, keyButtons) {
+export function rowList(screen) {
+  const { desk } = screen;
   const { card, rows, draft } = desk.editor;
   const quads = desk.editable ? rows.all : draft.statedQuads();
   if (!card.asks.length || (!desk.editable && !quads.length)) return null;
   const active = desk.editable ? rows.active : [];
   const linkTitle = asks(card, "polarities") ? "Triplets" : "Links";
   const title = asks(card, "categories") ? "Quads" : asks(card, "links") ? linkTitle : "Polarity";
-  const drawn = quads.map((quad, index) => drawQuadRow(desk, quad, index, active.includes(quad)));
-  return detail(
-    title,
-    el("div", { class: "quads", role: "list" }, drawn),
-    desk.editable &&
-      el("div", { class: "chips faint" }, !quads.length && "Rows appear as you mark.", keyButtons),
-  );
+  const drawn = quads.map((quad, index) => drawQuadRow(screen, quad, index, active.includes(quad)));
+  if (!drawn.length) return el("p", { class: "faint" }, "Rows appear as you mark.");
+  return el("div", { class: "quads", role: "list", "aria-label": title }, drawn);
 }
