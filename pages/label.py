@@ -66,6 +66,8 @@ def _queue() -> None:
 
 
 def reason_for(task: Task) -> Reason:
+    if task.reason == "audit":
+        return "Audit", "Drawn at random to measure the model, so it has no suggestions."
     if task.blind:
         return "Blind", "Several people label this one, each without help."
     if task.reason == "test":

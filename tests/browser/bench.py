@@ -50,7 +50,7 @@ def span_of(sentence, term, label, **more):
 
 def project_with(**settings):
     unread = dict.fromkeys(Project.__slots__)
-    return Project(**unread | {"id": 1, "settings": ProjectSettings(**settings)})
+    return Project(**unread | {"id": 1, "settings": ProjectSettings().changed(**settings)})
 
 
 SOUP = parsed(
