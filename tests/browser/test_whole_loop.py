@@ -30,7 +30,7 @@ class Annotator:
         text = screen.root.locator(".spoken").text_content()
         boxes = screen.root.locator(".word")
         words = boxes.all_text_contents()
-        if len(words) != screen.root.locator(".pos").count():
+        if screen.root.locator(".word.piece").count():
             return screen.press("s")  # An aspect ends inside a token, which BIO cannot say.
         starts, end = [], 0
         for word in words:
@@ -88,7 +88,7 @@ def test_the_whole_loop_on_semeval(shared_data, workspace, serve, open_page):
     screen = Labeller(open_page(server, name="Ada")).ready()
     annotator = Annotator(screen, gold)
     expect(screen.root).to_contain_text("can suggest opinions after 20 more sentences")
-    assert screen.root.locator(".relation").count() > 0
+    assert screen.root.locator(".arc").count() > 0
     while annotator.with_opinions < MINIMUM_EXAMPLES + 2:
         annotator.label()
     screen.wait_until_saved()

@@ -229,7 +229,8 @@ function drawWord(card, { index, left, right, rtl }) {
   const { doubt } = card.tokens[token];
   const title = doubt >= VISIBLE_DOUBT && `The model is ${percent(1 - doubt)} sure of this word`;
   const style = `left:${left}px;width:${right - left}px`;
-  return el("span", { class: "word", dir: rtl && "rtl", style, title }, text);
+  const names = card.words[index - 1]?.token === token ? "word piece" : "word";
+  return el("span", { class: names, dir: rtl && "rtl", style, title }, text);
 }
 
 /**
