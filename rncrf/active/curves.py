@@ -186,8 +186,8 @@ def _mean_point(percent: int, points: Sequence[Point]) -> MeanPoint:
 
 def finished_heading(summary: Summary) -> str:
     return (
-        f"The finished dataset's {summary.finished_measure}, with a share of the pool checked and "
-        "the rest filled in by the model. The simulated annotator makes no mistakes."
+        f"The finished dataset's {summary.finished_measure} F1, with a share of the pool checked "
+        "and the rest filled in by the model. The simulated annotator makes no mistakes."
     )
 
 

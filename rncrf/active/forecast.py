@@ -106,7 +106,7 @@ def headline(f1: Mapping[Measure, float]) -> float:
 
 def headline_name(measures: Sequence[Measure]) -> str:
     tuples = [measure for measure in measures if measure not in LABELS]
-    return " and ".join(measure.lower() for measure in tuples or measures) + " F1"
+    return " and ".join(measure.lower() for measure in tuples or measures)
 
 
 def next_forecast(

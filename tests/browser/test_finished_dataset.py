@@ -36,43 +36,34 @@ def test_the_sample_ends_as_an_audited_bio_file(server, served, open_page):
     check_the_head_of_the_queue(served, project, 50)
     train = status(served, project.id).train
 
-    page = open_page(server, "/progress", name="Ada", project=project, viewport={"width": 1366, "height": 657})
-    expect(page.get_by_text("If you stop now, the finished dataset has about")).to_be_visible()
-    expect(page.get_by_text("It takes about 20 minutes at your pace.")).to_be_visible()
-    page.screenshot(path="/tmp/audit/s1.png")
+    page = open_page(server, "/progress", name="Ada", project=project)
+    expect(page.get_by_text("If you stop now, the finished dataset's F1 is about")).to_be_visible()
+    expect(page.get_by_text("It takes about 8 minutes at your pace.")).to_be_visible()
     page.get_by_label("Sentences in the audit").fill(str(AUDITED))
     page.keyboard.press("Enter")
     press(page, f"Audit {AUDITED} sentences")
-    page.get_by_role("link", name="Label the audit's sentences").wait_for(); page.screenshot(path="/tmp/audit/s2.png")
     page.get_by_role("link", name="Label the audit's sentences").click()
 
-    screen, blind = Labeller(page), []
-    # The sentence that was in hand before the draw is not taken away.
-    while len(blind) < AUDITED:
-        key = screen.key
-        expect(screen.root).to_contain_text(f"Audit: {len(blind)} of {AUDITED} labelled.")
+    screen = Labeller(page).ready()
+    for done in range(AUDITED):
+        expect(screen.root).to_contain_text(f"Audit: {done} of {AUDITED} labelled.")
         assert not screen.root.locator(".suggested, .doubtful").count()
-        blind.append(key)
-        page.screenshot(path="/tmp/audit/s3.png")
         screen.root.locator(".word").nth(1).click()
         screen.press("Enter")
         screen.wait_until_saved()
     expect(screen.root).to_contain_text("The audit is labelled.")
 
     go_to(page, "progress")
-    expect(page.get_by_text("Measured by the audit.")).to_be_visible()
+    expect(page.get_by_text("Measured by the audit")).to_be_visible()
     row = page.get_by_role("row").filter(has_text="Opinions")
     f1 = re.findall(r"[\d.]+ \([\d.]+ to [\d.]+\)", row.inner_text())[-1]
-    page.screenshot(path="/tmp/audit/s4.png")
     page.get_by_text("that the model got wrong").click()
     expect(page.locator(".marked-text mark.opinion").first).to_be_visible()
-    page.get_by_text("Learning curve, confidence").click(); page.set_viewport_size({"width": 1366, "height": 1900}); page.wait_for_timeout(4000); page.screenshot(path="/tmp/audit/s5.png"); page.set_viewport_size({"width": 1366, "height": 657})
 
     page.get_by_role("link", name="Export the filled dataset").click()
     page.get_by_text("Fill in the rest with the model").click()
     press(page, "Prepare the file")
     expect(page.get_by_text(f"Audited opinion F1: {f1}")).to_be_visible()
-    page.screenshot(path="/tmp/audit/s6.png")
     with page.expect_download() as download:
         press(page, f"Download {train.sentences} sentences")
     blocks = download.value.path().read_text(encoding="utf-8").strip("\n").split("\n\n")

@@ -29,16 +29,20 @@ def test_progress_shows_the_curve_and_runs_a_simulation(server, workspace, open_
 
     page = open_page(server, "/progress", name="Ada", project=project)
     charts = page.locator("[data-testid=stVegaLiteChart]:visible")
-    for text in ("70 of 90", "Keep labelling.", "Stability of predictions", "over 60 test spans"):
+    for text in ("If you stop now", "70 of 90", "Keep labelling."):
         expect(page.get_by_text(text)).to_be_visible()
-    expect(charts).to_have_count(3)
+    page.get_by_text("Learning curve, confidence and pace").click()
+    for text in ("Stability of predictions", "confidence is checked once it marks 300 spans"):
+        expect(page.get_by_text(text)).to_be_visible()
+    expect(charts).to_have_count(2)
 
     page.get_by_role("tab", name="Simulations").click()
     page.get_by_label("Seeds").fill("1")
     page.get_by_label("Up to").click()
-    page.get_by_role("option", name="2% of the tokens").click()
+    page.get_by_role("option", name="2% checked", exact=True).click()
     page.get_by_role("button", name="Simulate").click()
     expect(page.get_by_text("All the data gives 100.0.")).to_be_visible()
+    expect(page.get_by_text("The simulated annotator makes no mistakes.")).to_be_visible()
     page.get_by_role("radio", name="Corrections").click()
     expect(charts.get_by_text("Corrections", exact=True)).to_be_visible()
     expect(charts.get_by_text("Random", exact=True)).to_be_visible()

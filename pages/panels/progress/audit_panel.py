@@ -23,6 +23,7 @@ from rncrf.metrics.audit import Interval
 from rncrf.text.labels import Labels
 
 MISTAKES_A_PAGE: Final = 10
+SMALLEST_USUAL_SIZE: Final = 30
 
 
 def show(project: Project, now: Standing, report: Report | None) -> None:
@@ -63,10 +64,15 @@ def _offer(project: Project, now: Standing, unchecked: int) -> None:
         return
     st.write("To measure it, label a random sample of what the model fills in, with no help.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        size = _ask_size("Sentences in the audit", min(unchecked or USUAL_SIZE, USUAL_SIZE))
+        size = _ask_size("Sentences in the audit", _usual_size(unchecked or now.train.sentences))
         if st.button(f"Audit {counted(size, 'sentence')}", type="primary"):
             _draw(project, size, more=False)
         st.caption(f"It takes {time_for(size, now)}.")
+
+
+def _usual_size(unchecked: int) -> int:
+    """A fifth of a small project already gives a narrow interval."""
+    return max(min(unchecked, USUAL_SIZE, max(unchecked // 5, SMALLEST_USUAL_SIZE)), 1)
 
 
 def _changes(project: Project, report: Report) -> None:

@@ -10,6 +10,7 @@ from annotation.learning.learning_curve import Standing
 from annotation.wording import counted
 from pages.panels.progress.timing import time_for
 from pages.shell import screens
+from pages.widgets.text import plain
 from rncrf.active.forecast import FEWEST_LABELLED, headline, headline_name
 
 GOALS: Final = (80, 85, 90, 92, 95, 96, 97, 98, 99)
@@ -23,12 +24,19 @@ def show(now: Standing, report: Report | None) -> None:
     if report and report.estimates:
         by_measure = {measure: each.f1.value for measure, each in report.estimates.items()}
         measured = headline(by_measure)
-        _answer(f"about {measured:.1f} {headline_name(list(by_measure))}")
-        st.caption(f"Measured by the audit. {done}, and {report.audit.model} fills in the rest.")
+        _answer(f"{measured:.1f}")
+        name = headline_name(list(by_measure))
+        st.caption(
+            f"Measured by the audit, on {name} labels. {done}, and {plain(report.audit.model)} "
+            "fills in the rest."
+        )
     elif prospect:
         # Only people's labels, or an audit, can say that nothing is wrong.
-        _answer(f"about {min(prospect.f1, 99):.0f} {prospect.name}")
-        st.caption(f"The model's own estimate. {done}, and it fills in the rest.")
+        _answer(f"{min(prospect.f1, 99):.0f}")
+        name = prospect.name
+        st.caption(
+            f"The model's own estimate, for {name} labels. {done}, and it fills in the rest."
+        )
     elif train.sentences and train.complete == train.sentences:
         st.success("Every training sentence is labelled.")
         screens.link("export", "Export the dataset")
@@ -42,8 +50,8 @@ def show(now: Standing, report: Report | None) -> None:
         _way_to_go(now, prospect, measured)
 
 
-def _answer(quality: str) -> None:
-    st.subheader(f"If you stop now, the finished dataset has {quality}", anchor=False)
+def _answer(f1: str) -> None:
+    st.subheader(f"If you stop now, the finished dataset's F1 is about {f1}", anchor=False)
 
 
 def _way_to_go(now: Standing, prospect: Prospect, measured: float | None) -> None:

@@ -28,7 +28,7 @@ def test_the_forecast_waits_for_labels_follows_them_and_heeds_corrections(
     assert retrained() is None
     fill(workspace, project, GOLD[:100])
     before = retrained()
-    assert (list(before.by_measure), before.name) == ([OPINION], "opinion F1")
+    assert (list(before.by_measure), before.name) == ([OPINION], "opinion")
     line = status_line(queue.standing(*place, first).outlook)
     assert line.startswith(f"Dataset if filled in now: about {min(before.f1, 99):.0f} F1.")
 
