@@ -1,9 +1,10 @@
 """The functions that `import rncrf` offers."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import groupby
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ from rncrf.active.learner import Learner
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
 from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.rows.raw import Row
+from rncrf.formats.rows.text_columns import is_in_parts, review_parts
 from rncrf.formats.tables import quad_table
 from rncrf.metrics.scoring import Measure, Score, score_labels
 from rncrf.model.settings import preset_settings
@@ -116,6 +119,8 @@ def tag(
         sentences = _as_sentences(reviews, reading)
         if reading.split_reviews:
             sentences = [one for review in sentences for one in split_review(review, language)]
+        if is_in_parts(reading):
+            sentences = list(_numbered_in_their_reviews(sentences))
     model = model or _starter(language)
     # The starter serves many languages, and each has its own tokens.
     parser = in_language("none", language) if model.record.parser == "none" else None
@@ -154,16 +159,26 @@ def _as_sentences(reviews: Any, options: ReadOptions) -> list[Sentence]:
 
 def _in_data_frame(frame: "DataFrame", options: ReadOptions) -> list[Sentence]:
     frame = frame.rename(columns=str).astype("str").fillna("")
-    text, id = options.text_column or "text", options.id_column
-    for name in filter(None, (text, id)):
+    texts, id = list(options.text_columns) or ["text"], options.id_column
+    for name in filter(None, (*texts, id)):
         if name not in frame.columns:
             raise RncrfError(
                 f'The data frame has no column "{name}". Its columns are {[*frame.columns]}.'
             )
+    rows: Iterable[Row] = (
+        Row("", cells.pop(texts[0]), cells.pop(id) if id else str(label), columns=cells)
+        for label, cells in zip(frame.index, frame.to_dict("records"), strict=True)
+    )
+    if is_in_parts(options):
+        rows = (row for row in review_parts(rows, options, Report()) if row.text.strip())
     return [
-        Sentence(row.pop(text), row.pop(id) if id else str(label), columns=row)
-        for label, row in zip(frame.index, frame.to_dict("records"), strict=True)
+        Sentence(row.text, row.id, review_id=row.review_id, columns=row.columns) for row in rows
     ]
+
+
+def _numbered_in_their_reviews(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    for _, review in groupby(sentences, lambda sentence: sentence.review_id):
+        yield from (replace(one, position=position) for position, one in enumerate(review))
 
 
 def _labelled(data: File | Iterable[Sentence], language: str) -> list[Sentence]:

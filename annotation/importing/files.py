@@ -43,9 +43,16 @@ class ImportResult:
     added: int
     relabelled: int
     warnings: tuple[str, ...]
+    set_aside: int | None = None
+    """How many of the added sentences a test share came to, if one was asked for."""
 
     def summary(self) -> str:
         added = f"{self.file_name}: added {self.added:,} of {counted(self.rows, 'sentence')}."
+        if self.set_aside is not None and self.added:
+            # Whole reviews are drawn, so this can be far from the share that was asked for.
+            added += (
+                f" Set aside for testing: {self.set_aside:,} ({self.set_aside / self.added:.0%})."
+            )
         if self.added == self.rows:
             return added
         return f"{added} Of those already there, {self.relabelled:,} got new labels."
@@ -119,8 +126,9 @@ def import_incoming(
     warnings = [*incoming.report.messages(), *filter(None, [notice])]
     project = get_project(workspace, project_id)
     warnings += language_warnings(project, texts) + _warnings(workspace, project, staged)
+    set_aside = staged.set_aside if source.test_share else None
     return ImportResult(
-        source.file_name, staged.rows, staged.added, staged.relabelled, tuple(warnings)
+        source.file_name, staged.rows, staged.added, staged.relabelled, tuple(warnings), set_aside
     )
 
 

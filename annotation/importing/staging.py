@@ -59,7 +59,7 @@ class StagedImport:
             )
         self.matcher = Matcher(project, source.split)
         self.rows = self.added = self.relabelled = self.repeated = self.in_test_file = 0
-        self.with_trees = self.labelled_copies = 0
+        self.with_trees = self.labelled_copies = self.set_aside = 0
         self._last_columns: Mapping[str, str] = {}
         self._last_row_id: int | None = None
 
@@ -108,9 +108,10 @@ class StagedImport:
             changes = self._changes(connection, [(one.key, row.labels) for one, row in known])
         new = [(self.rows + place, row) for place, row in enumerate(rows) if matches[place] is None]
         by_person = self._source.annotator is not None
+        splits = [self._split_of(row) for _, row in new]
         packed = [
-            imports.sentence_row(row, self._split_of(row), stable_hash(row.text, place), by_person)
-            for place, row in new
+            imports.sentence_row(row, split, stable_hash(row.text, place), by_person)
+            for (place, row), split in zip(new, splits, strict=True)
         ]
         with self._workspace.database.write() as connection:
             row_ids = self._store_columns(connection, [row.columns for _, row in new])
@@ -126,6 +127,7 @@ class StagedImport:
 
         self.rows += len(rows)
         self.added += len(new)
+        self.set_aside += splits.count("test")
         self.relabelled += len(changes)
         self.with_trees += sum(row.has_tree for _, row in new)
         self.repeated += sum(one.key > project.last_sentence for one, _ in known)

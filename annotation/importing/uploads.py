@@ -2,6 +2,7 @@
 
 import shutil
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePath
@@ -66,6 +67,8 @@ class Preview:
     sentences: list[Sentence]
     is_whole_file: bool
     warnings: list[str]
+    doubts: Mapping[str, set[str]]
+    """The options that the warnings offer, each with the names that it could be used for."""
 
 
 def receive(
@@ -101,7 +104,7 @@ def preview(
     warnings = incoming.report.messages()
     project = None if project_id is None else get_project(workspace, project_id)
     warnings += language_warnings(project, [row.text for row in first], options.reading.language)
-    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, warnings)
+    return Preview(first[:PREVIEWED], len(first) <= PREVIEWED, warnings, incoming.report.offered)
 
 
 def proposed_language(

@@ -111,8 +111,9 @@ def test_a_test_file_may_repeat_a_training_sentence_and_that_is_reported(workspa
 
 def test_a_test_share_keeps_reviews_whole_and_later_labels_find_their_sentences(workspace, project):
     rows = [replace(row, review_id=str(n // 3)) for n, row in enumerate(unlabelled(240))]
-    add(workspace, project, rows, test_share=0.25)
+    summary = add(workspace, project, rows, test_share=0.25).summary()
     splits = [one.split for one in stored(workspace, project)]
+    assert f"for testing: {splits.count('test')} ({splits.count('test') / 240:.0%})" in summary
     assert all(len(set(splits[n : n + 3])) == 1 for n in range(0, 240, 3))
     assert 30 < splits.count("test") < 90
     labelled = [marked(row.text, id=row.id) for row in rows]

@@ -81,3 +81,26 @@ def test_tagging_a_file_keeps_no_encoded_sentence(table, monkeypatch):
     monkeypatch.setattr(frozen.memory, "put", kept.update)
     assert tag_file(Stream(table, BytesIO()), starter_folder("default")).sentences == 3
     assert not kept
+
+
+def test_a_column_of_praise_or_blame_sets_the_polarity_in_the_command_and_the_library(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "good": ["The food is terrible.", "N/A"],
+            "bad": ["The screen is great. The tea is too."] * 2,
+        }
+    )
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    columns = ["good=positive", "bad=negative"]
+    options = [word for column in columns for word in ("--text-column", column)]
+    written = run("tag", tmp_path / "a.csv", "--model", OFFLINE, *options).stdout.splitlines()
+    rows = [*map(json.loads, written)]
+    assert all(row["predicted"] for row in rows)
+    assert {(r["columns"]["text_column"], q["polarity"]) for r in rows for q in r["quads"]} == {
+        ("good", "positive"),
+        ("bad", "negative"),
+    }
+    tagged = rncrf.tag(frame, rncrf.load(OFFLINE), text_column=columns)
+    assert [(s.text, s.position, [q.polarity for q in s.labels.quads]) for s in tagged] == [
+        (row["text"], row["position"], [quad["polarity"] for quad in row["quads"]]) for row in rows
+    ]
