@@ -10,6 +10,8 @@ from annotation import jobs
 from annotation.exporting.dataset import (
     BUNDLE,
     EXPORT_FORMATS,
+    FLAGGED,
+    WITHHELD,
     EmptyExportError,
     ExportOptions,
     ExportResult,
@@ -19,6 +21,7 @@ from annotation.exporting.dataset import (
     formats_for,
 )
 from annotation.exporting.downloads import latest_job, prepared, up_to_date
+from annotation.labelling.browsing import State
 from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, status
 from annotation.wording import counted
@@ -27,6 +30,9 @@ from pages.panels.export.release_panel import show_release
 from pages.shell import screens, session
 from pages.widgets.job_status import show_job
 from pages.widgets.text import message
+from rncrf.formats import aste, quads, target
+from rncrf.formats.semeval.writing import NO_CATEGORY
+from rncrf.formats.writing import DISPUTED
 from rncrf.text.labels import LABELS
 
 PREVIEWED = 5
@@ -40,6 +46,17 @@ _SPLITS: dict[str, tuple[ExportSplit, bool]] = {
     "All three, as a zip": ("all", False),
 }
 _AS_TEXT = {"parquet": "tokens", "table-parquet": "table"}
+_NAMED: dict[str, State] = {
+    DISPUTED: "disputed",
+    FLAGGED: "flagged",
+    WITHHELD: "withheld",
+    target.WIDENED: "inside a word",
+    target.UNLINKED_SPANS: "unlinked",
+    aste.UNLINKED_SENTENCES: "unlinked",
+    quads.INCOMPLETE: "incomplete",
+    NO_CATEGORY: "no category",
+}
+"""For a warning, the filter under Sentences that finds what it counts."""
 _LABELS = {"Aspects and opinions": LABELS, "Aspects": LABELS[:1], "Opinions": LABELS[1:]}
 
 
@@ -145,4 +162,8 @@ def _offer(
         elif result.left_out and not options.predictions:
             st.caption(f"{counted(result.left_out, 'sentence')} not labelled yet")
     for warning in result.warnings:
-        st.caption(message(warning))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(message(warning), width="content")
+            for state in (state for words, state in _NAMED.items() if warning.startswith(words)):
+                address = {"state": state, "project": str(project.id)}
+                st.page_link(screens.page("sentences"), label="Show them", query_params=address)

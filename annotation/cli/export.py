@@ -36,7 +36,13 @@ from rncrf.errors import RncrfError
     help="Train includes dev. All is a zip of the three.",
 )
 @click.option("--without-dev", is_flag=True, help="Leave the dev sentences out of the train split.")
-@click.option("--labels", default="aspect,opinion", callback=parse_labels, show_default=True)
+@click.option(
+    "--labels",
+    default="aspect,opinion",
+    callback=parse_labels,
+    show_default=True,
+    help="What a sentence must be labelled for.",
+)
 @click.option("--paper-tags", is_flag=True, help="Write BA, IA, BO, IO and O.")
 @click.option("--seed", default=0, help="Seeds the dev split, and a bundle's.")
 @click.option("--licence", "--license", "licence", help="For a bundle's card, such as CC BY 4.0.")

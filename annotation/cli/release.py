@@ -22,6 +22,7 @@ from rncrf.errors import RncrfError
 @click.option("--number", type=click.IntRange(1), help="Write this earlier release again.")
 @click.option("--column", "columns", multiple=True, help="Publish this column too. Repeatable.")
 @click.option("--context", is_flag=True, help="Publish the rest of each review, unlabelled.")
+@click.option("--fill", is_flag=True, help="Add the train split as the model fills it in.")
 @click.option(
     "--without-contacts",
     is_flag=True,
@@ -34,13 +35,14 @@ def command(
     number: int | None,
     columns: tuple[str, ...],
     context: bool,
+    fill: bool,
     without_contacts: bool,
 ) -> None:
     """Make a numbered bundle that never changes, with a baseline over three seeds.
 
     Without -o, print the checklist, the sentences with contact details and the releases so far.
     """
-    options = ReleaseOptions(columns, context, without_contacts)
+    options = ReleaseOptions(columns, context, without_contacts, fill)
     with open_project(folder, name) as (workspace, project):
         if output is None:
             _describe(workspace, project.id, options)

@@ -1,6 +1,7 @@
 """Making a release: a bundle that is numbered, frozen, and comparable with the one before."""
 
 import hashlib
+import io
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ import orjson
 from filelock import FileLock
 
 from annotation.accounts.roles import OPERATOR, require_researcher
+from annotation.auditing.filling import Fill, fill
 from annotation.current_labels import refresh_stale
 from annotation.exporting.baseline import baseline
 from annotation.exporting.contacts import Contact, contacts
@@ -35,9 +37,11 @@ from rncrf.formats.bundle.card import Provenance
 from rncrf.formats.bundle.partition import SPLITS, Splits
 from rncrf.formats.files.report import Report
 from rncrf.formats.target import WriteOptions
+from rncrf.formats.writing import write_marked
 from rncrf.system.atomic import written_whole
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import LABELS
+from rncrf.text.labels import LABELS, PARTS
+from rncrf.text.sentences import text_identity
 
 CONTEXT_FILE: Final = "context.jsonl"
 CONTACTS: Final = "Sentences seem to hold an e-mail address, a phone number or a handle"
@@ -50,6 +54,8 @@ class ReleaseOptions:
     context: bool = False
     """Whether the other sentences of the released reviews go with it, unlabelled."""
     without_contacts: bool = False
+    fill: bool = False
+    """Whether it also holds the train split with the model's labels where people gave none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +147,7 @@ def _gather(
 ) -> _Contents:
     refresh_stale(workspace, project_id)
     agreement = agreement_figures(workspace, project_id)
+    filled = fill(workspace, project_id, progress) if options.fill else None
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         if awaits_trees(project):
@@ -163,12 +170,18 @@ def _gather(
         if options.context:
             further[CONTEXT_FILE] = _json_lines(_context(material, splits))
             described[CONTEXT_FILE] = "the other sentences of the released reviews, unlabelled"
+        if filled:
+            files, count = _filled_files(material, splits, filled)
+            further |= files
+            what = f"the train split and {counted(count, 'sentence')} marked as a model's"
+            described |= dict.fromkeys(files, what)
         card = replace(
             provenance(connection, project, agreement),
             withheld=material.withheld,
             columns=options.columns,
             notes=(f"{CONTACTS_LEFT_OUT}: {len(left_out):,}.",) * bool(left_out),
             further_files=described,
+            quality=tuple(filled.notes) if filled else (),
         )
         active = models.active(connection, project)
     preset = project.settings.preset or (active.preset if active else None)
@@ -181,14 +194,35 @@ def _contacts(connection: Connection, project: Project, options: ReleaseOptions)
         *sentences.covering(connection, project, "test", LABELS),
     ]
     found = list(contacts(labelled, options.columns))
-    if options.context:
-        reviews = {stored.sentence.review_id for stored in labelled} - {None}
+    if options.context or options.fill:
+        reviews = {one.sentence.review_id for one in labelled if options.context} - {None}
         rest = chain(
             sentences.lacking(connection, project, "train", LABELS),
             sentences.lacking(connection, project, "test", LABELS),
         )
-        found += contacts((one for one in rest if one.sentence.review_id in reviews), ())
+        is_filled = {"train": options.fill, "test": False}
+        found += contacts(
+            (one for one in rest if is_filled[one.split] or one.sentence.review_id in reviews), ()
+        )
     return found
+
+
+def _filled_files(material: Material, splits: Splits, filled: Fill) -> tuple[dict[str, bytes], int]:
+    """Return the files, and how many of their sentences are the model's. None gives dev away."""
+    held_out = list(splits.drawn("dev", "test"))
+    texts = {text_identity(one.text) for one in held_out}
+    reviews = {one.review_id for one in held_out} - {None}
+    rows = [
+        (replace(sentence, columns={}), is_predicted)
+        for sentence, is_predicted in material.filled(filled.labels, PARTS)
+        if sentence.review_id not in reviews and text_identity(sentence.text) not in texts
+    ]
+    files = {}
+    for format in ("jsonl", "bio"):
+        out = io.BytesIO()
+        write_marked(rows, out, format, replace(splits.options, filled=True), Report())
+        files[f"train-filled.{format}"] = out.getvalue()
+    return files, sum(is_predicted for _, is_predicted in rows)
 
 
 def _context(material: Material, splits: Splits) -> Iterator[dict[str, object]]:

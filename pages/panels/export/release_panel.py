@@ -14,6 +14,7 @@ from annotation.exporting.releasing import (
     release_name,
 )
 from annotation.exporting.shelf import releases
+from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, change_settings
 from annotation.summary.columns import columns_of
 from annotation.wording import counted
@@ -29,17 +30,18 @@ def show_release(state: Status) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         _show_checklist(state.project)
+        _list_releases(state.project)
     with right:
         _offer_release(state)
-        _list_releases(state.project)
 
 
 def _show_checklist(project: Project) -> None:
     with st.container(gap="xsmall"):
         for line in checklist(session.workspace(), project.id, session.actor()):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                mark = ":green[:material/check_circle:]" if line.is_met else ":material/circle:"
-                st.markdown(f"{mark} **{line.title}.** {plain(line.state)}", width="stretch")
+            said, remedy = st.columns([4, 1], vertical_alignment="center", gap="xsmall")
+            mark = ":green[:material/check_circle:]" if line.is_met else ":material/circle:"
+            said.markdown(f"{mark} **{line.title}.** {plain(line.state)}")
+            with remedy:
                 if line.screen is None:
                     _ask_for_card(project)
                 elif not line.is_met:
@@ -48,7 +50,7 @@ def _show_checklist(project: Project) -> None:
 
 def _ask_for_card(project: Project) -> None:
     settings = project.settings
-    with st.popover("Edit"), st.form(f"card-{project.id}", border=False):
+    with st.popover("Edit", type="tertiary"), st.form(f"card-{project.id}", border=False):
         given = {
             "source": st.text_input("Where the reviews came from", settings.source or "", 500),
             "licence": st.text_input(
@@ -68,10 +70,16 @@ def _offer_release(state: Status) -> None:
     if job and job.pending:
         show_job(workspace, actor, job)
         return
+    # The last choices stand, so that what was left out once is not published by a slip.
+    last = ReleaseOptions(**job.arguments) if job else ReleaseOptions()
     names = columns_of(workspace, project.id, actor).names
-    columns = st.multiselect("Columns that go with it", names, placeholder="None") if names else []
-    context = st.checkbox("The rest of each review, unlabelled")
-    options = ReleaseOptions(columns=tuple(columns), context=context)
+    chosen = [name for name in last.columns if name in names]
+    if names:
+        chosen = st.multiselect("Columns that go with it", names, chosen, placeholder="None")
+    context = st.checkbox("The rest of each review, unlabelled", last.context)
+    can_fill = (state.model or has_base(project)) and state.train.complete < state.train.sentences
+    fill = bool(can_fill) and st.checkbox("The training set as the model fills it in", last.fill)
+    options = replace(last, columns=tuple(chosen), context=context, fill=fill)
     options = _ask_about_contacts(project, options)
     number = len(releases(workspace, project.id)) + 1
     if st.button(f"Make release {number}", type="primary", disabled=not state.total.complete):
@@ -88,7 +96,8 @@ def _ask_about_contacts(project: Project, options: ReleaseOptions) -> ReleaseOpt
     if not found:
         return options
     leave_out = st.checkbox(
-        f"Leave out {counted(len(found), 'sentence')} with an e-mail, phone number or handle"
+        f"Leave out {counted(len(found), 'sentence')} with an e-mail, phone number or handle",
+        options.without_contacts,
     )
     with st.expander("Those sentences"):
         rows = [{"Found": one.found, "Sentence": one.text} for one in found[:CONTACTS_SHOWN]]

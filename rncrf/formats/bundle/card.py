@@ -91,7 +91,7 @@ class Provenance:
     """The source's columns that go with each sentence. `None` where nobody has chosen."""
     release: Mapping[str, str] = field(default_factory=dict)
     """Its number and date, and what changed since the last."""
-    quality: Mapping[str, str] = field(default_factory=dict)
+    quality: tuple[str, ...] = ()
     """What is known of the sentences that a model filled in."""
     further_files: Mapping[str, str] = field(default_factory=dict)
 
@@ -191,7 +191,7 @@ def render_card(
         "Who labelled": _counted(card.annotators),
         "Suggestions that were shown": _entries(card.suggestions),
         "Agreement": _entries(card.agreement),
-        "Sentences that a model filled in": _entries(card.quality),
+        "The whole training set, filled in": [f"- {_plain(note)}" for note in card.quality],
         "Baseline": _entries(card.baseline),
         "Notes": [f"- {_plain(note)}" for note in card.notes],
         "Citation": _fenced(card.citation) if card.citation else [],
@@ -226,7 +226,8 @@ def _splits(options: WriteOptions, fixed_test: bool, card: Provenance) -> str:
 
 
 def _files(card: Provenance, formats: Sequence[str]) -> list[str]:
-    tokens = f"Tokens come from the parser {_plain(card.parser)}." if card.parser else ""
+    has_parser = card.parser not in (None, "none")
+    tokens = f"Tokens come from the parser {_plain(card.parser or '')}." if has_parser else ""
     return [
         "- `SPLIT.jsonl`: a sentence on each line. Spans are half-open offsets into `text`, "
         "in code points. `covers` names the labels that were looked for, and `parts` "

@@ -11,6 +11,8 @@ from annotation.exporting.checklist import checklist, f1_margin
 from annotation.exporting.contacts import contact_in
 from annotation.exporting.releasing import ReleaseOptions, find_contacts, make_release
 from annotation.exporting.shelf import releases
+from annotation.learning.training import train_project
+from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import change_settings
 from rncrf.errors import RncrfError
 from rncrf.text.sentences import Sentence
@@ -98,6 +100,22 @@ def test_only_what_was_chosen_goes_with_it(workspace, project, release):
     assert len(find_contacts(workspace, project.id, OPERATOR, ReleaseOptions(("author",)))) == 2
     with pytest.raises(RncrfError, match='no column "date"'):
         release(columns=("date",))
+
+
+@pytest.mark.usefixtures("no_baseline")
+def test_what_the_model_fills_in_is_kept_apart_and_gives_no_held_out_review_away(
+    workspace, project, release
+):
+    rest = [Sentence(f"Good tea again {n}", review_id=f"r{n}", position=1) for n in range(40)]
+    add(workspace, project, [*reviews(range(40)), *rest])
+    train_project(workspace, project.id, TrainOptions())
+    made = release(fill=True)
+    rows = [json.loads(line) for line in read(made, "train-filled.jsonl").splitlines()]
+    trained = {row["review_id"] for split, row in made.release.rows() if split == "train"}
+    assert made.release.sentences == {"train": 32, "dev": 4, "test": 4}
+    assert {row["review_id"] for row in rows} == trained
+    assert [bool(row.get("predicted")) for row in rows] == [False] * 32 + [True] * 32
+    assert "No audit has measured" in read(made, "README.md")
 
 
 def test_a_cancelled_release_takes_no_number(workspace, project):
