@@ -19,13 +19,12 @@ import click
 
 from annotation.accounts.roles import OPERATOR, person_named
 from annotation.labelling import queue, saving
-from annotation.labelling.browsing import browse
+from annotation.labelling.browsing import Wanted, browse
 from annotation.projects import catalogue
 from annotation.projects.backups import back_up_daily
 from annotation.workspace import Workspace
 from benchmarks.workloads import run, write_corpus
 from db.records import Person
-from db.texts.search import Search
 from pages.shell.screens import SCREENS
 from tests.browser.server import Server
 from tests.headless import visit
@@ -38,13 +37,13 @@ REPEATS = 200
 SCREEN_VISITS = 9
 SECONDS_BETWEEN_SAVES = 0.25
 SEARCHES = {
-    "a common word": Search("food"),
-    "a word that occurs once": Search("visit4321"),
-    "a phrase": Search('"wine list"'),
-    "two words that never meet": Search("sushi pizza"),
-    "a state": Search(state="partly labelled"),
-    "a word and a state": Search("service", state="partly labelled"),
-    "a common word in an empty split": Search("food", split="test"),
+    "a common word": Wanted("food"),
+    "a word that occurs once": Wanted("visit4321"),
+    "a phrase": Wanted('"wine list"'),
+    "two words that never meet": Wanted("sushi pizza"),
+    "a state": Wanted(state="partly labelled"),
+    "a word and a state": Wanted("service", state="partly labelled"),
+    "a common word in an empty split": Wanted("food", split="test"),
 }
 
 
@@ -96,7 +95,7 @@ def querying(workspace: Workspace, _data: Path, _size: int) -> Figures:
     project, person = catalogue.project_named(workspace, PROJECT), person_named(workspace, "timed")
     saves = [label_one(workspace, project.id, person) for _ in range(REPEATS)]
     yield "Save (ms)", spread(saves)
-    searches = {**SEARCHES, "a word in one person's work": Search("food", person_id=person.id)}
+    searches = {**SEARCHES, "a word in one person's work": Wanted("food", person_id=person.id)}
     queries: dict[str, Callable[[], object]] = {
         "Next sentence": partial(queue.next_tasks, workspace, project.id, person, 1),
         "Next 25 sentences": partial(queue.next_tasks, workspace, project.id, person, 25),

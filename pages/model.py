@@ -94,14 +94,17 @@ def _show_quality(model: ModelVersion, state: Status) -> None:
     intervals = {point.label: point for point in points_of(model)}
     with st.container(horizontal=True):
         for measure, score in scores.items():
-            point = intervals.get(measure)
+            interval = tested = None
+            if point := intervals.get(measure):
+                interval = f"{point.low:.0f} to {point.high:.0f}"
+                tested = f"on {counted(point.test_sentences, 'test sentence')}"
             st.metric(
                 f"{measure.capitalize()} F1",
                 f"{score.f1:.1f}",
-                point and f"{point.low:.0f} to {point.high:.0f}",
+                interval,
                 delta_color="off",
                 delta_arrow="off",
-                delta_description=point and f"on {counted(point.test_sentences, 'test sentence')}",
+                delta_description=tested,
                 help="Out of 100, with its 95% interval. A term counts only if it is exact.",
                 border=True,
             )

@@ -63,7 +63,7 @@ def _page() -> int:
 def _choices(project: Project, researcher: bool) -> dict[str, dict[Any, str]]:
     """Return each filter's choices with their titles, by its name in the address."""
     settings = project.settings
-    details = [*POLARITIES * ("polarities" in settings.parts)]
+    details: list[str] = list(POLARITIES) if "polarities" in settings.parts else []
     details += [category.name for category in settings.categories]
     people = everyone(session.workspace(), session.actor()) if researcher else []
     return {

@@ -90,9 +90,10 @@ def _case(stored: StoredSentence, history: Sequence[Annotation], flags: Sequence
 
 def _deciders(current: Labels, rulings: Sequence[Annotation]) -> str:
     """Name whoever last ruled on each thing in dispute. Others decided something else."""
+    matters: list[Span | Quad] = [*current.disputed, *current.disputed_quads]
     last = [
         next((one for one in reversed(rulings) if _rules_on(one, matter)), None)
-        for matter in (*current.disputed, *current.disputed_quads)
+        for matter in matters
     ]
     return " and ".join(dict.fromkeys(one.author for one in last if one)) or "a researcher"
 

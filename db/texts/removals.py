@@ -177,7 +177,8 @@ def first_taught(connection: Connection, holder_id: int) -> float | None:
         .join_from(annotations, sentences)
         .where(annotations.c.project_id == holder_id, sentences.c.split.concat("") == "train")
     )
-    return connection.scalar(query)
+    first: float | None = connection.scalar(query)
+    return first
 
 
 def count_present_texts(connection: Connection, project: Project, import_id: int) -> int:

@@ -23,7 +23,7 @@ _HINTS: Final = {
 
 def base_choices(project: Project | None = None) -> dict[str, Base | None]:
     """Return the starter, each kept version of the other projects, and nothing, by title."""
-    others = bases.kept_in_projects(session.workspace(), project and project.id)
+    others = bases.kept_in_projects(session.workspace(), project.id if project else None)
     choices = {one.name[0].upper() + one.name[1:]: one for one in (bases.THE_STARTER, *others)}
     return {**choices, _NOTHING: None}
 
