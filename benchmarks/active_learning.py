@@ -74,7 +74,7 @@ def main() -> None:
                 plan,
                 materials.out / "simulations",
                 batch=arguments.batch,
-                base_name=base and "the starter",
+                base_name="the starter" if base else None,
             )
         summary = summarise(study, mode)
         print(f"\n{name}, {arguments.split} split. {in_words(study, summary)}", flush=True)

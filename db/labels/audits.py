@@ -211,6 +211,6 @@ def training_labels(connection: Connection, project: Project) -> dict[int, Label
     return {key: unpack_labels(packed, covers) for key, packed, covers in rows}
 
 
-def _training(project: Project) -> Select[Any]:
+def _training(project: Project) -> Select[Any, Any, Any]:
     query = select(sentences.c.id, sentences.c.labels, sentences.c.covers)
     return query.where(visible(project), sentences.c.split == "train", ~gives_away_test(project))

@@ -113,7 +113,8 @@ def summarise(study: Study, mode: Mode) -> Summary:
     ]
     first = next((run.filled[0] for each in runs.values() for run in each if run.filled), None)
     measure = f"{f1_name(references[0])}, {DECODING[mode]}"
-    return Summary(mode, measure, full_data, curves, first and headline_name(list(first.f1)))
+    finished_measure = headline_name(list(first.f1)) if first else None
+    return Summary(mode, measure, full_data, curves, finished_measure)
 
 
 def _finished(study: Study, runs: Sequence[Run]) -> list[Finished]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -98,7 +98,7 @@ class Learner:
         return replace(self, progress=calibrating).fit(seen, parts=())
 
 
-def _calibrated(model: Model, usual: float, own: Mapping[Label, float], cold_size: int) -> Model:
+def _calibrated(model: Model, usual: float, own: dict[Label, float], cold_size: int) -> Model:
     provenance = {**model.record.provenance, COLD_SIZE: cold_size}
     record = replace(model.record, temperature=usual, temperatures=own, provenance=provenance)
     return replace(model, record=record)

@@ -264,7 +264,7 @@ class _Replay:
         )
         self._outcomes = []
 
-    def _scores(self, guesses: Mapping[int, Labels]) -> dict[Measure, dict[int, Score]]:
+    def _scores(self, guesses: dict[int, Labels]) -> dict[Measure, dict[int, Score]]:
         """Score each sentence as it would be exported. Of a large pool, only a part is ranked."""
         pool = self._corpus.pool
         self._scale = len(self._waiting) / len(guesses)
