@@ -34,6 +34,8 @@ PRIOR_ERRORS: Final = 10.0
 """The ratios start at one, with the weight of this many errors."""
 FEWEST_LABELLED: Final = 40
 """Before that, a base can be sure of conventions that are not the project's."""
+FEWEST_GUESSES: Final = 100
+"""A ranking of fewer says little of a pool that is much larger."""
 STEPS: Final = 50
 
 
@@ -123,12 +125,14 @@ def next_forecast(
     behind the `earlier` forecast with the labels that people have given since.
     """
     temperatures = {label: record.temperatures.get(label, record.temperature) for label in LABELS}
-    if not queue:
-        return Forecast((), labelled, earlier.tallies, temperatures)
+    tallies = {measure: _with_outcomes(earlier, outcomes, measure) for measure in unchecked}
+    most = max((left.sentences for left in unchecked.values()), default=0)
+    if not queue or len(queue) < min(FEWEST_GUESSES, most / 2):
+        return Forecast((), labelled, tallies, temperatures)
     places = np.unique(np.linspace(0, len(queue), STEPS + 1).astype(int))
-    tallies, curves = {}, {}
+    curves = {}
     for measure, left in unchecked.items():
-        tally = tallies[measure] = _with_outcomes(earlier, outcomes, measure)
+        tally = tallies[measure]
         predicted, expected = _expectations(queue, measure, temperatures)
         scale = left.sentences / max(sum(_is_guessed(one, measure) for one in queue), 1)
         # The errors that should be left from each place on.
@@ -140,7 +144,6 @@ def next_forecast(
         wrong = np.minimum(wrong, scale * predicted)
         hits = left.items_elsewhere + scale * predicted - wrong[0] + missed[0] - missed
         curves[measure] = 100 - 100 * (wrong + missed) / np.maximum(2 * hits + wrong + missed, 1)
-    most = max((left.sentences for left in unchecked.values()), default=0)
     steps = [
         Step(
             round(place * most / len(queue)),
