@@ -215,7 +215,7 @@ def _show_editor(project: Project, key: int, researcher: bool) -> None:
 def _show_ways_out(project: Project, key: int, researcher: bool) -> None:
     found = _listed(project, researcher)
     keys: Sequence[int] = [one for one in found.keys if one not in found.closed]
-    with st.container(horizontal=True, vertical_alignment="center", key="leaves-editor"):
+    with st.container(horizontal=True, vertical_alignment="center", key=labeller.LEAVES_EDITOR):
         st.title("Sentences", anchor=False, width="stretch")
         _way_out("Back to the list", "arrow_back", None)
         if key in keys:
