@@ -183,6 +183,7 @@ def _origin(example: Example) -> str:
 def show_editor(everything: Selection, key: int) -> None:
     st.button(
         "Back to the list",
+        key=labeller.LEAVES_EDITOR,
         icon=":material/arrow_back:",
         type="tertiary",
         on_click=go,

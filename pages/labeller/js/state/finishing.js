@@ -9,13 +9,29 @@ import { marksText } from "./wording.js";
 /** @type {Record<Exclude<Mode, "view">, Kind>} */
 const SAVE_KINDS = { label: "save", edit: "edit", adjudicate: "settle", review: "fix" };
 
+/** Whether the person has neither edited, nor been offered anything that Enter would accept.
+ * @param {Editor} editor
+ */
+function saysNothing({ card, untouched, saved }) {
+  const isSuggested = card.spans.some((span) => span.origin === "suggested");
+  return (
+    untouched && !saved && !isSuggested && !card.quads.some((quad) => "link" in quad.suggested)
+  );
+}
+
 /** What Enter alone would decide without the person having said so.
  * @param {Desk} desk
  * @param {Editor} editor
  */
-function unintended({ mode }, { card, spans, rows, untouched }) {
+function unintended({ mode }, editor) {
+  const { card, spans, rows } = editor;
+  const untouched = saysNothing(editor);
   if (mode === "adjudicate" && card.disputed && untouched) {
     return ["Choose a side by its number, or mark what is right.", "Keep only what is agreed"];
+  }
+  const hasProposals = card.asks.includes("links") && !card.linked && rows.all.length > 0;
+  if (mode === "edit" && untouched && hasProposals && !card.missing.length) {
+    return ["Nobody has checked these links.", "They are right"];
   }
   if (mode === "label" || !card.missing.length) return null;
   if (card.missing.length === 1 && mode === "edit" && untouched) {
@@ -71,7 +87,7 @@ function save(desk, editor, isConfirmed) {
       asks: card.asks,
       shown: { ...card.shown, start: sent.at(-1)?.marks ?? card.shown.start },
       follows: sent.map(({ uid }) => uid),
-      untouched: editor.untouched && !editor.saved && !isConfirmed,
+      untouched: saysNothing(editor) && !isConfirmed,
       quadsCorrected: editor.rows.areCorrected,
       seconds: editor.milliseconds / 1000,
     };

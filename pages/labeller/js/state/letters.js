@@ -31,7 +31,7 @@ function likelihood(card, index) {
   const word = card.words[index];
   const { doubt, pos } = card.tokens[word.token];
   const isSuggested = card.spans.some((span) => span.origin !== "given" && overlap(span, word));
-  if (isSuggested || doubt >= VISIBLE_DOUBT) return 2;
+  if (isSuggested || doubt >= VISIBLE_DOUBT) return 2 + doubt;
   if (!/[\p{L}\p{N}]/u.test(word.text)) return -1;
   return (pos ? CONTENT_WORDS.includes(pos) : word.text.length > 3) ? 1 + doubt : doubt;
 }

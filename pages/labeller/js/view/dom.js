@@ -4,16 +4,13 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
 const ICONS = {
   back: "M15 18l-6-6 6-6",
-  book: "M4 5h6a2 2 0 0 1 2 2v13a2 2 0 0 0-2-2H4zM20 5h-6a2 2 0 0 0-2 2v13a2 2 0 0 1 2-2h6z",
   check: "M5 12.5l4.5 4.5L19 7.5",
   clock: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2",
   cross: "M7 7l10 10M17 7L7 17",
   flag: "M6 21V4h12l-3 4.5 3 4.5H6",
   info: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 11v5M12 7.5v.5",
-  keys: "M3 6h18v12H3zM7 10h.5M12 10h.5M16.5 10h.5M8 14h8",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   skip: "M6 6l7 6-7 6M17 6v12",
-  tree: "M4 19v-9a4 4 0 0 1 4-4h8a4 4 0 0 1 4 4v9M9 19v-5a2 2 0 0 1 2-2h2a2 2 0 0 1 2 2v5",
   undo: "M9 14L4 9l5-5M4 9h10a5.5 5.5 0 0 1 0 11h-3",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.5",
 };

@@ -80,7 +80,8 @@ export class Panels {
       desk.perform(() => rows.setCategory(quad, name));
     });
     const place = this.placeUnderSentence();
-    this.open(`Category of ${quadText(card, quad)}`, null, picker.element, picker, place);
+    const title = `Category of ${quadText(card, { ...quad, polarity: null, category: null })}`;
+    this.open(title, null, picker.element, picker, place);
     picker.reveal();
   }
 

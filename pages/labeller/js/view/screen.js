@@ -123,6 +123,7 @@ export class Screen {
     const button = event.target instanceof Element && event.target.closest(LEAVING_BUTTON);
     if (!(button instanceof HTMLElement && desk.editor?.isEdited)) return;
     event.stopPropagation();
+    this.focus();
     const run = () => {
       desk.editor?.discardEdits();
       button.click();
@@ -223,11 +224,12 @@ export class Screen {
     stage.element.dataset.label = desk.pen;
     stage.paint(desk.editor, desk.pen);
     setChildren(list, rowList(this));
+    const overflows = list.scrollHeight > list.clientHeight;
+    this.part.rowBar.dataset.more = overflows ? `${desk.editor.rows.all.length} rows ↕` : "";
+    if (overflows) list.tabIndex = 0;
+    else list.removeAttribute("tabindex");
     const lit = list.querySelector(".active");
-    if (!(lit instanceof HTMLElement) || list.scrollHeight <= list.clientHeight) {
-      return list.removeAttribute("tabindex");
-    }
-    list.tabIndex = 0;
+    if (!(lit instanceof HTMLElement && overflows)) return;
     const lowest = lit.offsetTop + lit.offsetHeight - list.clientHeight;
     list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), lit.offsetTop);
   }

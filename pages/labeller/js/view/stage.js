@@ -179,8 +179,10 @@ export class Stage {
       const isOnPath = paths.some((path) => path.includes(head) && path.includes(dependent));
       const role = isOnPath ? "path" : dependent === focus ? "head" : head === focus && "dependent";
       if (role) return { role, name: fullName(card, arc) };
-      if (notable.has(dependent)) return { role: "near", name: card.tokens[dependent].relation };
-      return { role: notable.has(head) ? "near" : "" };
+      // A stub's name would seem to belong to the arcs around it.
+      const isNamed = notable.has(dependent) && arc.from !== null;
+      if (isNamed) return { role: "near", name: card.tokens[dependent].relation };
+      return { role: notable.has(dependent) || notable.has(head) ? "near" : "" };
     };
     for (const line of this.lines) line.tree.light(lookOf);
     this.showPartOfSpeech(card, at);

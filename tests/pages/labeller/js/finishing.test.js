@@ -97,11 +97,13 @@ test("Enter settles no dispute until a side is chosen, or neither expressly", ()
   );
 });
 
-test("Enter on an untouched sentence says nothing of terms that nobody looked for", () => {
+test("Enter on an untouched sentence says nothing of what nobody looked for", () => {
   const aspectsOnly = card({ spans: [span("soup", "ASPECT", "given")], missing: ["OPINION"] });
+  const unlinked = card({ spans: [span("soup", "ASPECT"), WARM], missing: [], asks: ["links"] });
   for (const [one, caption] of new Map([
     [card(), "It has no terms"],
     [aspectsOnly, "It has no opinions"],
+    [unlinked, "They are right"],
   ])) {
     const desk = new TestDesk([one], "edit");
     desk.press("Enter", "Enter");
@@ -109,6 +111,12 @@ test("Enter on an untouched sentence says nothing of terms that nobody looked fo
     desk.press("Shift+Enter");
     assert.equal(desk.items[0].untouched, false);
   }
+});
+
+test("Enter accepts a prediction that was opened to be corrected", () => {
+  const desk = new TestDesk([suggesting(7, null, "warm")], "edit");
+  desk.press("Enter");
+  assert.equal(desk.items[0].untouched, false);
 });
 
 test("the sentence in hand keeps its suggestions only against a later model", () => {
