@@ -20,7 +20,8 @@ from rncrf.text.sentences import Sentence
 
 UTF_8: Final = "utf-8"
 ENCODING: Final = Remedy(
-    "encoding", "Name its encoding with --encoding (such as cp1252), or save it as UTF-8"
+    "encoding",
+    "Name its encoding with --encoding (such as cp1252 or utf-16-le), or save it as UTF-8",
 )
 _QUOTED_CHARACTERS: Final = 60
 _NAMES_LISTED: Final = 20

@@ -46,8 +46,10 @@ def _rows(
             place, record, None if text == labeller.layout.tokens else text, id, review, others
         )
         if text and text != labeller.layout.tokens and isinstance(record[text], list | dict):
-            source.report.warn(NOT_TEXT, place)
-            continue
+            if (inner := fields.inner_text(record[text])) is None:
+                source.report.warn(NOT_TEXT, place)
+                continue
+            row.text = inner
         try:
             labeller.label(row, record)
             _add_our_fields(row, record, ours and not options.ignore_labels)

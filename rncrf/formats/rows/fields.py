@@ -91,6 +91,14 @@ def as_text(value: object) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False, default=_plain_value)
 
 
+def inner_text(value: object) -> str | None:
+    """Return the text in an object such as `{"text": "Fine tea", "languageCode": "en"}`."""
+    if not isinstance(value, dict):
+        return None
+    inner = value.get(find_name(list(value), TEXT_NAMES))
+    return inner if isinstance(inner, str) else None
+
+
 def _plain_value(value: object) -> object:
     return float(value) if isinstance(value, Decimal) else str(value)
 

@@ -220,7 +220,7 @@ def _is_record(candidate: Mapping[str, Any], text_names: Sequence[str]) -> bool:
 def _text_in(value: Any) -> str | None:
     if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
         return " ".join(value)
-    return value if isinstance(value, str) else None
+    return value if isinstance(value, str) else fields.inner_text(value)
 
 
 def _words_by_route(
@@ -229,7 +229,12 @@ def _words_by_route(
     """Yield each route to objects, with their number of words and of texts under a usual name."""
     objects = [value for value in values if isinstance(value, dict)]
     if objects and (not route or route[-1] is None):
-        texts = [_text_in(value) or "" for one in objects for value in one.values()]
+        texts = [
+            _text_in(value) or ""
+            for one in objects
+            for key, value in one.items()
+            if not isinstance(value, dict) or fields.find_name([key], text_names)
+        ]
         named = sum(_is_record(one, text_names) for one in objects)
         yield route, (sum(text.count(" ") for text in texts), named)
         if named:

@@ -25,6 +25,8 @@ _LIST_OF_LABELS: Final = re.compile(
 _TAGS: Final = re.compile(r"""(?:[\s,'"\[\]]*+(?:\S+?[\\/=])?(?:O|[BIEST](?:[-_]\w+)*)\b)++\W*""")
 _SPAN: Final = re.compile(r"[\[(]?\d+\s*[,:-]\s*\d+[\])]?\s*[ ,:]\s*[A-Za-z]{3}")
 _TERM_AND_POLARITY: Final = re.compile(r"\w\s*[:#|=(]\s*(?i:positive|negative|neutral)\b")
+_FORMATS_WITH_FIELDS: Final = ("jsonl", "csv", "tsv", "xlsx", "parquet")
+"""Those whose fields can be given a role."""
 _GLANCE: Final = 2_000
 _LONGEST_TERM: Final = 40
 _SHARE: Final = 0.8
@@ -56,6 +58,9 @@ class UnreadColumns:
         role = self._source.options.fields.get(name)
         if role is None and name in self._categories:
             what = f"Rows kept {quoted(name)} as a column, since it holds categories and not terms"
+            self._source.report.warn(what, place)
+        elif role is None and self._source.options.format not in _FORMATS_WITH_FIELDS:
+            what = f"Rows kept {quoted(name)} as a column, though it looks like labels"
             self._source.report.warn(what, place)
         elif role is None:
             what = f"Rows have {quoted(name)}, which looks like labels but was not read as such"

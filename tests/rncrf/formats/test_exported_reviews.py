@@ -260,3 +260,8 @@ def test_an_oversized_text_in_xml_is_refused_before_it_is_all_read(read):
     start = gzip.compress(b"<sentences><sentence><text>")
     content = start + gzip.compress(b"oar " * 1_000_000) * 100
     assert peak_while_refused(read, "a.xml.gz", content, "over the limit") < 30_000_000
+
+
+def test_a_text_may_come_in_an_object_with_its_language(read):
+    reviews = [{"rating": 5, "text": {"text": text, "languageCode": "en"}} for text in TEXTS]
+    assert texts(read("a.json", json.dumps({"name": "The Heron Inn", "reviews": reviews}))) == TEXTS
