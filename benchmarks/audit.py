@@ -110,6 +110,7 @@ def main() -> None:
             mode="aspects-given",
             strategy=DEFAULT_STRATEGY,
             batch=DEFAULT_BATCH,
+            calibrate=False,
             first=first,
         ):
             pass
