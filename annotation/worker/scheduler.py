@@ -8,6 +8,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.job_arguments import ParseRequest
 from annotation.learning.outlook import read_learning
+from annotation.learning.ranking import GAVE_WAY
 from annotation.learning.training_options import TrainOptions
 from annotation.project_state import (
     awaits_trees,
@@ -39,25 +40,31 @@ class Scheduler:
             pending = {job.kind for job in recent if job.pending}
             # A base can rank what a ready-made project has so far, but its labels are incomplete.
             filling = "start" in pending
-            if pending - {"start"}:
+            if "retrain" in pending:
                 continue
             # Read again, as a job may have ended since the projects were listed.
             with self._workspace.database.read() as connection:
                 project = projects.get(connection, project.id)
                 now = read_learning(connection, project)
             trees = (project.parse_revision, project.last_parsed)
-            ranked = (trees, project.settings, project.ranking_id)
+            gave_way = max((job.id for job in recent if job.result == GAVE_WAY), default=None)
+            ranked = (trees, project.settings, project.ranking_id, gave_way)
             labelled = (project.label_revision, project.reset_revision, trees)
+            is_first, is_ranking = base_should_rank_first(now), "rank" in pending
+            if is_first and is_ranking:
+                continue
+            is_behind = ranking_is_behind(project, now.ranking)
             # Each in turn, until one is asked for: a job that failed must not block the others.
             for due, kind, state, arguments in (
-                (base_should_rank_first(now), "rank", ranked, None),
+                (is_first, "rank", ranked, None),
+                # Any but the first ranking gives way to it.
                 (
                     retrain_is_due(now) and not filling,
                     "retrain",
                     labelled,
                     TrainOptions(warm=True, automatic=True),
                 ),
-                (ranking_is_behind(project, now.ranking) and not filling, "rank", ranked, None),
+                (is_behind and not filling and not is_ranking, "rank", ranked, None),
             ):
                 if due and self._ask(project, kind, state, arguments):
                     break

@@ -42,6 +42,10 @@ class MemoryCache:
                 self._entries.move_to_end(key)
         return found
 
+    def lacking(self, keys: Iterable[bytes]) -> set[bytes]:
+        with self._lock:
+            return {key for key in keys if key not in self._entries}
+
     def put(self, entries: Mapping[bytes, Halves]) -> None:
         with self._lock:
             for key, states in entries.items():
@@ -79,6 +83,11 @@ class DiskCache:
             except _UNREADABLE:
                 _remove(self._folder / name)
         return found
+
+    def lacking(self, keys: Iterable[bytes]) -> set[bytes]:
+        with self._lock:
+            self._index()
+            return {key for key in keys if key not in self._places}
 
     def put(self, entries: Mapping[bytes, Halves]) -> None:
         tensors: dict[str, np.ndarray] = {

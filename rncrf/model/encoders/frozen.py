@@ -16,7 +16,7 @@ from rncrf.model.encoders.packed_bert import PackedBert, can_be_packed, encoding
 from rncrf.model.encoders.pieces import Splitter
 from rncrf.model.encoders.source import EncoderFiles
 from rncrf.model.encoders.transformer import Transformer, layer_numbers
-from rncrf.model.features.tokens import PackedTokens, offsets_of
+from rncrf.model.features.tokens import PackedTokens, offsets_of, pack_tokens
 from rncrf.system.progress import Progress, silent
 from rncrf.text.emoji import with_emoji_apart
 from rncrf.text.sentences import Sentence
@@ -101,6 +101,15 @@ class FrozenEncoder:
                 disk.put(encoded)
             found |= encoded
         return np.concatenate([found[key] for key, _ in keys])
+
+    def unencoded(self, sentences: Sequence[Sentence], cache: Path | None) -> list[int]:
+        """Return the indices of the sentences whose states no cache has."""
+        keys = [key for key, _ in self._keys(sentences, pack_tokens(sentences))]
+        lacking = memory.lacking(keys)
+        if lacking and cache:
+            lacking = _disk_cache(cache).lacking(lacking)
+        indices = [index for index, sentence in enumerate(sentences) if sentence.tokens]
+        return [index for index, key in zip(indices, keys, strict=True) if key in lacking]
 
     @torch.inference_mode()
     def encode(self, sentences: Sequence[Sentence]) -> list[Halves]:
