@@ -8,19 +8,20 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Final
 
+from annotation.summary.encoder import sentence_encoder_name
 from db.engine.sqlite_support import usable_sqlite
 from rncrf.datasets.sample import SAMPLE_FILES
 from rncrf.errors import UnavailableError
 from rncrf.formats.reading import read_sentences
 from rncrf.model.encoders.source import cached_folder, locate
-from rncrf.model.settings import ROBERTA, preset_settings
+from rncrf.model.settings import preset_settings
 from rncrf.model.vectors import require_gensim
 from rncrf.parsers.loading import install_parser, local_parser_name, no_parser_notice
 from rncrf.parsers.plain import GivenTrees
 from rncrf.starter.models import starter_folder
 from rncrf.system.progress import Progress
 from rncrf.text.labels import PARTS
-from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
+from rncrf.text.languages import ENGLISH, LANGUAGES
 from rncrf.text.sentences import Sentence
 
 _SCREEN_LIBRARIES: Final = ("streamlit.web.cli", "pandas", "altair")
@@ -68,7 +69,17 @@ def _get_encoder(language: str, progress: Progress) -> str:
 
 
 def _encoder(language: str) -> str:
-    return ROBERTA if language == ENGLISH else MULTILINGUAL_MINILM
+    return str(preset_settings("default", language=language).encoder)
+
+
+def _find_summary_encoder(language: str) -> str:
+    if cached_folder(name := sentence_encoder_name(language)) is None:
+        raise UnavailableError(f"The first summary downloads its encoder. {_not_yet(language)}")
+    return name
+
+
+def _get_summary_encoder(language: str, progress: Progress) -> str:
+    return locate(sentence_encoder_name(language), progress=progress).name
 
 
 def _find_kernels() -> str:
@@ -89,7 +100,7 @@ def _get_kernels(progress: Progress) -> str:
     from rncrf.model.training.training import train
 
     progress("Compiling the model's loops", None)
-    preset = "default" if cached_folder(ROBERTA) else "offline"
+    preset = "default" if cached_folder(_encoder(ENGLISH)) else "offline"
     settings = replace(preset_settings(preset), epochs=1, minimum_steps=0)
     sentences = list(read_sentences(SAMPLE_FILES[0][0]))
     starter = Model.load(starter_folder(preset))
@@ -116,5 +127,10 @@ def steps(language: str) -> tuple[Step, ...]:
         Step("gensim", _find_gensim, optional=True),
         Step("Parser", partial(_find_parser, language), partial(_get_parser, language)),
         Step("Encoder", partial(_find_encoder, language), partial(_get_encoder, language)),
+        Step(
+            "Summary",
+            partial(_find_summary_encoder, language),
+            partial(_get_summary_encoder, language),
+        ),
         Step("Kernels", _find_kernels, _get_kernels),
     )

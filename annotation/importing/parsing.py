@@ -20,7 +20,7 @@ from rncrf.starter.models import STARTER
 from rncrf.system.progress import Progress, silent
 from rncrf.text.languages import language_named
 
-FIRST_CHUNK = 300
+FIRST_CHUNK = 32
 LARGEST_CHUNK = 1024
 GROWTH = 4
 """Each time that sentences join the queue it is ranked again, so they join ever more seldom."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from annotation.learning import model_versions
 from annotation.learning.bases import Base, base_of
+from annotation.learning.encoding import encode_ahead, unencoded
 from annotation.learning.forecasting import forecast_for
 from annotation.project_state import fits_trees, has_base, ranking_is_behind
 from annotation.workspace import Workspace
@@ -37,9 +38,12 @@ TEST_EVERY = 10
 ROTATED_SHARE = 0.1
 """The part of a large pool's candidates that each new model sees for the first time."""
 WRITTEN_AT_ONCE = 1000
-FIRST_CANDIDATES = 128
+FIRST_CANDIDATES = 48
+"""The most that are encoded while somebody waits for the ranking."""
 MOST_ADDED = 1024
-"""Encoding is slow, so the worker takes in the pool in steps, and retrains between them."""
+"""Encoding is slow, so the worker takes in the pool in steps, and ranks after each."""
+GAVE_WAY = "gave way"
+"""The result of a job that stopped for a more urgent one, and is to be asked for again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,20 +63,27 @@ def write_ranking(
     ranker: Ranker,
     progress: Progress = silent,
     reach: int = MAXIMUM_CANDIDATES,
+    *,
+    in_a_hurry: bool = False,
 ) -> int:
-    """Store a ranking that is not in use yet, and return its id. `reach` limits the candidates."""
+    """Store a ranking that is not in use yet, and return its id. `reach` limits the candidates.
+
+    In a hurry, it leaves all but a few of those that are not encoded to a later ranking.
+    """
     assessing = bool(ranker.model and ranker.ready)
     limit = min(reach, MAXIMUM_CANDIDATES) if assessing else COLD_START_CANDIDATES
-    growing = assessing and limit < MAXIMUM_CANDIDATES
     with workspace.database.read() as connection:
         counts = sentences.counts(connection, project, "train")
-        start = (
-            0 if growing else (ranker.turn * ROTATED_SHARE * limit / max(counts.sentences, 1)) % 1
-        )
-        keys = queue.open_at_random(connection, project, "train", limit + 1, start)
+        keys = _candidates(connection, project, ranker, limit)
         on_screen = rankings.leased(connection, project)
         pool = list(sentences.by_keys(connection, project, [*keys[:limit], *on_screen]).values())
         tests = queue.open_at_random(connection, project, "test", RANKED // TEST_EVERY)
+    put_off: set[int] = set()
+    if in_a_hurry and ranker.model and assessing:
+        slow = unencoded(ranker.model, [stored.sentence for stored in pool])
+        put_off = {pool[index].key for index in slow[FIRST_CANDIDATES:]}.difference(on_screen)
+        pool = [stored for stored in pool if stored.key not in put_off]
+    growing = assessing and limit < min(MAXIMUM_CANDIDATES, len(keys))
     settings = project.settings
     picks = rank(
         [stored.sentence for stored in pool],
@@ -103,7 +114,7 @@ def write_ranking(
             if base
             else None,
             candidates=limit if assessing and len(keys) > limit else len(keys) * assessing,
-            partial=growing and len(keys) > limit,
+            partial=growing or bool(put_off),
         )
         if forecast:
             forecasts.store(connection, ranking_id, forecast, last_annotation)
@@ -111,6 +122,15 @@ def write_ranking(
         with workspace.database.write() as connection:
             rankings.add_entries(connection, ranking_id, chunk)
     return ranking_id
+
+
+def _candidates(connection: Connection, project: Project, ranker: Ranker, limit: int) -> list[int]:
+    """Return one more than `limit`, if there are more. Only a full pool is rotated."""
+    start = 0.0
+    if not (ranker.model and ranker.ready and limit < MAXIMUM_CANDIDATES):
+        total = max(sentences.counts(connection, project, "train").sentences, 1)
+        start = (ranker.turn * ROTATED_SHARE * limit / total) % 1
+    return queue.open_at_random(connection, project, "train", limit + 1, start)
 
 
 def present_reach(project: Project, ranking: Ranking | None) -> int:
@@ -132,15 +152,32 @@ def switch_ranking(
         rankings.remove(connection, project.ranking_id)
 
 
-def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> None:
+def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> str | None:
     """Bring more sentences, or new settings, into the queue without a retrain."""
     with workspace.database.read() as connection:
         project = projects.get(connection, job.project_id)
         ranking = rankings.active(connection, project)
     reach = present_reach(project, ranking)
+    ranker = _ranker(workspace, project, progress)
     if ranking and ranking.candidates and fits_trees(project, ranking):
-        reach += min(3 * reach, MOST_ADDED)
-    rerank(workspace, project, _ranker(workspace, project, progress), progress, reach)
+        reach = min(reach + min(3 * reach, MOST_ADDED), MAXIMUM_CANDIDATES)
+        if not _encode_candidates(workspace, project, ranker, reach, progress):
+            return GAVE_WAY
+    rerank(workspace, project, ranker, progress, reach)
+    return None
+
+
+def _encode_candidates(
+    workspace: Workspace, project: Project, ranker: Ranker, reach: int, progress: Progress
+) -> bool:
+    """Also as many labelled test sentences, which every retrain is scored on."""
+    if ranker.model is None or not ranker.ready:
+        return True
+    with workspace.database.read() as connection:
+        keys = _candidates(connection, project, ranker, reach)[:reach]
+        wanted = [*sentences.by_keys(connection, project, keys).values()]
+        wanted += islice(sentences.labelled(connection, project, "test"), reach)
+    return encode_ahead(workspace, ranker.model, [one.sentence for one in wanted], progress)
 
 
 def rank_with_base(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:

@@ -71,11 +71,17 @@ class NothingToLearnError(RncrfError):
 
 
 def train_project(
-    workspace: Workspace, project_id: int, options: TrainOptions, progress: Progress = silent
+    workspace: Workspace,
+    project_id: int,
+    options: TrainOptions,
+    progress: Progress = silent,
+    *,
+    live: bool = False,
 ) -> tuple[ModelVersion, bool]:
     """Train, evaluate and rank, and return the new version and whether it became active.
 
     Nothing changes until the last transaction, so a failed or cancelled run leaves no trace.
+    A `live` run ranks what is already encoded, and leaves the rest of the pool to the worker.
     """
     started = time.monotonic()
     progress("Reading the labels", None)
@@ -91,7 +97,8 @@ def train_project(
         raise
     aside = options.final and snapshot.active is not None
     figures = _figures(workspace, snapshot, model, aside, progress)
-    ranking_id = None if aside else _rank(workspace, snapshot, model, ready, options, progress)
+    live = live or options.automatic
+    ranking_id = None if aside else _rank(workspace, snapshot, model, ready, live, progress)
     folder = workspace.project_folder(project.id, "models") / uuid.uuid4().hex[:12]
     warm = model.record.warm_rounds > 0
     preset = model.record.settings.preset
@@ -145,7 +152,9 @@ def run_training(workspace: Workspace, job: Job, progress: Progress) -> dict[str
     options = arguments_of(job, TrainOptions)
     before = status(workspace, job.project_id).model if job.kind == "train" else None
     try:
-        version, activated = train_project(workspace, job.project_id, options, progress)
+        version, activated = train_project(
+            workspace, job.project_id, options, progress, live=job.kind == "retrain"
+        )
     except NothingToLearnError:
         if options.automatic:
             return None
@@ -262,13 +271,13 @@ def _rank(
     snapshot: _Snapshot,
     model: "Model",
     ready: frozenset[Label],
-    options: TrainOptions,
+    live: bool,
     progress: Progress,
 ) -> int:
     project = snapshot.project
     ranker = Ranker(model, ready, turn=snapshot.active.version + 1 if snapshot.active else 1)
-    reach = present_reach(project, snapshot.ranking) if options.automatic else MAXIMUM_CANDIDATES
-    return write_ranking(workspace, project, ranker, progress, reach)
+    reach = present_reach(project, snapshot.ranking) if live else MAXIMUM_CANDIDATES
+    return write_ranking(workspace, project, ranker, progress, reach, in_a_hurry=live)
 
 
 def _figures(

@@ -26,7 +26,11 @@ def encoder_name(project: Project) -> str | None:
     """Return `None` for a project that is to download nothing."""
     if project.settings.preset == "offline":
         return None
-    return MINILM if project.settings.language == ENGLISH else MULTILINGUAL_MINILM
+    return sentence_encoder_name(project.settings.language)
+
+
+def sentence_encoder_name(language: str) -> str:
+    return MINILM if language == ENGLISH else MULTILINGUAL_MINILM
 
 
 def is_at_hand(project: Project) -> bool:

@@ -9,7 +9,8 @@ from annotation import jobs
 from annotation.job_kinds import JOB_KINDS
 from annotation.suggestions.llm.endpoint import KEY
 from annotation.worker import running
-from annotation.worker.processes import end, exit_with_parent, lower_priority, spawn
+from annotation.worker.early_start import EarlyStart
+from annotation.worker.processes import end, exit_with_parent, leave_a_core, lower_priority, spawn
 from annotation.workspace import Workspace
 
 KINDS = [name for name, kind in JOB_KINDS.items() if kind.lane == "long"]
@@ -21,6 +22,7 @@ class LongLane:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._running: dict[str, tuple[int, subprocess.Popen[bytes]]] = {}
+        self._early = EarlyStart(workspace)
 
     def step(self) -> None:
         """Clear away the jobs that ended or were cancelled, and start another."""
@@ -33,7 +35,9 @@ class LongLane:
                 del self._running[kind]
         idle = [kind for kind in KINDS if kind not in self._running]
         if job := running.claim(self._workspace, idle):
-            self._running[job.kind] = job.id, spawn(__name__, self._workspace.folder, job.id)
+            process = self._early.take(job) or spawn(__name__, self._workspace.folder, job.id)
+            self._running[job.kind] = job.id, process
+        self._early.step()
 
 
 def recover_aside(workspace: Workspace, job_id: int) -> None:
@@ -44,6 +48,7 @@ def recover_aside(workspace: Workspace, job_id: int) -> None:
 def main(folder: str, job_id: str) -> None:
     exit_with_parent()
     lower_priority()
+    leave_a_core()
     workspace = Workspace(folder)
     if job := jobs.get(workspace, int(job_id)):
         if job.kind != "llm":

@@ -15,7 +15,7 @@ from annotation.projects.backups import back_up_daily
 from annotation.worker import running
 from annotation.worker.housekeeping import tidy
 from annotation.worker.long_lane import LongLane, recover_aside
-from annotation.worker.processes import exit_with_parent, lower_priority
+from annotation.worker.processes import exit_with_parent, leave_a_core, lower_priority
 from annotation.worker.scheduler import Scheduler
 from annotation.workspace import Workspace
 from db import jobs
@@ -38,7 +38,7 @@ def main(folder: str) -> None:
             recover_aside(workspace, job.id)
         for step, pause in (
             (LongLane(workspace).step, 0.2),
-            (Scheduler(workspace).step, 0.5),
+            (Scheduler(workspace).step, 0.25),
             (lambda: _exit_if_stuck(workspace), 2.0),
             (lambda: tidy(workspace), 60.0),
             (lambda: back_up_daily(workspace), 60.0),
@@ -48,6 +48,7 @@ def main(folder: str) -> None:
             warm_up(workspace)
         except Exception:
             _log.exception("The starter could not be loaded ahead of time")
+        leave_a_core()
         _repeat(lambda: _run_live_jobs(workspace), 0.1)
 
 

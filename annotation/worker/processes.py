@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _IMPORT_ROOT = Path(__file__).resolve().parents[2]
+_OUR_THREADS = "RNCRF_WORKER_CHOSE_THREADS"
 
 
 def worker_threads() -> int:
@@ -16,11 +17,23 @@ def worker_threads() -> int:
     return max(1, min(4, (os.cpu_count() or 1) - 1))
 
 
+def leave_a_core() -> None:
+    """Keep this thread off one core, on Linux, unless the user has set the number of threads.
+
+    However low their priority, two busy workers on two cores make the labelling screen lag.
+    """
+    if sys.platform == "linux" and os.environ.get(_OUR_THREADS):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, cores[1:] or cores)
+
+
 def spawn(module: str, *arguments: object) -> subprocess.Popen[bytes]:
     """Run one of our modules. `-P` keeps a `db` in the working folder from shadowing ours."""
     path = os.pathsep.join(filter(None, [str(_IMPORT_ROOT), os.environ.get("PYTHONPATH")]))
     # Idle threads sleep rather than spin.
     threads = {"OMP_NUM_THREADS": str(worker_threads()), "OMP_WAIT_POLICY": "PASSIVE"}
+    if "OMP_NUM_THREADS" not in os.environ:
+        threads[_OUR_THREADS] = "1"
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         stdin=subprocess.PIPE,

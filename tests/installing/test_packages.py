@@ -39,7 +39,7 @@ def test_every_package_that_the_product_imports_is_declared():
     providers = packages_distributions()
     assert [
         name
-        for name in imported - sys.stdlib_module_names - set(PACKAGES)
+        for name in imported - sys.stdlib_module_names - {*PACKAGES, "_typeshed"}
         if not declared.intersection(map(normalised, providers.get(name, [name])))
     ] == []
 

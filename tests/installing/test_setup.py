@@ -27,7 +27,8 @@ def bare(monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(loading, "installed_pipelines", list)
     monkeypatch.setattr(loading, "install", lambda progress, pipeline: refuse("spaCy"))
-    monkeypatch.setattr(installation, "ROBERTA", "owner/absent")
+    monkeypatch.setattr(installation, "_encoder", lambda language: "owner/absent")
+    monkeypatch.setattr(installation, "sentence_encoder_name", lambda language: "owner/small")
     monkeypatch.setattr(source, "_download", lambda *arguments: refuse("encoder"))
     return asked
 
@@ -43,7 +44,7 @@ def test_with_no_network_it_says_what_is_missing_and_does_the_rest(bare):
     assert status == 1
     assert states["Parser"].startswith("missing. Stanza's English models could not be downloaded")
     assert states["Parser"].endswith("No spaCy today.")
-    assert states["Encoder"] == "missing. No encoder today."
+    assert states["Encoder"] == states["Summary"] == "missing. No encoder today."
     assert states["Kernels"].endswith(" compiled")
     assert states["SQLite"] == sqlite3.sqlite_version
     assert not sys.dont_write_bytecode
