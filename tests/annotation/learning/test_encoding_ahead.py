@@ -97,6 +97,7 @@ def test_a_retrain_by_hand_leaves_what_the_caches_lost_for_later(loop, encoded, 
     encoded.clear()
     jobs.request(*loop.place, OPERATOR, "retrain", TrainOptions())
     assert next_job(loop).state == "done"
-    assert max(encoded) <= FEW + 1 and in_use(loop).partial
+    assert max(encoded) <= FEW + 1
+    assert in_use(loop).partial
     assert loop.work() == ["rank"]
     assert not in_use(loop).partial
