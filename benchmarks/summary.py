@@ -24,9 +24,9 @@ from annotation.projects.catalogue import create_project, find_project, get_proj
 from annotation.summary.predicting import update_summary
 from annotation.summary.selection import Selection, read_summary
 from annotation.workspace import WORKSPACE_VARIABLE, Workspace
-from db import schema
 from db.predictions import summaries
 from db.records import Project
+from db.schema.suggestions import sources
 from rncrf.formats.reading import ReadOptions, read_sentences
 from rncrf.text.sentences import Sentence
 
@@ -73,11 +73,13 @@ def copies(reviews: Sequence[Sentence]) -> Iterator[Sentence]:
 def copy_predictions(workspace: Workspace, source: Project, target: Project) -> None:
     with workspace.database.write() as connection:
         known = {one.text: one.prediction for one in summaries.read_tagged(connection, source)}
-        tagger = connection.execute(schema.summaries.tagged.select()).first()
+        tagger = connection.execute(
+            sources.select().filter_by(project_id=source.id, kind="summary")
+        ).first()
         assert tagger
         found = list(summaries.read_tagged(connection, target))
         rows = ((one.key, 0, known[one.text]) for one in found)
-        summaries.store_tagged(connection, tagger.tagger, rows)
+        summaries.store_tagged(connection, target, tagger.name, rows)
 
 
 def time_screen(workspace: Workspace, project: Project) -> dict[str, float]:

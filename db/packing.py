@@ -57,11 +57,11 @@ def text_hash(text: str) -> int:
     return stable_hash(text_identity(text))
 
 
-def span_rows(spans: Iterable[Span]) -> list[tuple[Any, ...]]:
+def _span_rows(spans: Iterable[Span]) -> list[tuple[Any, ...]]:
     return [(span.start, span.end, span.label, span.polarity, span.confidence) for span in spans]
 
 
-def spans_from(rows: Iterable[Sequence[Any]]) -> tuple[Span, ...]:
+def _spans_from(rows: Iterable[Sequence[Any]]) -> tuple[Span, ...]:
     return tuple([Span(*row) for row in rows])
 
 
@@ -80,10 +80,10 @@ def quads_from(rows: Iterable[Sequence[Any]]) -> tuple[Quad, ...]:
 def pack_labels(labels: Labels) -> bytes | None:
     """Return everything but `covers`, which has a column of its own so that SQL can read it."""
     items: list[Any] = [
-        span_rows(labels.spans),
+        _span_rows(labels.spans),
         [_with_confidence(quad) for quad in labels.quads],
         PART_SETS.index(labels.parts),
-        span_rows(labels.disputed),
+        _span_rows(labels.disputed),
         quad_rows(labels.disputed_quads),
     ]
     while items and not items[-1]:
@@ -96,14 +96,14 @@ def unpack_labels(packed: bytes | None, covers: int) -> Labels:
         return Labels(covers=COVERS[covers]) if covers else _UNLABELLED
     items = orjson.loads(packed)
     if len(items) == 1:
-        return Labels(spans_from(items[0]), COVERS[covers])
+        return Labels(_spans_from(items[0]), COVERS[covers])
     spans, quads, parts, disputed, disputed_quads = *items, *_EMPTY_ITEMS[len(items) :]
     return Labels(
-        spans_from(spans),
+        _spans_from(spans),
         COVERS[covers],
         quads_from(quads),
         PART_SETS[parts],
-        spans_from(disputed),
+        _spans_from(disputed),
         quads_from(disputed_quads),
     )
 

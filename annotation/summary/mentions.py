@@ -7,7 +7,8 @@ from typing import Any, Final, NamedTuple
 
 import pandas as pd
 
-from db.predictions.summaries import Prediction, Tagged, Weighed
+from db.predictions.summaries import Tagged
+from rncrf.formats.tables.quad_table import confidence_of
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Extent, Label, Labels, Quad, Span
 from rncrf.text.languages import ENGLISH
 
@@ -48,6 +49,9 @@ _MENTION_TYPES: Final = {
     "predicted": "bool",
 }
 
+Weighed = tuple[Quad, float | None]
+"""A quad and a model's confidence in its least sure part."""
+
 
 class Mention(NamedTuple):
     quad: Quad
@@ -61,20 +65,21 @@ def is_complete(labels: Labels) -> bool:
     return labels.covers == BOTH and ({"links", "polarities"} <= labels.parts or not labels.spans)
 
 
-def spans_of(labels: Labels, prediction: Prediction) -> list[Span]:
+def spans_of(labels: Labels, prediction: Labels) -> list[Span]:
     added = (span for span in prediction.spans if span.label not in labels.covers)
     return [*labels.spans, *(one for one in added if not any(map(one.overlaps, labels.spans)))]
 
 
-def mentions_of(labels: Labels, prediction: Prediction) -> list[Mention]:
+def mentions_of(labels: Labels, prediction: Labels) -> list[Mention]:
     """The prediction may be older than the labels. An aspect in no quad is a mention too."""
     spans = spans_of(labels, prediction)
+    proposed = [(quad, confidence_of(quad, prediction)) for quad in prediction.quads]
     if not labels.covers:
-        found = [Mention(*weighed, True) for weighed in prediction.quads]
+        found = [Mention(*weighed, True) for weighed in proposed]
     elif is_complete(labels):
         found = [Mention(quad, None, False) for quad in labels.quads]
     else:
-        found = _combined(labels, _moved_onto(spans, prediction.quads))
+        found = _combined(labels, _moved_onto(spans, proposed))
     mentioned = {one.quad.aspect for one in found}
     found += [
         Mention(Quad(span.extent, None), span.confidence, ASPECT not in labels.covers)
@@ -86,7 +91,7 @@ def mentions_of(labels: Labels, prediction: Prediction) -> list[Mention]:
 
 def mentions_in(labels: Labels) -> list[Mention]:
     """Return the mentions of labels that need nothing added."""
-    return mentions_of(labels, Prediction())
+    return mentions_of(labels, Labels())
 
 
 def tables_of(found: Iterable[Tagged], language: str) -> tuple[Any, Any]:

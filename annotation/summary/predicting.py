@@ -19,11 +19,9 @@ from annotation.workspace import Workspace
 from db import projects
 from db.learning import models
 from db.predictions import suggestions, summaries
-from db.predictions.summaries import Prediction
 from db.records import Job, ModelVersion, Project
 from db.texts import sentences
 from rncrf.errors import RncrfError
-from rncrf.formats.tables.quad_table import confidence_of
 from rncrf.metrics.scoring import score_labels
 from rncrf.starter.models import PRESETS, available_starter
 from rncrf.system.progress import Progress, silent
@@ -49,16 +47,16 @@ def update_summary(workspace: Workspace, project_id: int, progress: Progress = s
         project = projects.get(connection, project_id)
         version = models.in_use(connection, project)
     progress("Loading the model", None)
-    team = _Team.load(workspace, project, version, progress)
-    _predict_the_rest(workspace, team, progress)
-    facts, unaided = team.facts(workspace, progress)
+    taggers = _Taggers.load(workspace, project, version, progress)
+    _predict_the_rest(workspace, taggers, progress)
+    facts, unaided = taggers.facts(workspace, progress)
     store_snapshot(workspace, project_id, facts, unaided, progress)
 
 
-def _predict_the_rest(workspace: Workspace, team: _Team, progress: Progress) -> None:
-    project = team.project
+def _predict_the_rest(workspace: Workspace, taggers: _Taggers, progress: Progress) -> None:
+    project = taggers.project
     with workspace.database.read() as connection:
-        keys = summaries.untagged(connection, project, team.tagger)
+        keys = summaries.untagged(connection, project, taggers.tagger)
         total = max(sentences.counts(connection, project).sentences, len(keys))
     for first in range(0, len(keys), PREDICTED_AT_ONCE):
         done = total - len(keys) + first
@@ -68,22 +66,24 @@ def _predict_the_rest(workspace: Workspace, team: _Team, progress: Progress) -> 
         needed = {
             k: one.sentence for k, one in chunk.items() if not is_complete(one.sentence.labels)
         }
-        predicted = dict(zip(needed, map(_stored, team.complete([*needed.values()])), strict=True))
+        predicted = dict(
+            zip(needed, map(_stored, taggers.complete([*needed.values()])), strict=True)
+        )
         with workspace.database.write() as connection:
             # A file may have been taken back meanwhile.
             still = sentences.by_keys(connection, projects.get(connection, project.id), chunk)
-            rows = ((key, chunk[key].revision, predicted.get(key, Prediction())) for key in still)
-            summaries.store_tagged(connection, team.tagger, rows)
+            rows = ((key, chunk[key].revision, predicted.get(key, Labels())) for key in still)
+            summaries.store_tagged(connection, project, taggers.tagger, rows)
 
 
 @dataclass(frozen=True, slots=True)
-class _Team:
+class _Taggers:
     """The project's model or base, followed by the starter if that lacks a label or a head."""
 
     project: Project
     version: ModelVersion | None
     names: tuple[str, ...]
-    members: tuple[Model, ...]
+    models: tuple[Model, ...]
 
     @classmethod
     def load(
@@ -92,7 +92,7 @@ class _Team:
         project: Project,
         version: ModelVersion | None,
         progress: Progress,
-    ) -> _Team:
+    ) -> _Taggers:
         members: dict[str, Model] = {}
         if version:
             members[f"model {version.version}"] = model_versions.load(workspace, version)
@@ -111,19 +111,19 @@ class _Team:
 
     @property
     def tagger(self) -> str:
-        return f"{tagger_of(self.project)}, {self.members[0].record.settings.preset}"
+        return f"{tagger_of(self.project)}, {self.models[0].record.settings.preset}"
 
     def complete(self, stored: Sequence[Sentence]) -> list[tuple[Labels, tuple[Quad, ...]]]:
         """Return each sentence's spans with the missing ones added, and the quads over them."""
         if self.version:
-            stored = with_its_trees(self.members[0], self.version, self.project, stored)
+            stored = with_its_trees(self.models[0], self.version, self.project, stored)
         labels = [Labels(one.labels.spans, one.labels.covers) for one in stored]
-        for model in self.members:
+        for model in self.models:
             given = [replace(one, labels=known) for one, known in zip(stored, labels, strict=True)]
-            found = model.assess(given, parts=PARTS if model is self.members[-1] else ())
+            found = model.assess(given, parts=PARTS if model is self.models[-1] else ())
             labels = [
                 Labels(
-                    in_text_order(spans_of(known, Prediction(one.spans))),
+                    in_text_order(spans_of(known, Labels(one.spans))),
                     known.covers.union(model.record.labels),
                 )
                 for known, one in zip(labels, found, strict=True)
@@ -146,7 +146,7 @@ class _Team:
                 replace(one, labels=Labels()) for one in test[first : first + PREDICTED_AT_ONCE]
             ]
             predicted += (
-                Labels.from_quads(quads, labels.spans, BOTH, self.members[-1].heads)
+                Labels.from_quads(quads, labels.spans, BOTH, self.models[-1].heads)
                 for labels, quads in self.complete(bare)
             )
         scores = score_labels([one.labels for one in test], predicted)
@@ -163,8 +163,8 @@ class _Team:
             model_id=self.version.id if self.version else None,
             source_id=source_id,
             scores={measure: asdict(score) for measure, score in scores.items()},
-            tainted=sum(self.members[0].has_learnt(test)) if test else 0,
-            can_be_audited=has_own_model and "polarities" in self.members[0].heads,
+            tainted=sum(self.models[0].has_learnt(test)) if test else 0,
+            can_be_audited=has_own_model and "polarities" in self.models[0].heads,
         )
         return facts, {one.key: labels for one, labels in zip(stored, predicted, strict=True)}
 
@@ -179,7 +179,8 @@ def _says_everything(model: Model) -> bool:
     return set(model.record.labels) == BOTH and {"links", "polarities"} <= set(model.heads)
 
 
-def _stored(found: tuple[Labels, tuple[Quad, ...]]) -> Prediction:
+def _stored(found: tuple[Labels, tuple[Quad, ...]]) -> Labels:
+    """Keep what the models added."""
     labels, quads = found
     predicted = tuple(span for span in labels.spans if span.confidence is not None)
-    return Prediction(predicted, tuple((quad, confidence_of(quad, labels)) for quad in quads))
+    return Labels(predicted, labels.covers, quads)

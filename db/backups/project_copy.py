@@ -21,7 +21,7 @@ NOT_COPIED = (
     # These were only true at the time of the backup.
     *("jobs", "deletions", "leases"),
 )
-WORKED_OUT_AGAIN = ("snapshots", "tagged")
+WORKED_OUT_AGAIN = ("snapshots",)
 """Tables that hold ids inside a value, and that are rebuilt when they are found empty."""
 
 

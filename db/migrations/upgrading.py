@@ -19,6 +19,8 @@ APPLICATION_ID = int.from_bytes(b"RCRF")
 
 STEPS: list[Callable[[Connection], None]] = [format_2.upgrade, format_3.upgrade]
 """`STEPS[n - 1]` takes version n to n + 1. A released step never changes."""
+_MERGED_INTO = {"tagged": "predictions"}
+"""Tables that a step has moved into others, with which their rows are counted."""
 
 
 def current_version() -> int:
@@ -102,7 +104,10 @@ def _row_counts(connection: Connection) -> Counter[str]:
     """Leaves out the search index, which is derived."""
     tables = with_sqlite_utils(connection).tables
     own = [table for table in tables if not table.name.startswith(("sqlite_", "sentences_fts"))]
-    return Counter({table.name: table.count for table in own})
+    counts: Counter[str] = Counter()
+    for table in own:
+        counts[_MERGED_INTO.get(table.name, table.name)] += table.count
+    return counts
 
 
 def _orphans(connection: Connection) -> Counter[str]:

@@ -30,7 +30,7 @@ from db.schema.summaries import wanted
 from db.texts.sentences import gives_away_test, visible
 from rncrf.text.labels import Labels
 
-SourceKind = Literal["base", "file", "llm"]
+SourceKind = Literal["base", "file", "llm", "summary"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +67,7 @@ class Acceptance:
 
 
 _SOURCES = select(sources.c.id, sources.c.kind, sources.c.name).order_by(sources.c.id)
+_SUGGESTS = sources.c.kind != "summary"
 _BY_ID = _SOURCES.where(sources.c.id == bindparam("source"))
 _PREDICTED = predictions.join(sentences)
 # A literal, as SQLite uses a partial index only where the query repeats its condition.
@@ -89,13 +90,15 @@ def source(connection: Connection, source_id: int | None) -> Source | None:
 
 
 def listed(connection: Connection, project: Project) -> list[Source]:
-    own = _SOURCES.where(sources.c.project_id == project.id)
+    own = _SOURCES.where(sources.c.project_id == project.id, _SUGGESTS)
     return [Source(*row) for row in connection.execute(own)]
 
 
 def digests(connection: Connection, project: Project) -> dict[str, str | None]:
     """Return the sources' names, each with its file's digest."""
-    own = select(sources.c.name, sources.c.digest).where(sources.c.project_id == project.id)
+    own = select(sources.c.name, sources.c.digest).where(
+        sources.c.project_id == project.id, _SUGGESTS
+    )
     return {row[0]: row[1] for row in connection.execute(own)}
 
 

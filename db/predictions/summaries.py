@@ -4,27 +4,35 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import and_, delete, func, literal_column, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    and_,
+    delete,
+    exists,
+    func,
+    literal_column,
+    or_,
+    select,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from db.engine.bulk import among
 from db.engine.database import Connection
 from db.labels import audits
 from db.labels.queue import overlap_limit
-from db.packing import quad_rows, quads_from, span_rows, spans_from, unpack_labels
+from db.packing import (
+    covers_code,
+    pack_labels,
+    unpack_labels,
+)
+from db.predictions.suggestions import source_named
 from db.records import Project
 from db.schema.sentences import imports, sentences, source_rows
-from db.schema.summaries import grouped_terms, snapshots, tagged
+from db.schema.suggestions import predictions, sources
+from db.schema.summaries import grouped_terms, snapshots
 from db.texts.sentences import parsed
-from rncrf.text.labels import Labels, Quad, Span
-
-Weighed = tuple[Quad, float | None]
-"""A quad and a model's confidence in it."""
-
-
-class Prediction(NamedTuple):
-    spans: tuple[Span, ...] = ()
-    quads: tuple[Weighed, ...] = ()
+from rncrf.text.labels import Labels
 
 
 class Tagged(NamedTuple):
@@ -33,22 +41,14 @@ class Tagged(NamedTuple):
     row_id: int
     text: str
     labels: Labels
-    prediction: Prediction
+    prediction: Labels
     is_fresh: bool
     """Whether the prediction was made for the labels as they are now."""
 
 
 _SNAPSHOT_TABLES = ("sentences", "mentions", "clauses", "checks", "leaders")
-_IS_FRESH = func.coalesce(tagged.c.revision == sentences.c.revision, False)
-_TAGGED = (
-    select(
-        *(sentences.c[name] for name in ("id", "import_id", "row_id", "text", "labels", "covers")),
-        tagged.c.labels,
-        _IS_FRESH,
-    )
-    .outerjoin(tagged)
-    .order_by(sentences.c.id)
-)
+_OF_SENTENCE = predictions.c.sentence_id == sentences.c.id
+_IS_FRESH = func.coalesce(predictions.c.revision == sentences.c.revision, False)
 
 
 def rows_of(
@@ -65,21 +65,31 @@ def rows_of(
 
 def untagged(connection: Connection, project: Project, tagger: str) -> list[int]:
     """Return the parsed sentences that the tagger has not seen with their present labels."""
-    done = func.coalesce(tagged.c.tagger == tagger, False) & _IS_FRESH
-    query = select(sentences.c.id).outerjoin(tagged).where(parsed(project), ~done)
+    source_id = _taggers(project).where(sources.c.name == tagger).scalar_subquery()
+    done = exists().where(_OF_SENTENCE, predictions.c.source_id == source_id, _IS_FRESH)
+    query = select(sentences.c.id).where(parsed(project), ~done)
     return list(connection.scalars(query.order_by(sentences.c.id)))
 
 
 def store_tagged(
-    connection: Connection, tagger: str, found: Iterable[tuple[int, int, Prediction]]
+    connection: Connection, project: Project, tagger: str, found: Iterable[tuple[int, int, Labels]]
 ) -> None:
-    """Take each sentence's key, revision and prediction."""
+    """Take each sentence's key, revision and prediction, in place of any earlier tagger's."""
+    source_id = source_named(connection, project, "summary", tagger)
     rows = [
-        {"sentence_id": key, "tagger": tagger, "revision": revision, "labels": _pack(prediction)}
+        {
+            "source_id": source_id,
+            "sentence_id": key,
+            "revision": revision,
+            "labels": pack_labels(prediction),
+            "covers": covers_code(prediction.covers),
+        }
         for key, revision, prediction in found
     ]
     if rows:
-        connection.execute(insert(tagged).prefix_with("OR REPLACE"), rows)
+        theirs = among(predictions.c.sentence_id, [row["sentence_id"] for row in rows])
+        connection.execute(delete(predictions).where(theirs, _by_a_tagger(project)))
+        connection.execute(insert(predictions), rows)
 
 
 def read_tagged(
@@ -89,10 +99,18 @@ def read_tagged(
     chosen = parsed(project)
     if keys is not None:
         chosen = among(sentences.c.id, keys) & (sentences.c.project_id + 0 == project.id)
-    rows: Iterable[Any] = connection.execute(_TAGGED.where(chosen))
-    for key, import_id, row_id, text, labels, covers, predicted, is_fresh in rows:
+    own = (sentences.c[name] for name in ("id", "import_id", "row_id", "text", "labels", "covers"))
+    query = (
+        select(*own, predictions.c.labels, predictions.c.covers, _IS_FRESH)
+        .outerjoin_from(sentences, predictions, _OF_SENTENCE & _by_a_tagger(project))
+        .where(chosen)
+        .order_by(sentences.c.id)
+    )
+    rows: Iterable[Any] = connection.execute(query)
+    for key, import_id, row_id, text, labels, covers, predicted, predicted_covers, is_fresh in rows:
         labels = unpack_labels(labels, covers)
-        yield Tagged(key, import_id, row_id or 0, text, labels, _unpack(predicted), bool(is_fresh))
+        prediction = unpack_labels(predicted, predicted_covers or 0)
+        yield Tagged(key, import_id, row_id or 0, text, labels, prediction, bool(is_fresh))
 
 
 def reviews_of(connection: Connection, project: Project) -> list[tuple[int, int]]:
@@ -175,15 +193,12 @@ def forget_groups(connection: Connection, project_id: int, terms: Iterable[str])
     connection.execute(delete(grouped_terms).where(*theirs))
 
 
-def _pack(prediction: Prediction) -> bytes | None:
-    if not any(prediction):
-        return None
-    quads = quad_rows(quad for quad, _ in prediction.quads)
-    return orjson.dumps([span_rows(prediction.spans), quads, [p for _, p in prediction.quads]])
+def _taggers(project: Project) -> Select[Any]:
+    return select(sources.c.id).where(
+        sources.c.project_id == project.id, sources.c.kind == "summary"
+    )
 
 
-def _unpack(packed: bytes | None) -> Prediction:
-    if packed is None:
-        return Prediction()
-    spans, quads, confidences = orjson.loads(packed)
-    return Prediction(spans_from(spans), tuple(zip(quads_from(quads), confidences, strict=True)))
+def _by_a_tagger(project: Project) -> ColumnElement[bool]:
+    # The addition keeps SQLite to the index by sentence, however many taggers there have been.
+    return (predictions.c.source_id + 0).in_(_taggers(project))

@@ -1,6 +1,6 @@
-"""The tables of suggestions that do not come from the project's own model."""
+"""The tables of predictions: a file's, a language model's, and the Summary's."""
 
-from sqlalchemy import CheckConstraint, Column, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import CheckConstraint, Column, Integer, LargeBinary, Table, Text, UniqueConstraint
 
 from db.schema.columns import counter, metadata, numbered, owner, required
 
@@ -11,7 +11,7 @@ sources = numbered(
     required("name", Text),
     # Of a file's bytes, to tell the same file again from another of the same name.
     Column("digest", Text),
-    CheckConstraint("kind IN ('base', 'file', 'llm')"),
+    CheckConstraint("kind IN ('base', 'file', 'llm', 'summary')"),
     UniqueConstraint("project_id", "kind", "name"),
 )
 
@@ -25,4 +25,6 @@ predictions = Table(
     counter("covers"),
     # Terms that the source named, and that are not in the sentence.
     counter("dropped"),
+    # The Summary's predictions complete the labels that the sentence had at this revision.
+    Column("revision", Integer),
 )

@@ -4,16 +4,6 @@ from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text
 
 from db.schema.columns import metadata, owner, required, switch
 
-# What a model made of a sentence, given the labels that it had at `revision`.
-tagged = Table(
-    "tagged",
-    metadata,
-    owner("sentence_id", "sentences", primary_key=True),
-    required("tagger", Text),
-    required("revision", Integer),
-    Column("labels", LargeBinary),
-)
-
 # Every mention in a project, in columns, so that a screen need not read each sentence.
 snapshots = Table(
     "snapshots",

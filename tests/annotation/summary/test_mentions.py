@@ -4,15 +4,17 @@ import pytest
 
 from annotation.summary.grouping import NO_ASPECT, find_leaders, find_titles, group_name
 from annotation.summary.mentions import Mention, frame_of, mentions_of
-from db.predictions.summaries import Prediction
-from rncrf.text.labels import ASPECT, BOTH, Labels, Span
+from rncrf.text.labels import ASPECT, BOTH, Labels, QuadConfidence, Span
 from tests.annotation.summary.conftest import PARTS, quad
 
 TEXT = "The battery life is short but the screen is bright."
 BATTERY = quad(TEXT, "battery", "short", "positive")
 SCREEN = quad(TEXT, "screen", "bright", "positive")
 LIFE = quad(TEXT, "battery life", "short")
-PREDICTION = Prediction(Labels.from_quads([BATTERY, SCREEN]).spans, ((BATTERY, 0.5), (SCREEN, 0.9)))
+PREDICTION = Labels.from_quads(
+    replace(one, confidence=QuadConfidence(0.95, sure))
+    for one, sure in [(BATTERY, 0.5), (SCREEN, 0.9)]
+)
 
 
 def test_full_labels_replace_the_prediction_even_if_they_say_nothing():
