@@ -80,9 +80,9 @@ def _comparison(item: suspects.Item) -> labeller.Comparison:
         labeller.Version("Label", labels),
         labeller.Version("Model", item.proposed),
     )
-    bound = "" if item.quads is None else "at most "
+    bound = "at most " if item.doubts_quads else ""
     odds = "under 0.1%" if chance < 0.001 else f"{bound}{chance:.1%}"
     # A project can have quads that it does not ask for, as when they were imported.
-    parts = frozenset() if item.quads is None else labels.parts
+    parts = labels.parts if item.doubts_quads else frozenset()
     note = f"The model gives this label a chance of {odds}."
     return labeller.Comparison(item.key, item.sentence, versions, note, parts, item.seen)

@@ -1,7 +1,7 @@
 """A sentence as one person is to see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from annotation.current_labels import imported_labels, own_labels
 from annotation.labelling.suggesting import adding, as_asked
@@ -23,7 +23,7 @@ from db.records import (
 )
 from db.texts import sentences
 from rncrf.text.column_polarity import with_column_polarity
-from rncrf.text.labels import BOTH, Labels, Quad, Span
+from rncrf.text.labels import BOTH, Labels
 from rncrf.text.sentences import Sentence
 from rncrf.text.tokenising import tokenize
 
@@ -42,7 +42,8 @@ class Task:
     reason: str
     blind: bool = False
     """It comes without suggestions or other people's spans: for agreement, or for an audit."""
-    suggestions: tuple[Span, ...] = ()
+    suggested: Labels = field(default_factory=Labels)
+    """Its quads may join the spans that are already marked."""
     doubt: tuple[float, ...] = ()
     """1 minus the top marginal, for each token; empty without suggestions."""
     uncertainty: float | None = None
@@ -52,7 +53,6 @@ class Task:
     after: tuple[str, ...] = ()
     source_id: int | None = None
     """The base, file or language model whose suggestions are shown."""
-    suggested_quads: tuple[Quad, ...] = ()
     seen: Seen | None = None
 
 
@@ -154,4 +154,4 @@ def _with_suggestions(
             source_id = task.source_id or ranking.source_id
             task = replace(task, model_id=ranking.model_id, source_id=source_id)
     suggested = with_column_polarity(suggested, task.sentence.columns)
-    return replace(task, suggestions=suggested.spans, suggested_quads=suggested.quads)
+    return replace(task, suggested=suggested)

@@ -101,7 +101,8 @@ def _outcomes(
     histories = annotations.histories(connection, project, entries)
     found = []
     for key, entry in entries.items():
-        if entry.suggestions is not None and not current[key].in_dispute:
+        if entry.suggested.covers and not current[key].in_dispute:
             known = resolve(one for one in histories[key] if one.id <= last)
-            found.append((prediction(entry.suggestions, entry.quads, known, scope), current[key]))
+            stated = prediction(entry.suggested.spans, entry.suggested.quads, known, scope)
+            found.append((stated, current[key]))
     return found

@@ -51,10 +51,6 @@ class Item:
             return self.proposal.having_looked_for(labels.parts)
         return resolve(Annotation(self.key, "import", one, 0.0) for one in (labels, self.proposal))
 
-    @property
-    def quads(self) -> object:
-        return self.proposal.quads if self.doubts_quads else None
-
 
 @dataclass(frozen=True, slots=True)
 class Queue:

@@ -6,6 +6,7 @@ from typing import IO, Any, Final
 
 from annotation.accounts.roles import require_researcher
 from annotation.labelling.saving import open_for_editing
+from annotation.labelling.suggesting import as_asked
 from annotation.labelling.tasks import Task
 from annotation.summary.mentions import Mention, mention_in, mentions_of, spans_of
 from annotation.summary.selection import Selection
@@ -13,11 +14,20 @@ from annotation.workspace import Workspace
 from db import projects
 from db.labels import wanted
 from db.predictions import summaries
-from db.records import Person
+from db.records import PARTS_OF_TASK, Person
 from db.texts import sentences
 from rncrf.errors import RncrfError
 from rncrf.formats.tables import quad_table
-from rncrf.text.labels import ASPECT, BOTH, Identity, Polarity, Span, combined, end_identities
+from rncrf.text.labels import (
+    ASPECT,
+    BOTH,
+    Identity,
+    Labels,
+    Polarity,
+    Span,
+    combined,
+    end_identities,
+)
 from rncrf.text.sentences import Sentence, text_identity
 
 WANTED: Final = 20
@@ -94,7 +104,8 @@ def task_to_correct(workspace: Workspace, selection: Selection, person: Person, 
         return task
     facts = selection.facts
     task = replace(task, model_id=facts.model_id, source_id=facts.source_id)
-    return replace(task, suggestions=spans, suggested_quads=quads)
+    asked = project.settings.changed(parts=project.settings.parts | PARTS_OF_TASK["triplets"])
+    return replace(task, suggested=as_asked(Labels(spans, BOTH - labels.covers, quads), asked))
 
 
 def label_more(workspace: Workspace, selection: Selection, actor: Person | None) -> int:

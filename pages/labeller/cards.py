@@ -28,7 +28,6 @@ from pages.labeller.messages import (
 from rncrf.starter.leanings import Leaning, leanings
 from rncrf.text.labels import (
     BOTH,
-    Ends,
     Labels,
     Part,
     Quad,
@@ -71,9 +70,8 @@ class Comparison:
 def task_card(task: Task, reason: Reason, asks: frozenset[Part], language: str = ENGLISH) -> Card:
     sentence = task.sentence
     labels, given = sentence.labels.only_parts(asks), task.given.only_parts(asks)
-    # A suggested span's polarity comes as a quad, if it is asked for.
-    suggested = [replace(span, polarity=None) for span in task.suggestions]
-    marks = _marks(labels, given, suggested, _as_asked(task.suggested_quads, asks))
+    marks = _marks(labels, given, task.suggested)
+    suggested = _unsigned(task.suggested)
     shown = Shown(
         given=_saved_spans(given.spans),
         covers=sorted(given.covers),
@@ -115,7 +113,7 @@ def comparison_card(comparison: Comparison, reason: str, project_parts: frozense
 
 def display_card(sentence: Sentence, predicted: Sequence[Span], quads: Sequence[Quad]) -> Card:
     parts = sentence.labels.parts | Labels.from_quads(quads).parts
-    marks = _marks(sentence.labels, None, predicted, quads)
+    marks = _marks(sentence.labels, None, Labels(tuple(predicted), BOTH, tuple(quads)))
     marks["linked"] = True
     return _card(0, sentence, parts, marks, _unaided("view", None, None), predicted)
 
@@ -198,19 +196,18 @@ def _words(text: str, tokens: Sequence[Token], spans: Iterable[Span]) -> list[Wo
 def _marks(
     labels: Labels,
     given: Labels | None = None,
-    suggested_spans: Sequence[Span] = (),
-    suggested_quads: Sequence[Quad] = (),
+    suggested: Labels | None = None,
 ) -> Marks:
     """Return spans and quads with their origins."""
-    given = given or Labels()
+    given, suggested = given or Labels(), suggested or Labels()
     protected = {span.identity for span in given.spans}
     locked = [span for span in labels.spans if span.identity in protected]
     marked = [span for span in labels.spans if span not in locked]
     spans = _spans(locked, "given") + _spans(marked, "marked")
-    spans += _spans(suggested_spans, "suggested")
+    spans += _spans(_unsigned(suggested), "suggested")
     own, is_linked = labels.quads, "links" in labels.parts
     taken = {quad.ends for quad in own}
-    links = (quad.ends for quad in (*own, *suggested_quads) if all(quad.ends))
+    links = (quad.ends for quad in (*own, *suggested.quads) if all(quad.ends))
     joined = {end for link in links for end in end_identities(link)}
 
     def is_fallback(quad: Quad, decided: bool) -> bool:
@@ -223,31 +220,20 @@ def _marks(
     ]
     quads += [
         _quad(quad, "suggested", is_fallback(quad, True))
-        for quad in suggested_quads
+        for quad in suggested.quads
         if quad.ends not in taken
     ]
     return {
         "spans": sorted(spans, key=lambda span: span["start"]),
         "quads": quads,
         "parts": sorted(labels.parts),
-        "linked": is_linked or bool(suggested_quads),
+        "linked": is_linked or bool(suggested.quads),
     }
 
 
-def _as_asked(quads: Iterable[Quad], asks: frozenset[Part]) -> list[Quad]:
-    """Leave out what the screen would not show, so that nobody accepts it unseen."""
-    fewest_ends = 2 if "polarities" not in asks else 1 if "links" not in asks else 0
-    shown: dict[tuple[Ends, str | None], Quad] = {}
-    for quad in quads:
-        if "links" not in asks and quad.aspect:
-            quad = replace(quad, opinion=None)
-        if "categories" not in asks:
-            quad = replace(quad, category=None)
-        if "polarities" not in asks:
-            quad = replace(quad, polarity=None)
-        if len(end_identities(quad.ends)) >= fewest_ends:
-            shown.setdefault((quad.ends, quad.category), quad)
-    return list(shown.values())
+def _unsigned(suggested: Labels) -> list[Span]:
+    """A suggested span's polarity comes as a quad."""
+    return [replace(span, polarity=None) for span in suggested.spans]
 
 
 def _saved(labels: Labels) -> SavedMarks:

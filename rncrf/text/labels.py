@@ -156,10 +156,6 @@ class Labels:
         return tuple(Link(*pair, combined(each)) for pair, each in polarities.items())
 
     @property
-    def stated_quads(self) -> tuple[Quad, ...]:
-        return self.quads
-
-    @property
     def categories(self) -> set[str]:
         return {quad.category for quad in self.quads if quad.category}
 

@@ -23,7 +23,7 @@ def check_the_head_of_the_queue(workspace, project, count):
     person = person_named(workspace, "Ada")
     rank_with_base(workspace, project.id)
     for task in queue.next_tasks(workspace, project.id, person, count):
-        submission = saving.Submission(uuid4().hex, task.key, task.suggestions, seconds=12)
+        submission = saving.Submission(uuid4().hex, task.key, task.suggested.spans, seconds=12)
         saving.save(workspace, project.id, person, submission)
     train_project(workspace, project.id, TrainOptions())
 

@@ -112,7 +112,7 @@ def test_a_double_click_or_a_held_enter_finishes_one_sentence(bench):
 def test_a_new_ranking_changes_what_is_next_but_not_what_is_on_screen(bench):
     queue(task(), task(key=2))
     bench.word("warm").click()
-    queue(task(key=3), task(suggestions=(KINDLY,)))
+    queue(task(key=3), task(suggested=Labels((KINDLY,), BOTH)))
     assert bench.submit().spans == (WARM,)
     queue(task(), task(key=3), task(key=4))
     bench.press("s")
@@ -334,7 +334,7 @@ def test_marks_and_the_back_list_survive_a_remount_and_a_reload(bench):
     assert bench.terms() == [("kindly", OPINION)]
     for start_again in (lambda: bench.page.evaluate("remount()"), bench.load):
         start_again()
-        queue(task(key=3), task(key=2, suggestions=(STAFF,), model_id=7))
+        queue(task(key=3), task(key=2, suggested=Labels((STAFF,), BOTH), model_id=7))
         assert (bench.key, bench.terms()) == (2, [("kindly", OPINION)])
     bench.press("b")
     assert (bench.key, bench.terms()) == (1, [("warm", OPINION)])
@@ -364,14 +364,17 @@ def test_suggestions_reach_an_untouched_sentence_but_no_enter_that_was_on_its_wa
     assert bench.page.evaluate("sent.map(message => message.stocked)") == [True]
     bench.answer()
 
-    queue(*(task(key=key, suggestions=(WARM,), source_id=4) for key in (2, 1)), status="Ready")
+    queue(
+        *(task(key=key, suggested=Labels((WARM,), BOTH), source_id=4) for key in (2, 1)),
+        status="Ready",
+    )
     expect(bench.root.locator(".standing")).to_have_text("Ready")
     bench.page.keyboard.press("Enter")
     assert (bench.key, bench.terms(".suggested"), bench.outbox) == (1, [("warm", OPINION)], [])
     bench.page.clock.run_for(5000)
     assert bench.page.evaluate("sent") == []
 
-    queue(*(task(key=key, suggestions=(KINDLY,), source_id=4) for key in (1, 2)))
+    queue(*(task(key=key, suggested=Labels((KINDLY,), BOTH), source_id=4) for key in (1, 2)))
     saved = bench.submit()
     assert (saved.spans, saved.accepted) == ((WARM,), True)
     assert (saved.source_id, saved.model_id) == (4, None)

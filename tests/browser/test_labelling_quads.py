@@ -30,8 +30,7 @@ STAFF_QUAD = Quad(STAFF.extent, KINDLY.extent, SERVICE, "positive")
 
 
 def suggesting(*quads, key=1):
-    spans = Labels.from_quads(quads).spans
-    return task(key=key, suggestions=spans, suggested_quads=quads, model_id=7)
+    return task(key=key, suggested=Labels.from_quads(quads), model_id=7)
 
 
 def editing(labels, given=None):

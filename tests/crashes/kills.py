@@ -172,7 +172,7 @@ def _import(workspace: Workspace, project_id: int, path: Path) -> None:
 def _label_one(workspace: Workspace, project_id: int) -> str:
     person = person_named(workspace, "annotator")
     (task,) = queue.next_tasks(workspace, project_id, person, 1)
-    answer = saving.Submission(f"label-{task.key}", task.key, task.suggestions)
+    answer = saving.Submission(f"label-{task.key}", task.key, task.suggested.spans)
     saving.save(workspace, project_id, person, answer)
     return answer.uid
 

@@ -36,8 +36,8 @@ def test_the_sample_comes_first_and_nothing_shows_its_predictions(study):
     *sample, after = study.tasks("Ada", 11)
     assert [task.key for task in sample] == keys
     assert all(task.blind and task.reason == "audit" for task in sample)
-    assert not any(task.suggestions or task.doubt or task.uncertainty for task in sample)
-    assert after.suggestions
+    assert not any(task.suggested.spans or task.doubt or task.uncertainty for task in sample)
+    assert after.suggested.spans
     assert {task.key for task in study.tasks("Bo", 5)}.isdisjoint(keys)
     assert {entry.uncertainty for _, entry in queue.head(*study.place, OPERATOR, 10)} == {None}
     assert set(keys) <= set(study.read(summaries.awaiting_unaided_labels))
@@ -137,7 +137,7 @@ def test_an_out_of_date_screen_cannot_discard_a_newer_audit(study):
     assert study.report.size == 4
     discard(*study.place, OPERATOR, study.report.audit.id)
     assert study.report is None
-    assert study.tasks("Ada", 1)[0].suggestions
+    assert study.tasks("Ada", 1)[0].suggested.spans
 
 
 def test_the_command_draws_and_counts_labels_that_come_in_a_file(study):

@@ -84,7 +84,7 @@ def test_the_first_sentence_has_suggestions_from_a_named_source(started):
     assert is_waiting(started.outlook)
     assert started.work() == ["rank"]
     task = started.task()
-    assert (task.reason, task.model_id, bool(task.suggestions)) == ("uncertain", None, True)
+    assert (task.reason, task.model_id, bool(task.suggested.spans)) == ("uncertain", None, True)
     assert started.outlook.base.id == task.source_id
     assert not is_waiting(started.outlook)
     assert started.status == (
@@ -101,7 +101,7 @@ def test_a_ranking_made_between_two_imports_does_not_pass_for_suggestions(loop):
     assert loop.status.startswith("Suggestions are on their way.")
     assert loop.work() == ["rank"]
     assert loop.status.startswith("Suggestions are from the starter.")
-    assert loop.task().suggestions
+    assert loop.task().suggested.spans
 
 
 def test_after_a_change_of_language_the_old_model_is_not_credited(loop, monkeypatch):
@@ -110,7 +110,7 @@ def test_after_a_change_of_language_the_old_model_is_not_credited(loop, monkeypa
     loop.work()
     assert loop.status.startswith("Suggestions are from this project's model 1.")
     change_language(*loop.place, OPERATOR, "fr")
-    assert not loop.task().suggestions
+    assert not loop.task().suggested.spans
     assert "Suggestions are from" not in loop.status
 
 
@@ -172,10 +172,10 @@ def test_without_a_base_the_screen_counts_down_and_the_twentieth_example_retrain
     loop.label(19)
     assert loop.work() == ["retrain"]
     assert "suggest opinions after 1 more sentence with one" in loop.status
-    assert not loop.task().suggestions
+    assert not loop.task().suggested.spans
     loop.label(1)
     assert loop.work() == ["retrain"]
-    assert queue.next_tasks(*loop.place, loop.person, 1)[0].suggestions
+    assert queue.next_tasks(*loop.place, loop.person, 1)[0].suggested.spans
 
 
 def test_without_the_encoder_the_starter_serves_offline(started, monkeypatch):
@@ -186,7 +186,7 @@ def test_without_the_encoder_the_starter_serves_offline(started, monkeypatch):
     monkeypatch.setattr(model_versions, "_in_memory", {})
     monkeypatch.setattr(folder, "locate", unreachable)
     started.work()
-    assert started.task().suggestions
+    assert started.task().suggested.spans
     started.label(5)
     started.work()
     version = model_versions.active_version(*started.place)
@@ -273,10 +273,10 @@ def test_a_triplets_project_gets_links_and_polarities_from_the_first_sentence(lo
     bases.choose_base(*loop.place, OPERATOR, bases.THE_STARTER)
     add(loop.workspace, loop.project, [Sentence("The staff were not helpful.")])
     loop.work()
-    assert loop.task().suggested_quads == ()
+    assert loop.task().suggested.quads == ()
     change_settings(*loop.place, OPERATOR, task="triplets")
     assert loop.work() == ["rank"]
-    (quad,) = loop.task().suggested_quads
+    (quad,) = loop.task().suggested.quads
     assert (quad.ends, quad.polarity) == (((4, 9), (19, 26)), "negative")
     assert quad.confidence.polarity > 0.5
 

@@ -53,7 +53,7 @@ def test_the_least_sure_sentences_come_next_with_suggestions(trained):
     assert sum(uncertainties[:25]) / 25 > 1.3 * sum(uncertainties) / 250
     tasks = next_tasks(workspace, project.id, someone(workspace), 20)
     assert tasks[0].reason == "uncertain"
-    assert any(task.suggestions for task in tasks)
+    assert any(task.suggested.spans for task in tasks)
     assert all(len(task.doubt) == len(task.sentence.tokens) for task in tasks)
     assert status(workspace, project.id).train.complete == 70
 
@@ -64,7 +64,7 @@ def test_opinions_are_not_suggested_before_there_are_enough(workspace, project, 
     version, _ = train_project(workspace, project.id, OFFLINE)
     tasks = next_tasks(workspace, project.id, first, 40)
     assert version.ready == {ASPECT}
-    assert {(task.suggestions, task.uncertainty) for task in tasks} == {((), None)}
+    assert {(task.suggested.spans, task.uncertainty) for task in tasks} == {((), None)}
     assert "uncertain" not in {task.reason for task in tasks}
 
 
@@ -143,7 +143,9 @@ def test_a_reparse_or_a_damaged_folder_makes_the_next_fit_cold(trained):
     assert not train_project(workspace, project.id, WARM)[0].warm
     assert train_project(workspace, project.id, WARM)[0].warm
     reparse(workspace, project.id, OPERATOR, PlainParser())
-    assert not any(t.suggestions for t in next_tasks(workspace, project.id, someone(workspace), 20))
+    assert not any(
+        t.suggested.spans for t in next_tasks(workspace, project.id, someone(workspace), 20)
+    )
     assert not train_project(workspace, project.id, WARM)[0].warm
 
 

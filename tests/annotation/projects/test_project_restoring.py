@@ -47,7 +47,7 @@ def contents(workspace, project):
         "counts": (state.train, state.test, [file.file_name for file in state.files]),
         "model": state.model and (state.model.version, state.model.figures),
         "queue": [
-            (task.sentence.text, task.suggestions)
+            (task.sentence.text, task.suggested.spans)
             for task in next_tasks(workspace, project.id, reader, 5)
         ],
     }

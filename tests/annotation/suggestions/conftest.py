@@ -47,7 +47,7 @@ def dealt(workspace, project, ann):
 
 
 def terms(task):
-    return [task.sentence.text[span.start : span.end] for span in task.suggestions]
+    return [task.sentence.text[span.start : span.end] for span in task.suggested.spans]
 
 
 def rank(workspace, project, entries, **made_by):

@@ -55,7 +55,7 @@ def test_predictions_are_suggestions_and_not_labels(workspace, project, suggest,
     assert 'not in the project were left out: 1 ("Some other text.")' in result.stderr
     tasks = dealt()
     assert terms(tasks[SOUP.text]) == ["soup", "cold"]
-    assert tasks[TEA.text].suggestions == unsure.labels.spans
+    assert tasks[TEA.text].suggested.spans == unsure.labels.spans
     assert tasks["We left."].source_id == tasks[TEA.text].source_id is not None
     assert not any(one.sentence.labels.covers for one in stored(workspace, project))
 
@@ -68,7 +68,7 @@ def test_reviews_match_however_either_side_was_split(
     held = list(split_review(REVIEW)) if project_is_split else [REVIEW]
     add(workspace, project, bare(*held))
     assert not suggest(tagged(*split_review(REVIEW) if file_is_split else [REVIEW])).stderr
-    found = {text: task.suggestions for text, task in dealt().items() if task.source_id}
+    found = {text: task.suggested.spans for text, task in dealt().items() if task.source_id}
     assert found == {one.text: one.labels.spans for one in held}
 
 
@@ -113,7 +113,7 @@ def test_any_format_serves(workspace, project, suggest, dealt, tmp_path, name, c
     (tmp_path / name).write_text(content)
     suggest(tmp_path / name)
     (task,) = dealt().values()
-    assert (task.suggestions, task.suggested_quads) == (SOUP.labels.spans, ())
+    assert (task.suggested.spans, task.suggested.quads) == (SOUP.labels.spans, ())
 
 
 def test_a_term_that_is_not_in_its_text_is_dropped_and_counted(
@@ -138,11 +138,11 @@ def test_quads_are_kept_and_shown_as_far_as_the_task_asks(
     quads = [Quad((4, 8), (13, 17), "food", "negative"), Quad(None, None, "other", "neutral")]
     suggest(tagged(replace(SOUP, labels=Labels.from_quads(quads))))
     (task,) = dealt().values()
-    assert task.suggested_quads == ()
+    assert task.suggested.quads == ()
     categories = (Category("Dishes", former_names=("FOOD",)),)
     change_settings(workspace, project.id, OPERATOR, task="quads", categories=categories)
     (task,) = dealt().values()
-    assert task.suggested_quads == (
+    assert task.suggested.quads == (
         Quad((5, 9), (14, 18), "Dishes", "negative"),
         Quad(None, None, None, "neutral"),
     )
@@ -155,16 +155,16 @@ def test_suggestions_give_way_to_given_labels(workspace, project, suggest, tagge
     predicted = Labels.from_quads([fits, Quad((20, 23), (24, 28), None, "positive")])
     suggest(tagged(Sentence("Hot dogs were cold, tea fine.", labels=predicted)))
     (task,) = dealt().values()
-    assert (terms(task), task.suggested_quads) == (["cold", "fine"], (fits,))
+    assert (terms(task), task.suggested.quads) == (["cold", "fine"], (fits,))
 
 
 def test_test_and_blind_sentences_are_shown_none(workspace, project, suggest, tagged, dealt):
     add(workspace, project, bare(SOUP), split="test", file_name="test")
     add(workspace, project, [Sentence(SOUP.text.upper()), *bare(TEA)], split="train")
     assert "1 test sentence only serve to score" in suggest(tagged(SOUP, TEA)).stdout
-    assert [text for text, task in dealt().items() if task.suggestions] == [TEA.text]
+    assert [text for text, task in dealt().items() if task.suggested.spans] == [TEA.text]
     change_settings(workspace, project.id, OPERATOR, overlap_share=1.0)
-    assert not any(task.suggestions or task.source_id for task in dealt().values())
+    assert not any(task.suggested.spans or task.source_id for task in dealt().values())
 
 
 def test_the_model_serves_where_the_source_has_nothing(workspace, project, suggest, tagged, dealt):
@@ -183,7 +183,9 @@ def test_the_model_serves_where_the_source_has_nothing(workspace, project, sugge
         (["The", "oup"], None, 7),
     ]
     suggest("--show", "model")
-    assert {(task.suggestions, task.source_id) for task in dealt().values()} == {(of_model, None)}
+    assert {(task.suggested.spans, task.source_id) for task in dealt().values()} == {
+        (of_model, None)
+    }
     rank(workspace, project, entries, source_id=99)
     assert {(task.source_id, task.model_id) for task in dealt().values()} == {(99, None)}
 
@@ -224,7 +226,7 @@ def test_scores_keep_apart_the_labels_made_with_the_source_on_screen(
     add(workspace, project, [marked("The [soup] was cold.", covers=[ASPECT]), *bare(TEA)])
     suggest(tagged(marked("{Stale} [bread] and jam."), marked("[The soup] was {cold}."), TEA))
     task = dealt()[TEA.text]
-    accepted = submission(task, *task.suggestions, source_id=task.source_id, accepted=True)
+    accepted = submission(task, *task.suggested.spans, source_id=task.source_id, accepted=True)
     saving.save(workspace, project.id, ann, accepted)
     _, record = json.loads(suggest("--scores", "--json").stdout)
     assert [(s["against"], s["label"], s["gold"], round(s["f1"])) for s in record["scores"]] == [

@@ -185,7 +185,7 @@ def test_a_project_of_quads_gets_quads(workspace, project, chat, suggest, dealt)
     assert "FOOD: What is eaten" in chat.requests[0]["messages"][0]["content"]
     (task,) = dealt().values()
     assert terms(task) == ["Bland", "soup", "pricey", "bar"]
-    assert task.suggested_quads == (Quad((6, 10), (0, 5), "FOOD", "negative"), Quad(None, (18, 24)))
+    assert task.suggested.quads == (Quad((6, 10), (0, 5), "FOOD", "negative"), Quad(None, (18, 24)))
 
 
 NONSENSE = [
@@ -262,7 +262,7 @@ def test_a_server_that_stops_answering_ends_the_run_and_the_answers_are_kept(
     result = suggest("--llm")
     assert (result.exit_code, len(chat.requests)) == (1, 1 + requests)
     assert cause in result.stderr
-    assert sum(bool(task.suggestions) for task in dealt().values()) == 1
+    assert sum(bool(task.suggested.spans) for task in dealt().values()) == 1
 
 
 def test_the_key_reaches_no_message_file_backup_or_log(workspace, project, pool, chat, caplog):

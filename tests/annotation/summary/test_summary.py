@@ -61,7 +61,7 @@ def test_a_correction_starts_from_the_prediction_counts_at_once_and_can_be_learn
     found = shop.update(GREAT, AWFUL)
     (example,) = evidence.examples(shop.workspace, found.about("battery", "positive"), 0, 5)
     task = evidence.task_to_correct(shop.workspace, found, first, example.key)
-    assert task.suggested_quads == (quad(GREAT, "battery", "great", "positive"),)
+    assert task.suggested.quads == (quad(GREAT, "battery", "great", "positive"),)
     assert (task.sentence.labels, bool(task.source_id)) == (Labels(), True)
 
     save(shop, first, task.key, fixed := quad(GREAT, "battery", "great", "negative"))
