@@ -1,7 +1,7 @@
 """Downloading the labelled sentences, and publishing them as a release."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -137,7 +137,7 @@ def _offer_through_worker(project: Project, options: ExportOptions) -> None:
     if job and (ready := prepared(workspace, actor, job)):
         _offer(project, options, partial(up_to_date, workspace, actor, job), ready[1])
     elif st.button("Prepare the file", type="primary"):
-        jobs.request(workspace, project.id, actor, "export", asdict(options))
+        jobs.request(workspace, project.id, actor, "export", options)
         st.rerun()
 
 

@@ -144,8 +144,8 @@ def _show_try(project: Project) -> None:
     show_job(workspace, actor, job)
     if job and job.state == "done":
         sentence, found = tried(job)
-        quads = found.quads if project.settings.parts else ()
-        labeller.show_sentence(sentence, key="tried", predicted=found.spans, quads=quads)
+        shown = found if project.settings.parts else found.only_parts(())
+        labeller.show_sentence(sentence, key="tried", predicted=shown)
         st.caption(plain(f"Tagged by {job.result['by']}."))
 
 

@@ -22,6 +22,7 @@ from annotation.exporting.dataset import WITHHELD, EmptyExportError, file_stem
 from annotation.exporting.material import Material
 from annotation.exporting.provenance import agreement_figures, provenance
 from annotation.exporting.shelf import FOLDER, RECORD, Release, released_splits, releases
+from annotation.job_arguments import arguments_of
 from annotation.project_state import awaits_trees
 from annotation.summary.columns import columns_of
 from annotation.wording import counted
@@ -115,7 +116,7 @@ def make_release(
 
 
 def run_release(workspace: Workspace, job: Job, progress: Progress) -> dict[str, Any]:
-    options = ReleaseOptions(**job.arguments)
+    options = arguments_of(job, ReleaseOptions)
     made = make_release(workspace, job.project_id, OPERATOR, options, progress)
     return {"summary": made.summary(), "warnings": made.warnings}
 

@@ -111,11 +111,11 @@ def comparison_card(comparison: Comparison, reason: str, project_parts: frozense
     return card
 
 
-def display_card(sentence: Sentence, predicted: Sequence[Span], quads: Sequence[Quad]) -> Card:
-    parts = sentence.labels.parts | Labels.from_quads(quads).parts
-    marks = _marks(sentence.labels, None, Labels(tuple(predicted), BOTH, tuple(quads)))
+def display_card(sentence: Sentence, predicted: Labels) -> Card:
+    parts = sentence.labels.parts | predicted.parts
+    marks = _marks(sentence.labels, None, predicted)
     marks["linked"] = True
-    return _card(0, sentence, parts, marks, _unaided("view", None, None), predicted)
+    return _card(0, sentence, parts, marks, _unaided("view", None, None), predicted.spans)
 
 
 def _unaided(reason: str, start: SavedMarks | None, seen: Seen | None) -> Shown:

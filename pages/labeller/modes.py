@@ -15,7 +15,7 @@ from pages.labeller.cards import Comparison, Reason
 from pages.labeller.component import is_stocked, last_message, mount, mount_display
 from pages.labeller.messages import Card, Mode, ScreenData
 from pages.shell import session
-from rncrf.text.labels import Part, Quad, Span
+from rncrf.text.labels import Labels, Part
 from rncrf.text.sentences import Sentence
 
 QUEUE_KEY: Final = "labelling-queue"
@@ -72,11 +72,9 @@ def edit_sentence(task: Task, *, key: str, parts: frozenset[Part] = frozenset())
     mount(key, {**_data("edit", project, [card]), "place": key})
 
 
-def show_sentence(
-    sentence: Sentence, *, key: str, predicted: Sequence[Span] = (), quads: Sequence[Quad] = ()
-) -> None:
-    """Draw a sentence with its labels, and any predicted spans and quads, for reading only."""
-    card = cards.display_card(sentence, predicted, quads)
+def show_sentence(sentence: Sentence, *, key: str, predicted: Labels) -> None:
+    """Draw a sentence with its labels, and a prediction, for reading only."""
+    card = cards.display_card(sentence, predicted)
     mount_display(key, _data("view", session.project(), [card]))
 
 

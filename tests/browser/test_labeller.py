@@ -256,7 +256,9 @@ def test_in_review_one_key_keeps_and_one_key_fixes(bench):
 def test_a_shown_sentence_cannot_be_edited_and_needs_no_tree(bench):
     text = "Lovely view"
     sentence = Sentence(text, tokens=tokenize(text))
-    labeller.show_sentence(sentence, key="try", predicted=[Span(0, 6, OPINION, confidence=0.9)])
+    labeller.show_sentence(
+        sentence, key="try", predicted=Labels((Span(0, 6, OPINION, confidence=0.9),), BOTH)
+    )
     bench.word("Lovely").click()
     bench.press("Enter")
     assert (bench.terms(), bench.outbox) == ([("Lovely", OPINION)], [])

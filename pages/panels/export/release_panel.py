@@ -1,6 +1,6 @@
 """Making a release: what is still to do, what goes with it, and the releases so far."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -14,6 +14,7 @@ from annotation.exporting.releasing import (
     release_name,
 )
 from annotation.exporting.shelf import releases
+from annotation.job_arguments import arguments_of
 from annotation.project_state import has_base
 from annotation.projects.catalogue import Status, change_settings
 from annotation.summary.columns import columns_of
@@ -71,7 +72,7 @@ def _offer_release(state: Status) -> None:
         show_job(workspace, actor, job)
         return
     # The last choices stand, so that what was left out once is not published by a slip.
-    last = ReleaseOptions(**job.arguments) if job else ReleaseOptions()
+    last = arguments_of(job, ReleaseOptions) if job else ReleaseOptions()
     names = columns_of(workspace, project.id, actor).names
     chosen = [name for name in last.columns if name in names]
     if names:
@@ -83,7 +84,7 @@ def _offer_release(state: Status) -> None:
     options = _ask_about_contacts(project, options)
     number = len(releases(workspace, project.id)) + 1
     if st.button(f"Make release {number}", type="primary", disabled=not state.total.complete):
-        jobs.request(workspace, project.id, actor, "release", asdict(options))
+        jobs.request(workspace, project.id, actor, "release", options)
         st.rerun()
     st.caption("It holds every split, a card and a baseline, and never changes afterwards.")
     show_job(workspace, actor, job)
