@@ -194,6 +194,8 @@ def _as_ruling(opened: OpenSentence, submission: Submission) -> Annotation:
     shown = resolve(opened.seen_history)
     if submission.untouched and shown.in_dispute:
         raise RncrfError(f'"{opened.text[:60]}" was not settled, as no side was chosen.')
+    if submission.untouched and not shown.covers:
+        raise RncrfError(f'"{opened.text[:60]}" was not saved, as nothing was marked.')
     marked = _within(_marked(opened, submission), shown)
     # A ruling outranks every file, so its place in the history would not protect a new one.
     with_new_files = resolve(

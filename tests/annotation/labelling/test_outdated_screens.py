@@ -177,6 +177,8 @@ def test_a_dispute_is_not_settled_with_no_side_chosen(crew, dispute):
 def test_an_unlabelled_sentence_is_stored_as_empty_only_on_purpose(crew):
     crew.bring(TEXT)
     assert edit(crew, "a", TEXT, untouched=True) == "unchanged"
+    with pytest.raises(RncrfError, match="nothing was marked"):
+        settle(crew, "boss", open_case(crew), TEXT, untouched=True)
     assert crew.labels(TEXT) == Labels()
     assert edit(crew, "a", TEXT) == "counts"
     assert crew.labels(TEXT) == Labels(covers=BOTH)
