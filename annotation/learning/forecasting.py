@@ -1,7 +1,5 @@
 """How good a project's dataset would be if its model filled in the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -63,7 +61,7 @@ def read_prospect(connection: Connection, project: Project) -> Prospect | None:
 def forecast_for(
     connection: Connection,
     project: Project,
-    model: Model,
+    model: "Model",
     ready: frozenset[Label],
     queue: Sequence[tuple[StoredSentence, Pick]],
 ) -> Forecast:

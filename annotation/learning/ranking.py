@@ -15,7 +15,8 @@ from annotation.project_state import fits_trees, has_base, ranking_is_behind
 from annotation.workspace import Workspace
 from db import projects
 from db.engine.database import Connection
-from db.labels import annotations, queue
+from db.labels import queue
+from db.labels.annotations import last_id
 from db.learning import forecasts, models, rankings
 from db.packing import stable_hash
 from db.predictions import suggestions
@@ -99,7 +100,7 @@ def write_ranking(
     )
     picked = [_entry(pool[pick.index], pick, ranker.ready) for pick in picks[:RANKED]]
     with workspace.database.read() as connection:
-        last_annotation, forecast = annotations.last_id(connection), None
+        last_annotation, forecast = last_id(connection), None
         if ranker.model and assessing:
             in_order = [(pool[pick.index], pick) for pick in picks]
             forecast = forecast_for(connection, project, ranker.model, ranker.ready, in_order)
