@@ -47,16 +47,6 @@ def score_sentence(gold: Labels, predicted: Iterable[Span], label: Label) -> Sco
     return Score(len(wanted & found), len(found), len(wanted))
 
 
-def score(gold: Sequence[Labels], predicted: Sequence[Sequence[Span]]) -> dict[Label, Score]:
-    """Score every label that at least one gold sentence covers."""
-    pairs = list(zip(gold, predicted, strict=True))
-    return {
-        label: sum((score_sentence(labels, spans, label) for labels, spans in pairs), Score())
-        for label in LABELS
-        if any(label in labels.covers for labels in gold)
-    }
-
-
 def tuple_kind(parts: Collection[Part]) -> TupleKind | None:
     """Return the fullest tuple that these parts make, if they make one."""
     if not {"links", "polarities"} <= set(parts):
@@ -88,6 +78,12 @@ def score_labels(gold: Sequence[Labels], predicted: Sequence[Labels]) -> dict[Me
     return {
         measure: sum(each, Score()) for measure, each in sentence_scores(gold, predicted).items()
     }
+
+
+def score(gold: Sequence[Labels], predicted: Sequence[Sequence[Span]]) -> dict[Label, Score]:
+    """Do the same for a tagger that gives only spans."""
+    scores = score_labels(gold, [Labels(tuple(spans), BOTH) for spans in predicted])
+    return {label: scores[label] for label in LABELS if label in scores}
 
 
 def _tuples(labels: Labels, kind: TupleKind) -> set[Quad]:
