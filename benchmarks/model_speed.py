@@ -32,12 +32,14 @@ from rncrf.model.network.crf import Taggings, mask_of
 from rncrf.model.settings import MINILM, PRESETS, Settings
 from rncrf.model.tagger import Model
 from rncrf.model.training.training import train
-from rncrf.papers.reproduce import crfsuite, templates
+from rncrf.papers.reproduce import templates
+from rncrf.papers.reproduce.crf_features import CrfSettings, features_of
 from rncrf.papers.reproduce.materials import Materials
 from rncrf.starter.models import starter_folder
 from rncrf.text.labels import BOTH, Labels
 from rncrf.text.sentences import NO_HEAD, Sentence
 from rncrf.text.tags import TAGS, spans_to_tags
+from tests.rncrf.papers.reproduce import crfsuite
 
 DEFAULT = PRESETS["default"]
 PAPER_EPOCH = replace(
@@ -68,7 +70,7 @@ class Benchmark:
         self.materials, self.repeats = materials, repeats
         self.sentences = materials.corpus("res14", "train")
         self.pool = [replace(sentence, labels=Labels()) for sentence in self.sentences[:POOL]]
-        self.trainer = crfsuite.prepare_trainer(self.sentences, FEATURES, crfsuite.CrfSettings())
+        self.trainer = crfsuite.prepare_trainer(self.sentences, FEATURES, CrfSettings())
         # Compiles the kernels and fills the caches.
         self.train(self.sentences[:50]).assess(self.sentences)
 
@@ -106,7 +108,7 @@ class Benchmark:
         """Viterbi and marginals, from each side's cached features and from parsed sentences."""
         model = self.train(self.sentences)
         crf = crfsuite.FeatureCrf(crfsuite.fit(self.trainer), FEATURES)
-        items = [pycrfsuite.ItemSequence(crfsuite.features_of(s, FEATURES)) for s in self.pool]
+        items = [pycrfsuite.ItemSequence(features_of(s, FEATURES)) for s in self.pool]
         chunks = [self._examples(model, self.pool[i : i + CHUNK]) for i in range(0, POOL, CHUNK)]
         transitions = floats(model.network.decoder.transitions())
 
@@ -129,7 +131,7 @@ class Benchmark:
             decode,
             lambda: decode_with_crfsuite(items),
             lambda: model.assess(self.pool),
-            lambda: decode_with_crfsuite(crfsuite.features_of(s, FEATURES) for s in self.pool),
+            lambda: decode_with_crfsuite(features_of(s, FEATURES) for s in self.pool),
         )
         for start, ours, peer in ("features", cached, peer_cached), ("trees", whole, peer_whole):
             print(

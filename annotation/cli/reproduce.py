@@ -93,10 +93,11 @@ def command(
     from rncrf.papers.reproduce.catalogue import EXPERIMENTS, select
     from rncrf.papers.reproduce.markdown import as_markdown
     from rncrf.papers.reproduce.materials import Materials
-    from rncrf.papers.reproduce.report import write_report
+    from rncrf.papers.reproduce.report import require_papers_extra, write_report
     from rncrf.papers.reproduce.runner import carry_out, plan
     from rncrf.papers.reproduce.tables import gather
 
+    require_papers_extra()
     chosen = select(EXPERIMENTS, experiments, systems=systems, datasets=datasets, split=split)
     out = out or workspace_folder(folder) / "reproduction"
     materials = Materials(data.resolve(), out.resolve(), parser, device)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -10,11 +11,20 @@ from rncrf.errors import RncrfError
 
 def choose_device(name: str) -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if _gpu_works() else "cpu")
     try:
         return torch.empty(0, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise RncrfError(f'The device "{name}" is not available. Use "cpu" or "auto".') from error
+
+
+@cache
+def _gpu_works() -> bool:
+    """A card may be too old for this build of torch, or full."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum().item())
+    except RuntimeError:
+        return False
 
 
 def device_if_present(name: str) -> torch.device:

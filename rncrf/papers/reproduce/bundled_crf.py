@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rncrf.model.network.crf import TRANSITIONS_SHAPE, Taggings, mask_of
-from rncrf.papers.reproduce.crfsuite import CrfSettings, Template, bias, fully_labelled
+from rncrf.papers.reproduce.crf_features import CrfSettings, Template, bias, fully_labelled
 from rncrf.papers.reproduce.owlqn import Point, minimise
-from rncrf.text.labels import Label, Span
+from rncrf.text.labels import BOTH, Label, Span
 from rncrf.text.sentences import Sentence
 from rncrf.text.tags import TAGS, spans_to_tags, tags_to_spans
 
@@ -28,7 +28,7 @@ class BundledCrf:
         sentences: Sequence[Sentence],
         templates: Sequence[Template],
         settings: CrfSettings,
-        labels: frozenset[Label],
+        labels: frozenset[Label] = BOTH,
     ) -> None:
         self._templates, self._mask = (bias, *templates), mask_of(labels)
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)

@@ -3,14 +3,24 @@
 import io
 from collections.abc import Sequence
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import jinja2
 
+from rncrf.errors import UnavailableError
 from rncrf.metrics.significance import SHUFFLES
 from rncrf.papers.reproduce.charts import chart_of
 from rncrf.papers.reproduce.markdown import LEGEND
 from rncrf.papers.reproduce.tables import Table, column_title
+
+
+def require_papers_extra() -> None:
+    if find_spec("vl_convert") is None:
+        raise UnavailableError(
+            "The report's charts need the papers extra. In rncrf's folder, run "
+            '`pip install -e ".[papers]"`.'
+        )
 
 
 def write_report(tables: Sequence[Table], parser: str, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from rncrf.papers.reproduce.crfsuite import CrfSettings
+from rncrf.papers.reproduce.crf_features import CrfSettings
 from rncrf.papers.reproduce.experiment import Experiment, System
 from rncrf.papers.reproduce.rncrf_published import PUBLISHED
 from rncrf.papers.reproduce.rncrf_systems import DATASETS, FROM_DATA_FOLDER, discrete, neural
@@ -33,13 +33,13 @@ _NO_TREE: Final[_Changes] = _ONE_STAGE | {
     "tune_vectors": False,
     "learning_rate": 0.3,
 }
-_CRFSUITE: Final = CrfSettings()
+_CRFSUITE_DEFAULTS: Final = CrfSettings()
 
 _SYSTEMS: Final = {
     system.name: system
     for system in (
-        discrete("CRF-1", CRF_1, _CRFSUITE),
-        discrete("CRF-2", CRF_2, _CRFSUITE),
+        discrete("CRF-1", CRF_1, _CRFSUITE_DEFAULTS),
+        discrete("CRF-2", CRF_2, _CRFSUITE_DEFAULTS),
         neural("LSTM", **_LSTM),
         neural("LSTM+F", **_LSTM, **FEATURES),
         neural("RNCRF-O", **_NO_OPINIONS),

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Final
 
 from rncrf.model.settings import Settings, preset_settings
-from rncrf.papers.reproduce.crfsuite import CrfSettings, Template, train_crf
+from rncrf.papers.reproduce.crf_features import CrfSettings, Template
 from rncrf.papers.reproduce.experiment import System, Trial
 from rncrf.papers.reproduce.rncrf_published import PUBLISHED
 from rncrf.papers.reproduce.vector_choices import trained_vectors
@@ -42,7 +42,7 @@ def neural(name: str, *, own_vectors: int | None = None, **changes: Any) -> Syst
 def discrete(name: str, templates: Sequence[Template], settings: CrfSettings) -> System:
     return System(
         name,
-        partial(_tag_with_crfsuite, templates, settings),
+        partial(_tag_with_crf, templates, settings),
         recipe=f"{[template.__name__ for template in templates]} {settings}",
         published=PUBLISHED.get(name, {}),
         seeded=False,
@@ -74,7 +74,9 @@ def _tag_with_network(
     return model.predict(trial.test)
 
 
-def _tag_with_crfsuite(
+def _tag_with_crf(
     templates: Sequence[Template], settings: CrfSettings, trial: Trial
 ) -> list[tuple[Span, ...]]:
-    return train_crf(trial.train, templates, settings).predict(trial.test)
+    from rncrf.papers.reproduce.bundled_crf import BundledCrf
+
+    return BundledCrf(trial.train, templates, settings).predict(trial.test)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Final
 
-from rncrf.papers.reproduce.crfsuite import Template
+from rncrf.papers.reproduce.crf_features import Template
 from rncrf.text.sentences import NO_HEAD, Sentence
 
 _REACH: Final = 2

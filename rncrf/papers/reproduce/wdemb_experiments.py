@@ -24,7 +24,7 @@ _ROWS: Final = {
     groups: embedded(groups, Features(groups)) for groups in ("W", "W+L", "W+D", "W+L+D")
 }
 _WHOLE: Final = replace(
-    embedded("W+L+D+B", Features("W+L+D+B", by_crfsuite=True)), published=PUBLISHED["WDEmb+B+CRF"]
+    embedded("W+L+D+B", Features("W+L+D+B")), published=PUBLISHED["WDEmb+B+CRF"]
 )
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Final
 
 from rncrf.model.settings import preset_settings
-from rncrf.papers.reproduce.crfsuite import CrfSettings, Template, features_of, train_crf
+from rncrf.papers.reproduce.crf_features import CrfSettings, Template, features_of
 from rncrf.papers.reproduce.experiment import System, Trial
 from rncrf.papers.reproduce.templates import NER_TEMPLATES
 from rncrf.papers.reproduce.wdemb_vectors import Baseline, baseline_vectors, wdemb_folder
@@ -22,7 +22,7 @@ _ASPECTS: Final[frozenset[Label]] = frozenset({ASPECT})
 _B_ALONE: Final = CrfSettings(l1=0.3, l2=0.0, iterations=100)
 _WITH_EMBEDDINGS: Final = CrfSettings(l1=2.0, l2=0.0, iterations=60)
 _B_VALUE: Final = 5
-"""B's features are rare and need a far lighter penalty than hundreds of bins a token. CRFsuite has
+"""B's features are rare and need a far lighter penalty than hundreds of bins a token. The CRF has
 one penalty, but it adds up a feature that is repeated, which divides the penalty on that one."""
 
 
@@ -34,8 +34,6 @@ class Features:
     baseline: Baseline | None = None
     bins: int = BINS
     dimension: int = EmbeddingSettings().dimension
-    by_crfsuite: bool = False
-    """Whether CRFsuite itself trains the CRF. `BundledCrf` finds the same one far sooner."""
 
     @property
     def embedding(self) -> EmbeddingSettings:
@@ -70,15 +68,16 @@ def _tag_by_dictionary(trial: Trial) -> list[tuple[Span, ...]]:
 
 
 def _tag_by_templates(trial: Trial) -> list[tuple[Span, ...]]:
-    return train_crf(trial.train, NER_TEMPLATES, _B_ALONE, _ASPECTS).predict(trial.test)
+    from rncrf.papers.reproduce.bundled_crf import BundledCrf
+
+    return BundledCrf(trial.train, NER_TEMPLATES, _B_ALONE, _ASPECTS).predict(trial.test)
 
 
 def _tag_by_embeddings(features: Features, trial: Trial) -> list[tuple[Span, ...]]:
     from rncrf.papers.reproduce.bundled_crf import BundledCrf
 
-    train = train_crf if features.by_crfsuite else BundledCrf
     templates = _templates(features, trial)
-    return train(trial.train, templates, _WITH_EMBEDDINGS, _ASPECTS).predict(trial.test)
+    return BundledCrf(trial.train, templates, _WITH_EMBEDDINGS, _ASPECTS).predict(trial.test)
 
 
 def _templates(features: Features, trial: Trial) -> list[Template]:

@@ -1,6 +1,6 @@
 """CRF features from embeddings: the word (W), its linear context (L) and its tree context (D).
 
-`WordFeatures` and `TreeFeatures` are templates for `rncrf.papers.reproduce.crfsuite`.
+`WordFeatures` and `TreeFeatures` are templates for `rncrf.papers.reproduce.crf_features`.
 """
 
 from collections.abc import Sequence

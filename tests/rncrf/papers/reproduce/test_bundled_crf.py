@@ -3,11 +3,12 @@ import pytest
 from sklearn.linear_model import Lasso
 
 from rncrf.papers.reproduce.bundled_crf import BundledCrf
-from rncrf.papers.reproduce.crfsuite import CrfSettings, features_of, train_crf
+from rncrf.papers.reproduce.crf_features import CrfSettings, features_of
 from rncrf.papers.reproduce.owlqn import minimise
 from rncrf.papers.reproduce.templates import affixes, shape, words_in_window
 from rncrf.text.labels import ASPECT
 from rncrf.text.tags import TAGS
+from tests.rncrf.papers.reproduce.crfsuite import train_crf
 
 
 @pytest.mark.parametrize("seed", range(3))

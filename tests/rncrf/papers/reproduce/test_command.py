@@ -47,3 +47,10 @@ def test_a_mistake_is_one_message(reproduce, line, message):
     result = reproduce(line)
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+def test_without_the_extra_it_names_it_before_any_work(reproduce, monkeypatch):
+    monkeypatch.setattr("rncrf.papers.reproduce.report.find_spec", lambda name: None)
+    monkeypatch.setattr("rncrf.papers.reproduce.runner.plan", None)
+    result = reproduce("rncrf-comparison")
+    assert (result.exit_code, 'pip install -e ".[papers]"' in result.stderr) == (1, True)

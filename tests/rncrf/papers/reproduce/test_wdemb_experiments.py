@@ -27,7 +27,7 @@ def test_the_papers_systems_learn_to_tag_aspects(materials):
     systems = (
         naive(),
         templates_alone(),
-        embedded("W+L+D+B", Features("W+L+D+B", dimension=4, by_crfsuite=True)),
+        embedded("W+L+D+B", Features("W+L+D+B", dimension=4)),
         embedded("CBOW W+B", Features("W+B", "CBOW", dimension=4)),
     )
     planned = plan(materials, [Experiment("wdemb", "WDEmb", ("res14",), systems)])

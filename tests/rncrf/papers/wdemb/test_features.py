@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from rncrf.model.vectors import Vectors
-from rncrf.papers.reproduce.crfsuite import CrfSettings, train_crf
+from rncrf.papers.reproduce.bundled_crf import BundledCrf
+from rncrf.papers.reproduce.crf_features import CrfSettings
 from rncrf.papers.wdemb.features import LINEAR_CONTEXT, Discretiser, TreeFeatures, WordFeatures
 from rncrf.papers.wdemb.paths import PathModel
 from rncrf.text.labels import ASPECT, Labels, Span
@@ -71,6 +72,6 @@ def test_a_crf_finds_aspects_that_it_knows_only_through_their_embeddings(trained
     train = [sentence for sentence in text if unseen.isdisjoint(sentence.words)]
     test = [sentence for sentence in text if not unseen.isdisjoint(sentence.words)]
     settings = CrfSettings(l1=0.1, l2=0, iterations=30)
-    crf = train_crf(train, [WordFeatures(trained.vectors, 0)], settings, frozenset({ASPECT}))
+    crf = BundledCrf(train, [WordFeatures(trained.vectors, 0)], settings, frozenset({ASPECT}))
     assert len(test) > 10
     assert crf.predict(test) == [sentence.labels.spans for sentence in test]

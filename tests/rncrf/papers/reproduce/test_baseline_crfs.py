@@ -5,7 +5,8 @@ import pytest
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import score
 from rncrf.papers.reproduce import templates
-from rncrf.papers.reproduce.crfsuite import CrfSettings, train_crf
+from rncrf.papers.reproduce.bundled_crf import BundledCrf
+from rncrf.papers.reproduce.crf_features import CrfSettings
 from rncrf.text.labels import ASPECT, OPINION
 from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
@@ -43,7 +44,7 @@ def test_templates_give_the_features_worked_out_by_hand(template, expected):
 
 
 def test_the_crf_learns_its_training_set_and_tags_an_empty_sentence(sample):
-    crf = train_crf(sample["train"], templates.CRF_2, LIGHT)
+    crf = BundledCrf(sample["train"], templates.CRF_2, LIGHT)
     scores = score([each.labels for each in sample["train"]], crf.predict(sample["train"]))
     assert min(scores[ASPECT].f1, scores[OPINION].f1) > 97
     assert crf.predict([Sentence("")]) == [()]
@@ -51,13 +52,13 @@ def test_the_crf_learns_its_training_set_and_tags_an_empty_sentence(sample):
 
 def test_missing_opinions_are_not_learnt_as_no_opinions(sample):
     aspects_only = [replace(each, labels=each.labels.only([ASPECT])) for each in sample["train"]]
-    plain = train_crf(sample["train"], templates.CRF_1, LIGHT)
-    mixed = train_crf(sample["train"] + aspects_only, templates.CRF_1, LIGHT)
+    plain = BundledCrf(sample["train"], templates.CRF_1, LIGHT)
+    mixed = BundledCrf(sample["train"] + aspects_only, templates.CRF_1, LIGHT)
     assert mixed.predict(sample["test"]) == plain.predict(sample["test"])
     with pytest.raises(RncrfError, match="labelled for ASPECT and OPINION"):
-        train_crf(aspects_only, templates.CRF_1, LIGHT)
+        BundledCrf(aspects_only, templates.CRF_1, LIGHT)
 
 
 def test_a_crf_for_aspects_predicts_no_opinion(sample):
-    crf = train_crf(sample["train"], templates.CRF_1, LIGHT, frozenset({ASPECT}))
+    crf = BundledCrf(sample["train"], templates.CRF_1, LIGHT, frozenset({ASPECT}))
     assert {span.label for spans in crf.predict(sample["test"]) for span in spans} == {ASPECT}

@@ -1,48 +1,15 @@
-"""A linear-chain CRF over discrete features, trained by CRFsuite."""
+"""CRFsuite itself: the oracle for our trainer, and the benchmarks' measure of speed."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pycrfsuite
 
-from rncrf.errors import RncrfError
+from rncrf.papers.reproduce.crf_features import CrfSettings, Template, features_of, fully_labelled
 from rncrf.text.labels import BOTH, Label, Span
 from rncrf.text.sentences import Sentence
 from rncrf.text.tags import TAGS, spans_to_tags, tags_to_spans
-
-Template = Callable[[Sentence], list[list[str]]]
-"""Names the features that are on at each token."""
-
-
-@dataclass(frozen=True, slots=True)
-class CrfSettings:
-    """The penalties and the L-BFGS iterations."""
-
-    l1: float = 0.0
-    l2: float = 1.0
-    iterations: int = 100
-
-
-def bias(sentence: Sentence) -> list[list[str]]:
-    return [["bias"] for _ in sentence.tokens]
-
-
-def fully_labelled(sentences: Iterable[Sentence], labels: frozenset[Label]) -> list[Sentence]:
-    """CRFsuite knows no partial labels, so it gets only the sentences that have them all."""
-    usable = [each for each in sentences if each.tokens and labels <= each.labels.covers]
-    if not usable:
-        raise RncrfError(f"No training sentence is labelled for {' and '.join(sorted(labels))}.")
-    return usable
-
-
-def features_of(sentence: Sentence, templates: Sequence[Template]) -> list[list[str]]:
-    features = bias(sentence)
-    for template in templates:
-        for of_token, more in zip(features, template(sentence), strict=True):
-            of_token.extend(more)
-    return features
 
 
 def prepare_trainer(
