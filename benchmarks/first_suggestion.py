@@ -2,7 +2,8 @@
 
     python -m benchmarks.first_suggestion DATA
 
-It needs Chromium, `rncrf setup`, and the folder that `rncrf fetch` filled.
+It needs Chromium, `rncrf setup`, and the folder that `rncrf fetch` filled. RNCRF_PARSER
+chooses the parser; tests/rncrf/parsers/stanza_stand_ins.py makes models of Stanza's size.
 """
 
 import re

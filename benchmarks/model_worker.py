@@ -15,10 +15,14 @@ import psutil
 
 from annotation import jobs
 from annotation.accounts.roles import OPERATOR
+from annotation.job_arguments import TypedSentence
+from annotation.learning.training_options import TrainOptions
 from annotation.projects import catalogue
 from annotation.worker.processes import end, spawn
 from annotation.workspace import Workspace
 from benchmarks.workloads import SAMPLED_EVERY, gold_lines, run
+from db import projects
+from db.learning import rankings
 
 FIRST_LABELS, NEW_LABELS, ROUNDS = 150, 20, 3
 
@@ -32,7 +36,7 @@ def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: st
     project = catalogue.project_named(workspace, "res14")
     catalogue.change_settings(workspace, project.id, OPERATOR, retrain_every=0)
 
-    def report(title: str, kind: str, **arguments: object) -> None:
+    def report(title: str, kind: str, arguments: TrainOptions | TypedSentence) -> None:
         started, cpu_before, peak = time.perf_counter(), sum(worker.cpu_times()[:2]), 0
         job_id = jobs.request(workspace, project.id, OPERATOR, kind, arguments).id
         while (job := jobs.get(workspace, job_id)) and job.state in ("queued", "running"):
@@ -45,14 +49,22 @@ def measure(workspace: Workspace, worker: psutil.Process, data: Path, parser: st
             f"{sum(worker.cpu_times()[:2]) - cpu_before:.1f} s of CPU, peak {peak / 2**20:,.0f} MB"
         )
 
+    def is_encoding() -> bool:
+        with workspace.database.read() as connection:
+            ranking = rankings.active(connection, projects.get(connection, project.id))
+        return ranking is not None and ranking.partial
+
     rows = gold_lines(data)
     labelled = workspace.folder / "labelled.jsonl"
     for turn in range(ROUNDS + 1):
         labelled.write_bytes(b"".join(rows[: FIRST_LABELS + turn * NEW_LABELS]))
         run("import", labelled, *options)
-        report("warm retrain" if turn else "first retrain, with encoding", "retrain", warm=True)
-    report("loading the parser to try a sentence", "try", text="The soup was cold.")
-    report("cold retrain", "retrain")
+        title = "warm retrain" if turn else "first retrain, before the pool is encoded"
+        report(title, "retrain", TrainOptions(warm=True))
+        while is_encoding():
+            time.sleep(0.5)
+    report("loading the parser to try a sentence", "try", TypedSentence("The soup was cold."))
+    report("cold retrain", "retrain", TrainOptions())
 
 
 def main() -> None:
