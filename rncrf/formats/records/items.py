@@ -182,7 +182,7 @@ class Items:
         return item | {"polarity": entry[2]} if len(entry) == 3 else item
 
     def _by_role(self, entry: Mapping[str, Any]) -> Item:
-        item = {}
+        item: dict[str, Any] = {}
         for key, role in item_roles(tuple(entry), self._source.options).items():
             if role == "offsets" and (offsets := self._nested_offsets(entry[key])):
                 item = offsets | item

@@ -84,7 +84,7 @@ class Positions:
         elif self.counts_tokens and text[start:end] != term:
             span = self._over_tokens(start, end - 1, name)
         elif term and not spells(text[start:end], term):
-            return self._counted_otherwise(start, end, term, name)
+            return self._counted_otherwise(start, end, term.strip() or term, name)
         else:
             span = RawSpan(start, end, name)
         return span._replace(term=term or None)

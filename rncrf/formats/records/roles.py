@@ -64,7 +64,7 @@ _INSIDE_AN_ITEM: Final = {
     **dict.fromkeys(("id", "uid", "tokenstart", "tokenend"), IGNORE),
 }
 _TAGGED_WORDS: Final = re.compile(r"(?:\S+\\[BIO]\s+)*\S+\\[BIO]\s*")
-_NUMBER: Final = re.compile(r"\s*-?\d+(?:\.\d*)?\s*")
+_NUMBER: Final = re.compile(r"\s*-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?\s*")
 
 
 def usual_role(name: str) -> str | None:

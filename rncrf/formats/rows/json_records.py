@@ -214,7 +214,9 @@ def _is_record(candidate: Mapping[str, Any], text_names: Sequence[str]) -> bool:
     """Whether it has a text or tokens under a usual name, or is a task of Label Studio's."""
     is_task = isinstance(candidate.get("data"), dict) and "annotations" in candidate
     named = (fields.find_name(list(candidate), [name]) for name in text_names)
-    return is_task or any(_text_in(candidate[name]) is not None for name in named if name)
+    values = [candidate[name] for name in named if name]
+    is_blank = candidate.get("text", "") is None
+    return is_task or is_blank or any(_text_in(value) is not None for value in values)
 
 
 def _text_in(value: Any) -> str | None:

@@ -215,7 +215,14 @@ def _names_columns(cells: Sequence[str], header: Sequence[str], data: Sequence[L
 def likely_header(sample: Sequence[Line]) -> int:
     """Return the first row that is about as wide as the table, for a user to choose columns."""
     widest = max(map(_filled, sample))
-    return next(index for index, line in enumerate(sample) if 2 * _filled(line) > widest)
+    index = next(index for index, line in enumerate(sample) if 2 * _filled(line) > widest)
+    # A row that names groups of columns has gaps, where the header below it has none.
+    has_gaps = _filled(sample[index]) < widest
+    if has_gaps and len(sample) > index + 2 and _filled(below := sample[index + 1]) == widest:
+        has_numbers = any(any(_kinds(cells)) for _, cells in sample[index + 2 :])
+        if has_numbers and not any(map(_NUMBER_OR_SENTENCE.fullmatch, below[1])):
+            return index + 1
+    return index
 
 
 def _filled(line: Line) -> int:

@@ -265,3 +265,8 @@ def test_an_oversized_text_in_xml_is_refused_before_it_is_all_read(read):
 def test_a_text_may_come_in_an_object_with_its_language(read):
     reviews = [{"rating": 5, "text": {"text": text, "languageCode": "en"}} for text in TEXTS]
     assert texts(read("a.json", json.dumps({"name": "The Heron Inn", "reviews": reviews}))) == TEXTS
+
+
+def test_names_for_groups_of_columns_are_not_the_header(read):
+    rows = "".join(f"Ada,{text},{stars}\n" for stars, text in enumerate(TEXTS))
+    assert texts(read("a.csv", f"Who,What,\nguest,Urteil,stars\n{rows}")) == TEXTS
