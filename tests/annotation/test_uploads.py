@@ -20,9 +20,9 @@ def upload(workspace, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "option", "box"),
     [
-        ("a.csv", b"nr,said\n1,Fine tea", "--text-column", "Text column"),
+        ("a.csv", b"nr,said\n1,Fine tea", "--text-column", "Text columns"),
         ("a.txt", b"Caf\xe9", "--encoding", "Encoding"),
-        ("a.bio", b"Tea B-DISH", "--label", "Label names"),
+        ("a.bio", b"Tea B-DISH", "--label", "Read ... as"),
         ("a.jsonl", b'{"tokens": ["A", "b"], "tags": [0, 1]}', "--tag-names", "Tag names"),
         ("a.tsv", b'text\n"Hot\ntea"', "--quotes", "Quotes"),
         ("a.txt", b"The $T$ was hot", "--markup", "Markup"),

@@ -6,9 +6,11 @@ from playwright.sync_api import expect
 
 from annotation.accounts import management
 from annotation.accounts.roles import OPERATOR
+from annotation.projects.catalogue import create_project
 from db.access import accounts
 from tests.browser.navigation import choose, go_to, press
-from tests.making import add, marked
+from tests.making import add, marked, stored
+from tests.rncrf.formats.test_exported_reviews import STAYS
 from tests.rncrf.formats.test_tables import saved, workbook
 
 PASSWORD = "a long enough password"
@@ -28,14 +30,11 @@ def test_an_unclear_workbook_opens_on_questions_and_its_quads_are_exported(serve
     )
     expect(main).to_contain_text("Which sheet holds the texts?")
     choose(page, "Sheet", "Answers")
-    expect(main).to_contain_text("Which column holds the text?")
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
-    choose(page, "Text column", "said")
     expect(main).to_contain_text("What do the file's label names mean?")
     choose(page, "meh", "negative")
     expect(main).to_contain_text('"feature", which looks like labels')
     expect(main).not_to_contain_text("--field")
-    main.get_by_text("Which field is what", exact=True).click()
     choose(page, "feature", "Aspect terms")
     expect(main).to_contain_text("tea · weak · DRINKS · negative")
     expect(main).to_contain_text("implicit aspect · Lovely")
@@ -50,8 +49,8 @@ def test_an_unclear_workbook_opens_on_questions_and_its_quads_are_exported(serve
     with page.expect_download() as download:
         press(page, "Download 2 sentences")
     assert download.value.path().read_text().splitlines() == [
-        "The tea was weak.####[['tea', 'DRINKS', 'negative', 'weak']]",
-        "Lovely, really.####[['NULL', 'GENERAL', 'positive', 'Lovely']]",
+        "The tea was weak .####[['tea', 'DRINKS', 'negative', 'weak']]",
+        "Lovely , really .####[['NULL', 'GENERAL', 'positive', 'Lovely']]",
     ]
     choose(page, "Format", "Dataset bundle")
     page.get_by_role("textbox", name="Licence").fill("CC BY 4.0")
@@ -60,6 +59,30 @@ def test_an_unclear_workbook_opens_on_questions_and_its_quads_are_exported(serve
     with page.expect_download() as download:
         press(page, "Download 2 sentences")
     assert b"- Licence: CC BY 4.0" in zipfile.ZipFile(download.value.path()).read("README.md")
+
+
+def test_the_form_asks_only_what_is_in_doubt_and_takes_several_text_columns(
+    server, served, open_page
+):
+    project = create_project(served, OPERATOR, "Inns")
+    page = open_page(server, "/data", name="first", project=project)
+    main = page.get_by_test_id("stMain")
+    picker = main.locator("input[type=file]").first
+    picker.set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"text\nA dry inn."})
+    expect(main.get_by_text("A dry inn.", exact=True)).to_be_visible()
+    expect(main.get_by_role("combobox")).to_have_count(0)
+
+    picker.set_input_files({"name": "b.csv", "mimeType": "text/csv", "buffer": STAYS.encode()})
+    expect(main).to_contain_text("Which column holds the text?")
+    expect(main.get_by_role("combobox")).to_have_count(1)
+    for column in ("Liked", "Disliked"):
+        choose(page, "Text columns", column)
+        page.keyboard.press("Escape")
+    expect(main).to_contain_text('3 from "Liked" · 2 from "Disliked"')
+    press(page, "Import")
+    expect(page.get_by_role("link", name="Start labelling")).to_be_visible()
+    found = [one.sentence.columns["text_polarity"] for one in stored(served, project)]
+    assert found == ["positive", "positive", "negative", "negative", "positive"]
 
 
 def test_a_download_has_the_labels_at_the_click_and_needs_a_session(

@@ -1,5 +1,7 @@
 """Upload a file, see what it holds, and import it."""
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
@@ -14,22 +16,35 @@ from annotation.projects.catalogue import Status, create_project, unused_name
 from annotation.projects.unpacking import is_backup
 from annotation.wording import counted
 from db.records import Job
-from pages.panels.data.reading_options import ask_about_labels, ask_about_texts, show_question
+from pages.panels.data.reading_form import ReadingForm
+from pages.panels.data.reading_options import (
+    WIDTH,
+    ask_about_labels,
+    ask_about_texts,
+    show_question,
+)
 from pages.shell import session
 from pages.widgets import marked_text
 from pages.widgets.language_choice import ask_language
-from pages.widgets.text import message
+from pages.widgets.text import message, plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import READ_FORMATS, ReadOptions
+from rncrf.text.column_polarity import TEXT_COLUMN
 from rncrf.text.labels import LABELS
+from rncrf.text.languages import ENGLISH, LANGUAGES
 
-SHOWN = 6
+SHOWN = 5
 PROPOSED_TEST_PERCENT = 10
 FORMATS = (
     "Text, CSV, Excel, JSON, Parquet, SemEval XML, BIO, CoNLL-U, triplets or quads, or another "
     "labelling tool's export"
 )
+_COMPANIONS = {
+    "brat": "The other file of the pair: the .txt for an .ann",
+    "semeval": "An opinion list for this file, with one line of terms a sentence",
+}
+_NAMED_TEST = re.compile(r"(?<![a-z])test(?![a-z])", re.IGNORECASE)
 
 
 def show_import_form(
@@ -52,28 +67,31 @@ def show_import_form(
 
 def _show_choices(state: Status | None, upload: Upload, ready: bool) -> Job | None:
     workspace, actor = session.workspace(), session.actor()
-    file = upload.file(workspace)
-    reading = ask_about_texts(file)
-    companion = _ask_for_companion(upload, reading)
-    reading = ask_about_labels(file, reading, companion.file(workspace) if companion else None)
-    if state is None or state.project.parser is None:
-        proposal = uploads.proposed_language(workspace, upload, reading, companion)
-        language = ask_language(upload.token, proposal, state.project if state else None)
-        reading = replace(reading, language=language)
-    options = _ask_where(state, upload, reading)
     project = state.project if state else None
+    form = ReadingForm(upload.file(workspace))
+    reading = ask_about_texts(form)
+    companion = _ask_for_companion(form, reading)
+    reading = ask_about_labels(form, reading, companion.file(workspace) if companion else None)
+    if project is None or project.parser is None:
+        proposal = uploads.proposed_language(workspace, upload, reading, companion)
+        with form.place("language", in_doubt=proposal is not None and proposal.code != ENGLISH):
+            reading = replace(reading, language=ask_language(upload.token, proposal, project))
+    options = _ask_where(form, reading)
     project_id = project.id if project else None
     try:
         preview = uploads.preview(workspace, project_id, actor, upload, options, companion)
     except RncrfError as error:
-        if show_question(file, reading, error):
-            return None
-        raise
-    _show_preview(preview, READ_FORMATS[reading.format or ""].description)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+        show_question(form, reading, error)
+        return None
+    form.raise_doubts(preview.doubts)
+    with form.preview:
+        _show_preview(preview, reading)
+    with form.actions:
         if project is None:
             proposed = unused_name(workspace, PurePath(upload.name).stem[: LONGEST_NAME - 4])
             name = st.text_input("Project name", proposed, key=f"name-{upload.token}", width=320)
+        if options.split is None and reading.format != "opinions":
+            options = replace(options, test_share=_ask_for_test_share(state, upload.token))
         if not st.button("Import", type="primary", icon=":material/upload:", disabled=not ready):
             return None
     project = project or create_project(workspace, actor, name)
@@ -82,50 +100,53 @@ def _show_choices(state: Status | None, upload: Upload, ready: bool) -> Job | No
     )
 
 
-def _ask_for_companion(upload: Upload, reading: ReadOptions) -> Upload | None:
-    key = f"companion-{upload.token}"
-    if reading.format == "brat":
-        return ask_for_file("The other file of the pair: the .txt for an .ann", key)
-    if reading.format == "semeval":
-        with st.expander("Add the opinion list that goes with this file"):
-            return ask_for_file("One line of terms a sentence", key)
-    return None
+def _ask_for_companion(form: ReadingForm, reading: ReadOptions) -> Upload | None:
+    if reading.format not in _COMPANIONS:
+        return None
+    with form.place("companion", in_doubt=reading.format == "brat"):
+        return ask_for_file(_COMPANIONS[reading.format], f"companion-{form.key}")
 
 
-def _ask_where(state: Status | None, upload: Upload, reading: ReadOptions) -> ImportOptions:
-    key = upload.token
-    with st.container(horizontal=True):
-        split = st.selectbox("Split", ("Train", "Test"), key=f"goes-{key}")
-        percent = 0
-        if split == "Train" and reading.format != "opinions":
-            percent = st.number_input(
-                "Set aside for testing (%)",
-                min_value=0,
-                max_value=90,
-                value=0 if state and state.test.sentences else PROPOSED_TEST_PERCENT,
-                step=5,
-                key=f"share-{key}",
-                help="Test sentences measure the model, which never learns from them. "
-                "Choose 0 if you have a test file of your own.",
-            )
-        annotator = st.text_input(
-            "Labelled by",
-            placeholder="The file itself",
-            key=f"by-{key}",
-            help="Name a person to count the file's labels as theirs, for agreement.",
-        )
+def _ask_where(form: ReadingForm, reading: ReadOptions) -> ImportOptions:
+    may_be_for_testing = bool(_NAMED_TEST.search(form.file.name))
+    split = form.place("split", in_doubt=may_be_for_testing).selectbox(
+        "Split", ("Train", "Test"), key=f"goes-{form.key}", width=WIDTH
+    )
+    annotator = form.place("annotator").text_input(
+        "Labelled by",
+        placeholder="The file itself",
+        key=f"by-{form.key}",
+        help="Name a person to count the file's labels as theirs, for agreement.",
+        width=WIDTH,
+    )
     return ImportOptions(
-        reading,
-        split="test" if split == "Test" else None,
-        test_share=percent / 100,
-        annotator=annotator.strip() or None,
+        reading, split="test" if split == "Test" else None, annotator=annotator.strip() or None
     )
 
 
-def _show_preview(preview: Preview, format: str) -> None:
+def _ask_for_test_share(state: Status | None, key: str) -> float:
+    percent = st.number_input(
+        "Set aside for testing (%)",
+        min_value=0,
+        max_value=90,
+        value=0 if state and state.test.sentences else PROPOSED_TEST_PERCENT,
+        step=5,
+        key=f"share-{key}",
+        help="Test sentences measure the model, which never learns from them. "
+        "Choose 0 if you have a test file of your own.",
+        width=WIDTH,
+    )
+    return percent / 100
+
+
+def _show_preview(preview: Preview, reading: ReadOptions) -> None:
     rows = preview.sentences
-    size = counted(len(rows), "sentence")
+    size, format = counted(len(rows), "sentence"), READ_FORMATS[reading.format or ""].description
     parts = [f"**{size}**" if preview.is_whole_file else f"**The first {size}**", format]
+    if reading.language:
+        parts.append(LANGUAGES[reading.language].name)
+    by_column = Counter(row.columns[TEXT_COLUMN] for row in rows if TEXT_COLUMN in row.columns)
+    parts += [plain(f'{count:,} from "{name}"') for name, count in by_column.items()]
     for label in LABELS:
         covered = any(label in row.labels.covers for row in rows)
         spans = sum(len(row.labels.of(label)) for row in rows)

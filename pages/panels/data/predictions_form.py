@@ -7,6 +7,7 @@ from annotation.importing.uploads import Upload
 from annotation.names import LONGEST_NAME
 from annotation.suggestions import files
 from db.records import Project
+from pages.panels.data.reading_form import ReadingForm
 from pages.panels.data.reading_options import ask_about_labels, ask_about_texts, show_question
 from pages.panels.model.suggestion_sources import show_outcome
 from pages.shell import session
@@ -44,28 +45,29 @@ def show_predictions_form(project: Project) -> None:
 def _show_choices(project: Project, upload: Upload) -> bool:
     workspace, actor = session.workspace(), session.actor()
     file = upload.file(workspace)
-    options = ask_about_texts(file, ReadOptions(keep_predictions=True))
+    form = ReadingForm(file)
+    options = ask_about_texts(form, ReadOptions(keep_predictions=True))
     companion = None
     if options.format == "brat":
-        companion = ask_for_file("The other file of the pair", f"companion-{upload.token}")
+        with form.place("companion", in_doubt=True):
+            companion = ask_for_file("The other file of the pair", f"companion-{upload.token}")
     second = companion.file(workspace) if companion else None
-    options = ask_about_labels(file, options, second)
+    options = ask_about_labels(form, options, second)
     try:
         rows = files.preview(workspace, actor, file, options, second)
     except RncrfError as error:
-        if show_question(file, options, error):
-            return False
-        raise
+        show_question(form, options, error)
+        return False
     marked = [row for row in rows if row.labels.spans]
     if marked:
         marked_text.add_style()
-        with st.container(border=True, gap="xsmall"):
+        with form.preview.container(border=True, gap="xsmall"):
             for row in marked[:SHOWN]:
                 marked_text.show_marked(row.text, row.labels.spans)
                 marked_text.show_quads(row.text, row.labels)
     else:
-        st.warning("Read this way, the start of the file has no predicted terms.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form.preview.warning("Read this way, the start of the file has no predicted terms.")
+    with form.actions:
         name = st.text_input(
             "Name of the source",
             upload.name[:LONGEST_NAME],

@@ -1,11 +1,13 @@
 """The questions that a file raises about how to read it."""
 
+import re
 from dataclasses import replace
 from typing import Final
 
 import streamlit as st
 
 from annotation.importing.advice import on_screen
+from pages.panels.data.reading_form import ReadingForm
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
 from rncrf.formats.outline import ROWS_SEARCHED, Outline
@@ -14,7 +16,17 @@ from rncrf.formats.records.roles import ROLES
 from rncrf.formats.rows.fields import as_text
 from rncrf.text.labels import LABELS, POLARITIES
 
-ENCODINGS = ("UTF-8", "cp1252", "latin-1", "UTF-16", "mac-roman", "cp1250", "cp1251", "shift-jis")
+ENCODINGS = (
+    "UTF-8",
+    "cp1252",
+    "latin-1",
+    "UTF-16-LE",
+    "mac-roman",
+    "cp1250",
+    "cp1251",
+    "shift-jis",
+)
+WIDTH: Final = 220
 FIELDS_SHOWN: Final = 24
 NAMES_SHOWN: Final = 12
 _COVERS = {
@@ -35,7 +47,15 @@ _MEANING_HELP: Final = (
     "A polarity and a category may follow the label: type ASPECT:negative:FOOD. "
     "A category of \\* is the name itself."
 )
-_BOXES: Final = {"text_column": "Text column", "sheet": "Sheet"}
+_HOLDS: Final = {"": "Praise and blame", "=positive": "Only praise", "=negative": "Only blame"}
+_NAMED_FOR: Final = {
+    "=positive": re.compile(r"\A(?:pros|liked?|likes|positive[ _]?\w*)\Z", re.IGNORECASE),
+    "=negative": re.compile(r"\A(?:cons|disliked?|dislikes|negative[ _]?\w*)\Z", re.IGNORECASE),
+}
+_INSTRUCTIONS: Final = {
+    "text_column": "Choose one below, or several if a review comes in parts.",
+    "sheet": "Choose it below.",
+}
 _QUESTIONS: Final = {
     "text_column": "Which column holds the text?",
     "sheet": "Which sheet holds the texts?",
@@ -47,47 +67,88 @@ _QUESTIONS: Final = {
 }
 
 
-def ask_how_to_read(file: NamedFile, given: ReadOptions = ReadOptions()) -> ReadOptions:
+def ask_about_texts(form: ReadingForm, options: ReadOptions = ReadOptions()) -> ReadOptions:
     """Draw only the choices that apply to this file."""
-    return ask_about_labels(file, ask_about_texts(file, given))
-
-
-def ask_about_texts(file: NamedFile, options: ReadOptions = ReadOptions()) -> ReadOptions:
-    key = file.path.parent.name
-    with st.container(horizontal=True):
-        chosen = st.selectbox(
-            "Format",
-            READ_FORMATS,
-            index=None,
-            placeholder="Told from the file",
-            format_func=lambda name: READ_FORMATS[name].description,
-            key=f"format-{key}",
-        )
-        encoding = st.selectbox("Encoding", ENCODINGS, accept_new_options=True, key=f"code-{key}")
-        options = _outline(file, replace(options, format=chosen, encoding=encoding)).options
-        if len(sheets := _outline(file, options).sheets) > 1:
-            options = replace(options, sheet=_choose("Sheet", sheets, key))
-        if options.format == "tsv":
-            options = replace(options, quotes=_choose("Quotes", _QUOTES, key))
-        if columns := list(_outline(file, options).first_values):
-            text, id_ = (_choose(title, columns, key) for title in ("Text column", "Id column"))
-            options = replace(options, text_column=text, id_column=id_)
+    file = form.file
+    formats = {name: format.description for name, format in READ_FORMATS.items()}
+    with form.place("format"):
+        chosen = _choose("Format", formats, form.key, "Told from the file")
+    encoding = form.place("encoding").selectbox(
+        "Encoding", ENCODINGS, accept_new_options=True, key=f"code-{form.key}", width=WIDTH
+    )
+    options = _outline(file, replace(options, format=chosen, encoding=encoding)).options
+    if len(sheets := _outline(file, options).sheets) > 1:
+        with form.place("sheet"):
+            options = replace(options, sheet=_choose("Sheet", sheets, form.key))
+    if options.format in ("csv", "tsv"):
+        with form.place("quotes"):
+            options = replace(options, quotes=_choose("Quotes", _QUOTES, form.key))
+    if columns := list(_outline(file, options).first_values):
+        with form.place("text_column"):
+            options = replace(options, text_column=_ask_for_text_columns(columns, form.key))
+        with form.place("id_column"):
+            options = replace(options, id_column=_choose("Id column", columns, form.key))
     format = READ_FORMATS[options.format or ""]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if format.plain_texts or format.holds_reviews:
-            options = replace(options, markup=_choose("Markup", _MARKUP, key, "Warn of any", 240))
-        if format.holds_reviews:
-            split = st.checkbox("Split reviews into sentences", value=True, key=f"split-{key}")
-            options = replace(options, split_reviews=split)
+    if format.plain_texts or format.holds_reviews:
+        with form.place("markup"):
+            options = replace(options, markup=_choose("Markup", _MARKUP, form.key, "Warn of any"))
+    if format.holds_reviews:
+        split = form.place("split_reviews").checkbox(
+            "Split reviews into sentences", value=True, key=f"split-{form.key}"
+        )
+        options = replace(options, split_reviews=split)
     return options
 
 
+def _ask_for_text_columns(columns: list[str], key: str) -> tuple[str, ...] | None:
+    chosen = st.multiselect(
+        "Text columns",
+        columns,
+        placeholder="Automatic",
+        key=f"texts-{key}",
+        help="Several are read as the parts of one review, in this order.",
+        width=2 * WIDTH,
+    )
+    named = []
+    for name in chosen:
+        usual = next((kind for kind, words in _NAMED_FOR.items() if words.search(name)), "")
+        holds = st.selectbox(
+            plain(f'"{name}" holds'),
+            _HOLDS,
+            list(_HOLDS).index(usual),
+            format_func=_HOLDS.__getitem__,
+            key=f"holds-{name}-{key}",
+            help="Praise or blame sets the polarity that is suggested. It is no label.",
+            width=WIDTH,
+        )
+        named.append(name + holds)
+    return tuple(named) or None
+
+
 def ask_about_labels(
-    file: NamedFile, options: ReadOptions, companion: NamedFile | None = None
+    form: ReadingForm, options: ReadOptions, companion: NamedFile | None = None
 ) -> ReadOptions:
-    key = file.path.parent.name
-    options = _ask_about_fields(_outline(file, options, companion), options, key)
-    outline = _outline(file, options, companion)
+    options = _ask_about_fields(form, _outline(form.file, options, companion), options)
+    outline = _outline(form.file, options, companion)
+    options = replace(options, label_names=_ask_about_names(form, outline, options))
+    names = outline.names
+    if len(names.annotators) > 1:
+        with form.place("from_annotator"):
+            whose = _choose("Whose labels", sorted(names.annotators), form.key, "Everyone's")
+        options = replace(options, from_annotator=whose)
+    if names.labels or options.format == "doccano":
+        covers = form.place("covers").selectbox(
+            "The file was labelled for",
+            _COVERS,
+            key=f"covers-{form.key}",
+            help="A label that nobody looked for is left for the annotators.",
+            width=WIDTH,
+        )
+        options = replace(options, covers=_COVERS[covers])
+    return options
+
+
+def _ask_about_names(form: ReadingForm, outline: Outline, options: ReadOptions) -> dict[str, str]:
     names = outline.names
     asked = [*names.unknown_labels(options), *outline.offered("label_names")]
     unknown = dict.fromkeys(asked[:NAMES_SHOWN], _MEANINGS)
@@ -97,72 +158,63 @@ def ask_about_labels(
     unknown |= dict.fromkeys(
         names.unknown_polarities(options)[:NAMES_SHOWN], (*POLARITIES, "ignore")
     )
-    if unknown:
-        st.markdown("**Label names**")
-        with st.container(horizontal=True):
-            meanings = {
-                name: st.selectbox(
-                    "Read every other name as" if name == "*" else plain(f'Read "{name}" as'),
-                    choices,
-                    None,
-                    accept_new_options=choices is _MEANINGS,
-                    key=f"label-{name}-{key}",
-                    help=_MEANING_HELP if choices is _MEANINGS else None,
-                    width=240,
-                )
-                for name, choices in unknown.items()
-            }
-        options = replace(options, label_names={n: m for n, m in meanings.items() if m})
-    with st.container(horizontal=True):
-        if len(names.annotators) > 1:
-            whose = st.selectbox("Whose labels", sorted(names.annotators), None, key=f"whose-{key}")
-            options = replace(options, from_annotator=whose)
-        if names.labels or options.format == "doccano":
-            covers = st.selectbox(
-                "The file was labelled for",
-                _COVERS,
-                key=f"covers-{key}",
-                help="A label that nobody looked for is left for the annotators.",
-                width=300,
-            )
-            options = replace(options, covers=_COVERS[covers])
-    return options
+    meanings = {
+        name: form.place("label_names", in_doubt=name != "*").selectbox(
+            "Read every other name as" if name == "*" else plain(f'Read "{name}" as'),
+            choices,
+            None,
+            accept_new_options=choices is _MEANINGS,
+            key=f"label-{name}-{form.key}",
+            help=_MEANING_HELP if choices is _MEANINGS else None,
+            width=WIDTH,
+        )
+        for name, choices in unknown.items()
+    }
+    return {name: meaning for name, meaning in meanings.items() if meaning}
 
 
-def show_question(file: NamedFile, options: ReadOptions, error: RncrfError) -> bool:
-    """Ask for the choice that the error is about, if it is one. Return whether it was."""
-    if error.remedy is None or error.remedy.option not in _QUESTIONS:
-        return False
-    option = error.remedy.option
-    detail = (
-        f'Choose it under "{_BOXES[option]}", above.'
-        if option in _BOXES
-        else error.worded(on_screen)
-    )
-    st.info(f"**{_QUESTIONS[option]}** {message(detail)}", icon=":material/help:")
-    if option == "text_column":
-        values = list(_outline(file, options).first_values.items())[:FIELDS_SHOWN]
-        rows = [{"Column": name, "First value": as_text(value)[:200]} for name, value in values]
-        st.dataframe(rows, hide_index=True)
-    return True
+def show_question(form: ReadingForm, options: ReadOptions, error: RncrfError) -> None:
+    """Ask for the choice that the error is about, or else show it as a fault."""
+    remedy = error.remedy
+    if remedy:
+        form.raise_doubts({remedy.option: remedy.choices})
+    worded = message(error.worded(on_screen))
+    if remedy is None or remedy.option not in _QUESTIONS:
+        form.preview.error(worded, icon=":material/error:")
+        return
+    detail = _INSTRUCTIONS.get(remedy.option, worded)
+    form.preview.info(f"**{_QUESTIONS[remedy.option]}** {detail}", icon=":material/help:")
+    if remedy.option == "text_column":
+        values = _outline(form.file, options).first_values
+        names = [name for name in values if name in remedy.choices] or list(values)
+        rows = [
+            {"Column": name, "First value": as_text(values[name])[:200]}
+            for name in names[:FIELDS_SHOWN]
+        ]
+        form.preview.dataframe(rows, hide_index=True)
 
 
-def _ask_about_fields(outline: Outline, options: ReadOptions, key: str) -> ReadOptions:
-    values = outline.first_values
-    if names := list(values) if len(values) > 1 else outline.offered("fields"):
-        with st.expander("Which field is what"), st.container(horizontal=True):
-            roles = {
-                name: _choose(name, ROLES, f"field-{key}", width=240)
-                for name in names[:FIELDS_SHOWN]
-                if name not in (options.text_column, options.id_column)
-            }
-        options = replace(options, fields={name: role for name, role in roles.items() if role})
+def _ask_about_fields(form: ReadingForm, outline: Outline, options: ReadOptions) -> ReadOptions:
+    values, doubted = outline.first_values, form.doubted("fields")
+    taken = (*options.text_columns, options.id_column)
+    own = list(values)[:FIELDS_SHOWN] if len(values) > 1 else []
+    names = [name for name in dict.fromkeys([*own, *sorted(doubted)]) if name not in taken]
+    others = form.more.container()
+    if set(names) - doubted:
+        others.markdown("**Which field is what**")
+    settled = others.container(horizontal=True)
+    roles = {}
+    for name in names:
+        with form.place("fields") if name in doubted else settled:
+            roles[name] = _choose(f'The field "{name}"', ROLES, form.key)
+    options = replace(options, fields={name: role for name, role in roles.items() if role})
     if any(map(_holds_numbers, values.values())):
-        tags = st.text_input(
+        tags = form.place("tag_names").text_input(
             "Tag names",
             placeholder="O, B-ASPECT, I-ASPECT, B-OPINION, I-OPINION",
-            key=f"tags-{key}",
+            key=f"tags-{form.key}",
             help="Where tags are numbers: the tags that 0, 1, 2 and so on stand for.",
+            width=2 * WIDTH,
         )
         options = replace(options, tag_names=tuple(tags.replace(",", " ").split()))
     return options
@@ -179,7 +231,6 @@ def _choose(
     choices: list[str] | dict[str, str],
     key: str,
     placeholder: str = "Automatic",
-    width: int | None = None,
 ) -> str | None:
     titles = choices if isinstance(choices, dict) else {}
     return st.selectbox(
@@ -189,7 +240,7 @@ def _choose(
         format_func=lambda choice: titles.get(choice, choice),
         placeholder=placeholder,
         key=f"{title}-{key}",
-        width=width or "stretch",
+        width=WIDTH,
     )
 
 
