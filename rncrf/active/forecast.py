@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rncrf.active.calibration import USUAL_TEMPERATURE
 from rncrf.active.filling import items
 from rncrf.metrics.audit import Errors
 from rncrf.metrics.confidence import soften
@@ -25,9 +26,8 @@ from rncrf.text.labels import LABELS, Label, Labels
 if TYPE_CHECKING:
     from rncrf.model.record import ModelRecord
 
-TEMPERATURE: Final = 1.25
-"""Lower than a model's own, which is fitted on all sentences, and not on those that it is sure of
-enough to leave in the pool."""
+TEMPERATURE: Final = USUAL_TEMPERATURE
+"""The same for every model: a fitted one jumps about, or is as old as the last cold fit."""
 HALF_LIFE: Final = 100
 """So many checked sentences halve the weight of earlier ones, as the model has moved on."""
 PRIOR_ERRORS: Final = 10.0
