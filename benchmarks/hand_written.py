@@ -1,6 +1,6 @@
 """Time each hand-written part of the model against the library's own, on one core.
 
-    python -m benchmarks.hand_written DATA [--parts encoding training paper] [--labels 500]
+    python -m benchmarks.hand_written DATA [--parts training paper] [--labels 500]
 
 One part at a time is swapped for the library's, at the same precision. The sides take turns, and
 times are medians of CPU seconds. A part is worth its code if the work takes a fifth longer without.
@@ -8,7 +8,6 @@ Two parts time imports, which they share: for those figures, run each part in a 
 """
 
 import argparse
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -24,16 +23,11 @@ from torch.nn import functional
 
 from benchmarks.model_speed import NEW_LABELS, PAPER_EPOCH, Recursive, seconds
 from rncrf.model.compiled import Halves
-from rncrf.model.devices import fastest_precision
-from rncrf.model.encoders.frozen import FrozenEncoder
-from rncrf.model.encoders.packed_bert import PackedBert
-from rncrf.model.encoders.source import locate
-from rncrf.model.encoders.transformer import Transformer
 from rncrf.model.network import composers
 from rncrf.model.network.dropout import Dropout
 from rncrf.model.network.inputs import FeatureInputs
 from rncrf.model.network.tree import Flow, propagate_in_torch
-from rncrf.model.settings import MINILM, PRESETS
+from rncrf.model.settings import PRESETS
 from rncrf.model.training import fitting
 from rncrf.model.training.optimisers import TorchOptimiser
 from rncrf.model.training.training import train
@@ -118,29 +112,8 @@ def paper(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:
         compare(f"paper epoch on {len(sentences)} in batches of {size}", fit, swaps, repeats)
 
 
-def encoding(sentences: Sequence[Sentence], parser: str, repeats: int) -> None:
-    """At the precision that the product chooses on this processor."""
-    source, layers, precision = locate(MINILM), DEFAULT.encoder_layers, fastest_precision(CPU)
-    start = time.process_time()
-    packed = PackedBert(source, layers, CPU, precision)
-    loaded = time.process_time()
-    library = Transformer(source, layers, CPU)
-    library.module.to(precision)
-    our_start, their_start = loaded - start, time.process_time() - loaded
-    works = []
-    for run in packed, library:
-        encoder = FrozenEncoder(source, layers, CPU)
-        vars(encoder)["_run"] = run
-        encoder.encode(sentences[:8])
-        works.append(partial(encoder.encode, sentences))
-    ours, theirs = seconds(repeats, *works)
-    print(f"encoding {len(sentences):,}: {ours:.2f} s; with transformers {theirs / ours:.2f} x")
-    ours, theirs = ours + our_start, theirs + their_start
-    print(f"with loading, as a process first does: {ours:.2f} s; {theirs / ours:.2f} x")
-
-
 def main() -> None:
-    parts = {"encoding": encoding, "training": training, "paper": paper}
+    parts = {"training": training, "paper": paper}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="the folder that `rncrf fetch` filled")
     options.add_argument("--work", type=Path, default=Path("benchmark-work"), help="for caches")

@@ -1,6 +1,6 @@
 """Time the RNCRF beside CRFsuite and beside plain recursion, on res14-train and one core.
 
-    python benchmarks/model_speed.py DATA [--parts fit pool paper drift encoding]
+    python benchmarks/model_speed.py DATA [--parts fit pool paper drift]
 
 The two sides of each ratio take turns, and times are medians of CPU seconds.
 """
@@ -25,11 +25,10 @@ from rncrf.active.strategies import DEFAULT_STRATEGY
 from rncrf.metrics.scoring import score
 from rncrf.model.compiled import floats
 from rncrf.model.encoders.frozen import FrozenEncoder
-from rncrf.model.encoders.source import locate
 from rncrf.model.features.examples import Examples, make_examples
 from rncrf.model.features.tokens import pack_tokens
 from rncrf.model.network.crf import Taggings, mask_of
-from rncrf.model.settings import MINILM, PRESETS, Settings
+from rncrf.model.settings import PRESETS, Settings
 from rncrf.model.tagger import Model
 from rncrf.model.training.training import train
 from rncrf.papers.reproduce import templates
@@ -179,29 +178,6 @@ class Benchmark:
         for size, ours in (batch, batched), (1, single):
             print(f"paper epoch in batches of {size}: {ours:.2f} s, {peer / ours:.1f} x as fast")
 
-    def encoding(self) -> None:
-        from transformers import AutoModel, AutoTokenizer, logging
-
-        logging.disable_progress_bar()
-        source, sample = locate(MINILM), self.sentences[:512]
-        encoder = FrozenEncoder(source, DEFAULT.encoder_layers, torch.device("cpu"))
-        encoder.encode(sample[:8])
-        tokenizer = AutoTokenizer.from_pretrained(source.folder)
-        module = AutoModel.from_pretrained(source.folder)
-        texts = sorted((sentence.text for sentence in sample), key=len)
-
-        @torch.inference_mode()
-        def with_transformers() -> None:
-            for first in range(0, len(texts), 32):
-                batch = tokenizer(texts[first : first + 32], padding=True, return_tensors="pt")
-                module(**batch, output_hidden_states=True)
-
-        ours, peer = seconds(self.repeats, lambda: encoder.encode(sample), with_transformers)
-        print(
-            f"encoding {len(sample) / ours:.0f} sentences/s: {peer / ours:.2f} x transformers "
-            f"in batches sorted by length ({len(sample) / peer:.0f}/s)"
-        )
-
     def drift(self) -> None:
         """Test F1 after thirty warm rounds in a row, against a cold fit on the same labels."""
         test = self.materials.corpus("res14", "test")
@@ -282,7 +258,6 @@ def main() -> None:
         "pool": Benchmark.pool_pass,
         "paper": Benchmark.paper,
         "drift": Benchmark.drift,
-        "encoding": Benchmark.encoding,
     }
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="the folder that `rncrf fetch` filled")
