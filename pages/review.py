@@ -50,7 +50,12 @@ def show() -> None:
 
 def _say_where_to_stop(queue: suspects.Queue) -> None:
     rest = queue.waiting - queue.worth_reading
-    if not queue.worth_reading:
+    if queue.has_dried_up:
+        st.success(
+            f"**You can stop here.** You kept the last {suspects.KEPT_IN_A_ROW} labels as they "
+            "were, and the rest are doubted less."
+        )
+    elif not queue.worth_reading:
         st.success(
             f"**You can stop here.** In the {rest:,} left, it is nearly always the model that errs."
         )
