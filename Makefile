@@ -19,7 +19,7 @@ test: .venv/.installed-dev node_modules/.installed spacy
 	$(PYTEST) $(ARGS)
 
 quick: .venv/.installed-dev
-	$(PYTEST) --quick $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -20,13 +20,8 @@ from tests.rncrf.parsers.stanza_stand_ins import write_stand_ins
 TESTS = Path(__file__).parent
 SHARED = TESTS.parents[1] / "shared"
 
-# What `--quick` leaves out: servers, many processes, long training and large inputs.
-SLOW_PATHS = (
-    *("browser", "crashes", "test_accuracy.py", "annotation/worker", "db/test_scaling.py"),
-    *("annotation/test_embeddings.py", "annotation/cli/test_vectors.py"),
-    *("rncrf/parsers/test_trees.py", "rncrf/papers", "rncrf/streaming"),
-)
-SLOW_FIXTURES = ("shared_data", "spacy_parser")
+# A test that needs one of these gets the marker `slow` too.
+SLOW_FIXTURES = ("browser", "shared_data", "spacy_parser", "stanza_stand_ins")
 
 # Bound but never listening, so it refuses at once. Set here so that subprocesses inherit it.
 _CLOSED_PORT = socket.socket()
@@ -52,12 +47,6 @@ os.environ.pop("RNCRF_PARSER", None)
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
-    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
-
-
-def pytest_ignore_collect(collection_path, config):
-    is_slow = any(collection_path == TESTS / path for path in SLOW_PATHS)
-    return (is_slow and config.getoption("--quick")) or None
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -65,9 +54,11 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--quick"):
-        items[:] = [item for item in items if set(item.fixturenames).isdisjoint(SLOW_FIXTURES)]
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not set(item.fixturenames).isdisjoint(SLOW_FIXTURES):
+            item.add_marker("slow")
 
 
 def pytest_sessionfinish(session):

@@ -10,6 +10,8 @@ from click.testing import CliRunner
 
 from annotation.cli.main import cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

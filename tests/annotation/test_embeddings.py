@@ -22,6 +22,8 @@ from rncrf.system.progress import silent
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Span
 from tests.rncrf.papers.wdemb.reviews import reviews, tree
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--dimension", "8", "--epochs", "1")
 
 

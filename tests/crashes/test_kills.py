@@ -4,6 +4,8 @@ import pytest
 
 from tests.crashes.kills import kill_imports, kill_servers, kill_workers
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("kills", "rounds"), [(kill_imports, 2), (kill_servers, 2), (kill_workers, 1)]

@@ -3,6 +3,7 @@
 from contextlib import closing
 from itertools import count
 
+import pytest
 from sqlalchemy import Engine, event
 
 from annotation.accounts.roles import OPERATOR, person_named
@@ -11,6 +12,8 @@ from annotation.labelling.browsing import Wanted, browse
 from annotation.projects.catalogue import change_settings, create_project, status
 from annotation.workspace import Workspace
 from tests.making import add, submission, unlabelled
+
+pytestmark = pytest.mark.slow
 
 
 def steps_taken(folder, size):

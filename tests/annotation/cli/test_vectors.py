@@ -6,6 +6,8 @@ from click.testing import CliRunner
 from annotation.cli.main import cli
 from rncrf.model.vectors import load_vectors
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):

@@ -11,6 +11,8 @@ from annotation.worker.early_start import EarlyStart
 from annotation.worker.processes import end, spawn
 from tests.making import stored
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def spawned(monkeypatch):

@@ -16,6 +16,8 @@ from annotation.learning.training_options import TrainOptions
 from rncrf.errors import RncrfError
 from rncrf.formats.files.source import ReadOptions
 
+pytestmark = pytest.mark.slow
+
 UPLOAD = Upload("ab12", "reviews.csv")
 AS_FORMAT_2_QUEUED_THEM = [
     ("{}", ReadyMade()),

@@ -22,6 +22,8 @@ from rncrf.text.sentences import Sentence
 from tests.crashes.kills import wait_for
 from tests.making import add, label_next, stored, unlabelled
 
+pytestmark = pytest.mark.slow
+
 
 def refuse(workspace, job, progress):
     raise RncrfError("The loss is not a number.")

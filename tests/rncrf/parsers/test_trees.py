@@ -8,6 +8,8 @@ from rncrf.text.labels import BOTH, Labels, Span
 from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.parsers.guarantees import assert_sound, awkward_texts, roots
 
+pytestmark = pytest.mark.slow
+
 CLEAN = ["I can't fault the warm bread.", "Our waiter didn't know what the soup was!"]
 
 

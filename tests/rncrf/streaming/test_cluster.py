@@ -19,6 +19,8 @@ from rncrf.streaming.tagging import tag_file
 from tests.rncrf.loopback import dead_address
 from tests.rncrf.streaming.conftest import at_share, run
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 

@@ -11,6 +11,8 @@ from rncrf.text.pairs import propose_links
 from rncrf.text.tokenising import tokenize
 from tests.rncrf.streaming.conftest import SEED, TEST, run
 
+pytestmark = pytest.mark.slow
+
 
 def rows(result):
     assert result.exit_code == 0, result.stderr

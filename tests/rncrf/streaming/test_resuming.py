@@ -20,6 +20,8 @@ from rncrf.streaming.stream import Stream
 from rncrf.streaming.tagging import tag_file
 from tests.rncrf.streaming.conftest import at_share, interrupt, run
 
+pytestmark = pytest.mark.slow
+
 
 def in_one_go(source):
     content = BytesIO()

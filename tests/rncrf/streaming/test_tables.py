@@ -13,6 +13,8 @@ from rncrf.streaming.stream import Stream
 from rncrf.streaming.tagging import tag_file
 from tests.rncrf.streaming.conftest import at_share, interrupt, run
 
+pytestmark = pytest.mark.slow
+
 OFFLINE = starter_folder("offline")
 ROWS = [
     {"text": "The battery is great. The screen is awful.", "category": "=HYPERLINK(1)"},

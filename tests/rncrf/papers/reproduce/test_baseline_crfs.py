@@ -10,6 +10,8 @@ from rncrf.papers.reproduce.crf_features import CrfSettings
 from rncrf.text.labels import ASPECT, OPINION
 from rncrf.text.sentences import NO_HEAD, Sentence, Token
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = Sentence(
     "My iPad-2 died",
     tokens=(

@@ -10,6 +10,8 @@ from rncrf.text.labels import ASPECT
 from rncrf.text.tags import TAGS
 from tests.rncrf.papers.reproduce.crfsuite import train_crf
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_minimum_of_a_lasso_is_scikit_learns_with_the_same_zeros(seed):

@@ -5,6 +5,8 @@ from click.testing import CliRunner
 
 from annotation.cli.main import cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sample(sample):

@@ -19,6 +19,8 @@ from rncrf.papers.reproduce.tables import gather
 from rncrf.text.labels import ASPECT, OPINION, Span
 from rncrf.text.sentences import text_identity
 
+pytestmark = pytest.mark.slow
+
 COLUMN = ("res14", ASPECT)
 
 

@@ -4,11 +4,14 @@ from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
+import pytest
 
 from rncrf.datasets.semeval import read_corpus
 from rncrf.model.settings import PRESETS
 from rncrf.model.vectors import Vectors, load_vectors, save_vectors
 from tests.rncrf.model.reviews import f1, fit
+
+pytestmark = pytest.mark.slow
 
 
 def test_vectors_rotated_into_300_dimensions_train_as_well(shared_data, spacy_parser, tmp_path):

@@ -12,6 +12,8 @@ from rncrf.papers.wdemb.embeddings import Embeddings
 from rncrf.papers.wdemb.settings import EmbeddingSettings
 from rncrf.text.labels import ASPECT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def materials(materials, monkeypatch):

@@ -12,6 +12,8 @@ from rncrf.papers.wdemb.settings import EmbeddingSettings
 from rncrf.text.labels import ASPECT, Labels, Span
 from tests.rncrf.papers.wdemb.reviews import DISHES, MANNERS, PEOPLE, TASTES, tree
 
+pytestmark = pytest.mark.slow
+
 
 def flat(text, *extents):
     sentence = tree(" ".join(f"{word}/0/root" for word in text.split()))

@@ -11,6 +11,8 @@ from rncrf.papers.wdemb.paths import PathModel
 from rncrf.text.labels import ASPECT, Labels, Span
 from tests.rncrf.papers.wdemb.reviews import DISHES, reviews, tree
 
+pytestmark = pytest.mark.slow
+
 VECTORS = Vectors(("very", "hot", "soup"), np.array([[0], [1], [3]], np.float32))
 # ↑amod, ↓amod, ↑advmod and ↓advmod; a path is half its prefix plus its last step.
 PATHS = PathModel(

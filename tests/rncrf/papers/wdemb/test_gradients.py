@@ -9,6 +9,8 @@ from rncrf.papers.wdemb.examples import NO_NEGATIVE, Pairs, Triples
 from rncrf.papers.wdemb.losses import descend_pairs, descend_triples
 from rncrf.papers.wdemb.paths import PathModel, steps_of
 
+pytestmark = pytest.mark.slow
+
 SIZE = 6
 RATE = np.float32(0.125)
 SEEDS = pytest.mark.parametrize("seed", range(8))

@@ -13,6 +13,8 @@ from rncrf.papers.wdemb.settings import EmbeddingSettings
 from rncrf.papers.wdemb.trees import plant, walk
 from tests.rncrf.papers.wdemb.reviews import reviews, tree
 
+pytestmark = pytest.mark.slow
+
 # waiter hangs from staff, and very and professional from waiter.
 STAFF = tree("staff/0/root and/1/cc service/1/conj very/6/advmod professional/6/amod waiter/1/dep")
 

@@ -21,6 +21,8 @@ from rncrf.parsers.plain import PlainParser
 from rncrf.text.sentences import Sentence, Token
 from tests.rncrf.papers.wdemb.reviews import DISHES, MANNERS, PEOPLE, TASTES, reviews, tree
 
+pytestmark = pytest.mark.slow
+
 QUICK = EmbeddingSettings(dimension=8, epochs=1)
 
 
