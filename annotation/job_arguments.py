@@ -4,7 +4,6 @@ These are the ones that several layers ask with. The others stand beside their h
 """
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 import orjson
@@ -52,14 +51,8 @@ def as_json(arguments: object) -> dict[str, Any]:
 def arguments_of(job: Job, kind: type[Arguments]) -> Arguments:
     """Return the job's arguments, checked. A field that it lacks takes its default."""
     try:
-        arguments: Arguments = _adapter(kind).validate_python(job.arguments)
+        return TypeAdapter(kind).validate_python(job.arguments)
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         raise RncrfError(f'This job cannot use its "{field}": {first["msg"]}.') from error
-    return arguments
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

@@ -27,7 +27,8 @@ from annotation.workspace import WORKSPACE_VARIABLE, Workspace
 from db.predictions import summaries
 from db.records import Project
 from db.schema.suggestions import sources
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.text.sentences import Sentence
 
 REPEATS = 3

@@ -97,7 +97,8 @@ def unpack_labels(packed: bytes | None, covers: int) -> Labels:
     items = orjson.loads(packed)
     if len(items) == 1:
         return Labels(_spans_from(items[0]), COVERS[covers])
-    spans, quads, parts, disputed, disputed_quads = *items, *_EMPTY_ITEMS[len(items) :]
+    items += _EMPTY_ITEMS[len(items) :]
+    spans, quads, parts, disputed, disputed_quads = items
     return Labels(
         _spans_from(spans),
         COVERS[covers],

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from rncrf.active.learner import Learner
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.formats.rows.raw import Row
 from rncrf.formats.rows.text_columns import is_in_parts, review_parts
 from rncrf.formats.tables import quad_table

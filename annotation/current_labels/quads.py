@@ -124,9 +124,9 @@ class _Election:
             for one in voter.version.quads_at(quad.ends)
             if one.category and one.polarity
         }
-        of_all = {polarity for _, polarity in signed}
+        of_all = frozenset(polarity for _, polarity in signed)
         of_this = frozenset(polarity for category, polarity in signed if category == quad.category)
-        is_summed_up = len(of_all) > 1 and agreed in (of_all, {"conflict"})
+        is_summed_up = len(of_all) > 1 and agreed in (of_all, frozenset(["conflict"]))
         return of_this if is_summed_up and len(of_this) == 1 else agreed
 
     def _agreed_polarities(self, quad: Quad, votes: Sequence[Polarities]) -> Polarities:

@@ -18,8 +18,6 @@ from rncrf.formats.reading import Reader
 from rncrf.text.languages import language_named
 from rncrf.text.sentences import Sentence
 
-__all__ = ["ImportOptions", "Incoming", "NamedFile", "open_import"]
-
 
 @dataclass(frozen=True, slots=True)
 class ImportOptions:

@@ -12,7 +12,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.importing.advice import on_screen
 from annotation.importing.files import import_incoming
-from annotation.importing.opening import ImportOptions, Incoming, NamedFile, open_import
+from annotation.importing.opening import ImportOptions, Incoming, open_import
 from annotation.job_arguments import arguments_of
 from annotation.notices import language_warnings
 from annotation.projects.catalogue import change_settings, get_project
@@ -23,8 +23,8 @@ from db.jobs import NO_PROJECT
 from db.records import Job, Person
 from rncrf.errors import RncrfError
 from rncrf.formats.files.limits import check_upload_size
+from rncrf.formats.files.source import NamedFile, ReadOptions
 from rncrf.formats.lexicon import lexicon_entries
-from rncrf.formats.reading import ReadOptions
 from rncrf.system.progress import Progress
 from rncrf.text.language_detection import detect_language
 from rncrf.text.languages import Language

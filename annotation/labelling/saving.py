@@ -8,7 +8,6 @@ from annotation.current_labels import imported_labels, own_labels, resolve
 from annotation.labelling import versions
 from annotation.labelling.tasks import REASONS, Task, edit_tasks
 from annotation.labelling.versions import (
-    OUTCOMES,
     OpenSentence,
     Outcome,
     look_the_same,
@@ -20,17 +19,6 @@ from db.labels import annotations, queue, team
 from db.records import Annotation, Person, Seen
 from rncrf.errors import RncrfError
 from rncrf.text.labels import BOTH, Labels, Part, Quad, Span, check_labels
-
-__all__ = [
-    "OUTCOMES",
-    "Outcome",
-    "Submission",
-    "adjudicate",
-    "open_for_editing",
-    "reopen",
-    "save",
-    "save_edit",
-]
 
 
 @dataclass(frozen=True, slots=True)

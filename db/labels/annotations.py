@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import and_, bindparam, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
@@ -194,7 +195,7 @@ def histories(
             # The annotation keeps the names that it was made with.
             labels = labels.with_categories(present_name)
             started_from = started_from and started_from.with_categories(present_name)
-        fields = key, kind, labels, *rest, started_from, precedes_id
+        fields: tuple[Any, ...] = key, kind, labels, *rest, started_from, precedes_id
         add_in_place(found[key], Annotation(*fields))
     return found
 

@@ -76,7 +76,7 @@ def store_tagged(
 ) -> None:
     """Take each sentence's key, revision and prediction, in place of any earlier tagger's."""
     source_id = source_named(connection, project, "summary", tagger)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "source_id": source_id,
             "sentence_id": key,

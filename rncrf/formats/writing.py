@@ -17,8 +17,6 @@ from rncrf.formats.target import Target, WriteOptions, place_of, says_more_than_
 from rncrf.text.labels import BOTH, PARTS
 from rncrf.text.sentences import Sentence
 
-__all__ = ["WRITE_FORMATS", "WriteFormat", "WriteOptions", "write_marked", "write_sentences"]
-
 DISPUTED: Final = "Sentences with an unsettled dispute were left out"
 NO_POLARITIES: Final = "Polarities were left out, since BIO cannot hold them"
 NO_LINKS: Final = "Links were left out, since BIO cannot hold them"
@@ -159,7 +157,7 @@ def write_sentences(
     sentences: Iterable[Sentence],
     out: BinaryIO,
     format: str,
-    options: WriteOptions = WriteOptions(),  # noqa: B008
+    options: WriteOptions = WriteOptions(),
     report: Report | None = None,
 ) -> int:
     """Write the sentences, and return how many were written."""

@@ -28,18 +28,6 @@ from rncrf.system.progress import Progress, silent
 from rncrf.text.languages import ENGLISH, LANGUAGES, find_language
 from rncrf.text.sentences import Sentence
 
-__all__ = [
-    "PARSER_NAMES",
-    "Parser",
-    "choose_parser",
-    "install_parser",
-    "load_parser",
-    "local_parser_name",
-    "no_parser_notice",
-    "parser_choices",
-    "parser_for_reparse",
-]
-
 
 class Parser(Protocol):
     @property

@@ -13,7 +13,8 @@ from typing import BinaryIO
 
 from rncrf.errors import RncrfError
 from rncrf.formats.files.report import Report
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.streaming.outputs import Pack, Piece, open_output
 from rncrf.streaming.runners import CHUNK_SENTENCES, Runner, chunks_of
 from rncrf.system.progress import Progress

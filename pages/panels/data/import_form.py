@@ -29,7 +29,8 @@ from pages.widgets.language_choice import ask_language
 from pages.widgets.text import message, plain
 from pages.widgets.upload_field import ask_for_file
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import READ_FORMATS, ReadOptions
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.registry import READ_FORMATS
 from rncrf.text.column_polarity import TEXT_COLUMN
 from rncrf.text.labels import LABELS
 from rncrf.text.languages import ENGLISH, LANGUAGES

@@ -15,7 +15,7 @@ from pages.widgets import marked_text
 from pages.widgets.job_status import show_job
 from pages.widgets.upload_field import ask_for_file
 from rncrf.errors import RncrfError
-from rncrf.formats.reading import ReadOptions
+from rncrf.formats.files.source import ReadOptions
 
 SHOWN = 4
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from rncrf.formats.reading import NamedFile
+from rncrf.formats.files.source import NamedFile
 
 
 class ReadingForm:

@@ -10,9 +10,11 @@ from annotation.importing.advice import on_screen
 from pages.panels.data.reading_form import ReadingForm
 from pages.widgets.text import message, plain
 from rncrf.errors import RncrfError
+from rncrf.formats.files.source import NamedFile, ReadOptions
 from rncrf.formats.outline import ROWS_SEARCHED, Outline
-from rncrf.formats.reading import READ_FORMATS, NamedFile, Reader, ReadOptions
+from rncrf.formats.reading import Reader
 from rncrf.formats.records.roles import ROLES
+from rncrf.formats.registry import READ_FORMATS
 from rncrf.formats.rows.fields import as_text
 from rncrf.text.labels import LABELS, POLARITIES
 

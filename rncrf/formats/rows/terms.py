@@ -9,8 +9,6 @@ from rncrf.formats.rows.placing import occurrences
 from rncrf.formats.rows.raw import RawLabels, RawQuad, Row
 from rncrf.text.labels import BOTH, Labels
 
-__all__ = ["RawQuad", "place_terms"]
-
 
 def place_terms(
     text: str, quads: Iterable[RawQuad], *, linked: bool = True

@@ -5,13 +5,14 @@ import pytest
 from annotation.accounts.roles import OPERATOR
 from annotation.importing import staging
 from annotation.importing.files import import_incoming
-from annotation.importing.opening import ImportOptions, NamedFile, open_import
+from annotation.importing.opening import ImportOptions, open_import
 from annotation.importing.parsing import reparse
 from annotation.importing.removal import remove_file
 from annotation.labelling.queue import next_tasks
 from annotation.projects.catalogue import get_project, status
 from db.labels import annotations
 from rncrf.errors import RncrfError
+from rncrf.formats.files.source import NamedFile
 from rncrf.parsers.plain import PlainParser
 from rncrf.text.labels import ASPECT, OPINION, Span
 from rncrf.text.sentences import Sentence, Token
