@@ -133,7 +133,9 @@ def main() -> None:
     options.add_argument("data", type=Path)
     options.add_argument("--work", type=Path, default=Path("benchmark-work"), help="for caches")
     options.add_argument("--parser", default="spacy:en_core_web_md")
-    options.add_argument("--preset", choices=["default", "offline", "accurate"], default="default")
+    options.add_argument(
+        "--preset", choices=["default", "fast", "offline", "accurate"], default="default"
+    )
     options.add_argument("--start-from", choices=["starter", "none"], default="starter")
     options.add_argument("--parts", nargs="+", choices=["accuracy", "speed"], default=["accuracy"])
     options.add_argument("--corpora", nargs="+", choices=list(SUFFIXES), default=list(SUFFIXES))

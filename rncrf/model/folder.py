@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -11,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from rncrf.errors import RncrfError
+from rncrf.model.blend import Blend
 from rncrf.model.devices import device_if_present
 from rncrf.model.encoders.frozen import FrozenEncoder, frozen_encoder
 from rncrf.model.encoders.source import EncoderFiles, locate
@@ -37,6 +39,7 @@ from rncrf.text.labels import Part
 Encoder = FrozenEncoder | TunedEncoder | None
 
 _KEYS: Final = "keys."
+_BLEND: Final = "blend."
 _WIDTHS: Final = "widths"
 
 
@@ -47,10 +50,12 @@ def write_folder(
     network: Network,
     encoder: Encoder,
     heads: Mapping[Part, Head],
+    blend: Blend,
     half: bool,
 ) -> None:
     """Build the folder beside its place, and rename it in. Only an older model is replaced."""
     tensors = network.state_dict()
+    tensors |= {_BLEND + name: tensor for name, tensor in blend.to_tensors().items()}
     for part, head in heads.items():
         tensors |= head.state_dict(prefix=f"{part}.")
     tensors = {
@@ -78,14 +83,16 @@ def write_folder(
 
 def read_folder(
     folder: Path, progress: Progress
-) -> tuple[ModelRecord, Vocabularies, Network, Encoder, dict[Part, Head]]:
+) -> tuple[ModelRecord, Vocabularies, Network, Encoder, dict[Part, Head], Blend]:
     record, checksums = verified_manifest(folder)
     try:
         tensors = load((folder / WEIGHTS_FILE).read_bytes())
         keys = _take(tensors, _KEYS)
         known = Vocabularies(**{name: Vocabulary(keys[name].numpy()) for name in keys})
         with torch.random.fork_rng(devices=[]):
-            network = Network(record.settings, known, *tensors.pop(_WIDTHS).tolist())
+            new_network = partial(Network, record.settings, known, *tensors.pop(_WIDTHS).tolist())
+            network = new_network()
+            blend = Blend.from_tensors(_take(tensors, _BLEND), network, new_network)
             heads = {
                 part: Head.from_tensors(part, classes, _take(tensors, f"{part}."))
                 for part, classes in record.classes.items()
@@ -94,7 +101,8 @@ def read_folder(
     except (OSError, SafetensorError, KeyError, RuntimeError, TypeError) as error:
         raise damaged(folder, f"{WEIGHTS_FILE} does not fit {RECORD_FILE}") from error
     own_encoder = any(Path(name).parent.name == ENCODER_FOLDER for name in checksums)
-    return record, known, network, _read_encoder(folder, record, own_encoder, progress), heads
+    encoder = _read_encoder(folder, record, own_encoder, progress)
+    return record, known, network, encoder, heads, blend
 
 
 def _take(tensors: dict[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:

@@ -98,6 +98,8 @@ class Settings:
     dropout: Share = 0.0
     margin: Amount = 0.0
     """In training, the head start of a tagging for each labelled token that it leaves out."""
+    polarity_smoothing: Share = 0.0
+    """In training, the share of each polarity label that is spread over all of them."""
     device: str = "cpu"
     """A torch device, or "auto" for a GPU where there is one."""
     language: str = ENGLISH
@@ -153,10 +155,12 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 
 
 _WORD_FEATURES: Final = ("word", "prefix4", "suffix3", "shape", "pos", "relation")
+_WIDER_FEATURES: Final = ("word[-2]", "word[2]", "word[-1] word", "word word[1]")
+"""An encoder makes these needless."""
 _CONTEXT_FEATURES: Final = (
     *_WORD_FEATURES,
     *("prefix2", "prefix3", "prefix5", "suffix1", "suffix2", "suffix4"),
-    *("word[-2]", "word[-1]", "word[1]", "word[2]", "word[-1] word", "word word[1]"),
+    *("word[-1]", "word[1]"),
     *("pos[-1]", "pos[1]", "pos[-1] pos", "pos pos[1]", "word pos", "shape[-1] shape"),
     *("word[head]", "word[head] relation", "pos[head] relation", "word relation"),
 )
@@ -173,6 +177,7 @@ _DEFAULT: Final = Settings(
     feature_dropout=0.3,
     dropout=0.2,
     weight_decay=1.0,
+    device="auto",
 )
 
 _ACCURATE: Final = replace(
@@ -184,7 +189,6 @@ _ACCURATE: Final = replace(
     batch_size=16,
     learning_rate=0.001,
     input_dropout=0.1,
-    device="auto",
 )
 
 PRESETS: Final[dict[str, Settings]] = {
@@ -196,10 +200,12 @@ PRESETS: Final[dict[str, Settings]] = {
         encoder=None,
         encoder_layers=_MINILM_LAYERS,
         hidden_features=_WORD_FEATURES,
+        tag_features=(*_CONTEXT_FEATURES, *_WIDER_FEATURES),
         dimension=48,
         feature_learning_rate=0.2,
         weight_decay=0.5,
         margin=1.0,
+        device="cpu",
     ),
     "paper": Settings(
         preset="paper",

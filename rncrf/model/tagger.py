@@ -14,7 +14,9 @@ import torch
 from rncrf.errors import RncrfError
 from rncrf.metrics.confidence import soften
 from rncrf.model.assessment import Assessment
-from rncrf.model.compiled import Floats, Halves, Indices, Masks, floats
+from rncrf.model.blend import Blend
+from rncrf.model.compiled import Halves, Indices, floats
+from rncrf.model.conventions import Scored, widened
 from rncrf.model.devices import one_thread
 from rncrf.model.encoders.frozen import FrozenEncoder
 from rncrf.model.encoders.transformer import TunedEncoder
@@ -49,6 +51,7 @@ class Model:
     encoder: Encoder
     cache: Path | None = None
     heads: Mapping[Part, Head] = field(default_factory=dict)
+    blend: Blend = field(default_factory=Blend)
     keeps_states: bool = True
     """Whether encoded sentences stay in memory. One pass over many sentences gains nothing."""
 
@@ -61,8 +64,8 @@ class Model:
         cls, folder: str | PathLike[str], cache: Path | None = None, progress: Progress = silent
     ) -> "Model":
         """Read a model folder. `cache` is a folder for encoded sentences."""
-        record, known, network, encoder, heads = read_folder(Path(folder), progress)
-        return cls(record, known, network, encoder, cache, heads)
+        record, known, network, encoder, heads, blend = read_folder(Path(folder), progress)
+        return cls(record, known, network, encoder, cache, heads, blend)
 
     def save(
         self,
@@ -76,9 +79,8 @@ class Model:
         With `half`, weights are stored in half precision.
         """
         record = replace(self.record, provenance={**self.record.provenance, **(provenance or {})})
-        write_folder(
-            Path(folder), record, self.vocabularies, self.network, self.encoder, self.heads, half
-        )
+        parts = self.vocabularies, self.network, self.encoder, self.heads, self.blend
+        write_folder(Path(folder), record, *parts, half)
 
     def with_temperature(self, temperature: float) -> "Model":
         """Return this model with each span's confidence softened, as `soften` describes."""
@@ -140,10 +142,9 @@ class Model:
     ) -> list[tuple[Span, ...]]:
         """Return each parsed sentence's best spans. With `given`, they agree with its labels."""
         found: list[tuple[Span, ...]] = []
-        for chunk, tokens, _, emissions in self._score(sentences, progress):
-            masks = allowed_masks(chunk, self.record.labels) if given else None
-            taggings = self._taggings(tokens, emissions, masks)
-            found += self._spans(tokens, taggings, taggings.best()[0], None)
+        for chunk, scored in self._score(sentences, progress):
+            taggings = scored.taggings(allowed_masks(chunk, self.record.labels) if given else None)
+            found += self._spans(scored.tokens, taggings, taggings.best()[0], None)
         return found
 
     def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Labels]:
@@ -153,8 +154,8 @@ class Model:
         """
         found: list[Labels] = []
         covers = frozenset(self.record.labels)
-        for chunk, tokens, states, emissions in self._score(sentences, progress):
-            taggings = self._taggings(tokens, emissions, None)
+        for chunk, scored in self._score(sentences, progress):
+            tokens, states, taggings = scored.tokens, scored.states, scored.taggings()
             spans = self._spans(tokens, taggings, taggings.best()[0], None)
             quads = predict_quads(self.heads, chunk, spans, tokens, states)
             found += (
@@ -178,11 +179,11 @@ class Model:
         """
         found: list[Assessment] = []
         heads = {part: head for part, head in self.heads.items() if part in parts}
-        for chunk, tokens, states, emissions in self._score(sentences, progress):
-            taggings = free = self._taggings(tokens, emissions, None)
+        for chunk, scored in self._score(sentences, progress):
+            tokens, states = scored.tokens, scored.states
+            taggings = free = scored.taggings()
             if any(sentence.labels.covers for sentence in chunk):
-                masks = allowed_masks(chunk, self.record.labels)
-                taggings = self._taggings(tokens, emissions, masks)
+                taggings = scored.taggings(allowed_masks(chunk, self.record.labels))
             tags, best = taggings.best()
             marginals, offsets = taggings.marginals().astype(np.float32), tokens.offsets.tolist()
             spans = self._spans(tokens, taggings, tags, chunk)
@@ -213,33 +214,29 @@ class Model:
             states.append(_halves(encoder(chunk)))
         return np.concatenate(states)
 
+    @torch.no_grad()
+    def scored(self, sentences: Sequence[Sentence]) -> Scored:
+        """Return what the CRF decodes, before any span is widened."""
+        tokens, states = pack_tokens(sentences), None
+        emissions = np.empty((0, len(TAGS)), np.float32)
+        if len(tokens.heads):
+            encoded = self.encoder(sentences) if isinstance(self.encoder, TunedEncoder) else None
+            states = self.states(sentences, tokens) if encoded is None else None
+            settings = self.record.settings
+            examples = make_examples(sentences, tokens, self.vocabularies, settings, states)
+            with one_thread():
+                emissions = self.blend.emissions(floats(self.network(examples, encoded)), examples)
+            states = states if encoded is None else _halves(encoded)
+        transitions, possible = self.blend.transitions(self.network), mask_of(self.record.labels)
+        return Scored(tokens, states, emissions, transitions, possible, self.network.inputs)
+
     def _score(
         self, sentences: Sequence[Sentence], progress: Progress
-    ) -> Iterator[tuple[Sequence[Sentence], PackedTokens, Halves | None, Floats]]:
+    ) -> Iterator[tuple[Sequence[Sentence], Scored]]:
         for first, chunk in _chunks(sentences):
             progress("Reading sentences", first / len(sentences))
-            tokens = pack_tokens(chunk)
-            yield chunk, tokens, *self._emissions(chunk, tokens)
-
-    @torch.no_grad()
-    def _emissions(
-        self, sentences: Sequence[Sentence], tokens: PackedTokens
-    ) -> tuple[Halves | None, Floats]:
-        """Return the encoder's states too, for the heads."""
-        if not len(tokens.heads):
-            return None, np.empty((0, len(TAGS)), np.float32)
-        encoded = self.encoder(sentences) if isinstance(self.encoder, TunedEncoder) else None
-        states = self.states(sentences, tokens) if encoded is None else None
-        examples = make_examples(sentences, tokens, self.vocabularies, self.record.settings, states)
-        with one_thread():
-            emissions = floats(self.network(examples, encoded))
-        return states if encoded is None else _halves(encoded), emissions
-
-    def _taggings(self, tokens: PackedTokens, emissions: Floats, masks: Masks | None) -> Taggings:
-        if masks is None:
-            masks = np.full(len(emissions), mask_of(self.record.labels), np.uint8)
-        transitions = floats(self.network.decoder.transitions())
-        return Taggings(emissions, transitions, masks, tokens.offsets)
+            scored = self.scored(chunk)
+            yield chunk, widened(scored, self.blend.edges) if len(scored.emissions) else scored
 
     def _spans(
         self,

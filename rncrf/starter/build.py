@@ -16,17 +16,21 @@ from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.plain import PlainParser
 from rncrf.starter import models
+from rncrf.starter.copies import copies
 from rncrf.starter.reading import read_corpus
 from rncrf.text.labels import PARTS
 from rncrf.text.languages import MULTILINGUAL_MINILM
 from rncrf.text.sentences import Sentence, Token
 
 POS_TAGGER: Final = "spacy:en_core_web_md"
-EPOCHS: Final = 5
 MODELS: Final = {
     **{preset: PRESETS[preset] for preset in models.PRESETS},
     "multilingual": preset_settings("default", encoder=MULTILINGUAL_MINILM),
 }
+
+
+def corpus_and_copies() -> list[Sentence]:
+    return [*read_corpus(), *copies()]
 
 
 def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -41,7 +45,10 @@ def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
 def train_starter(
     views: Sequence[Sentence], name: str, *, seed: int = 0, cache: Path | None = None
 ) -> Model:
-    settings = replace(_portable(MODELS[name]), epochs=EPOCHS)
+    settings = replace(_portable(MODELS[name]), epochs=5, polarity_smoothing=0.1)
+    if settings.encoder:
+        # It serves domains that the corpus lacks, where the encoder helps and the words do not.
+        settings = replace(settings, epochs=3, feature_dropout=0.5, input_dropout=0.4)
     return train(views, settings, parser=PlainParser.name, seed=seed, parts=PARTS, cache=cache)
 
 
@@ -72,7 +79,7 @@ def main(jsonl: BinaryIO | None, cache: Path | None, names: Sequence[str]) -> No
         if jsonl:
             write_sentences(corpus, jsonl, "jsonl")
             return
-        views = both_views(corpus)
+        views = both_views(corpus_and_copies())
         for name in names or MODELS:
             folder = models.starter_folder(MODELS[name].preset, MODELS[name].encoder)
             model = train_starter(views, name, cache=cache)

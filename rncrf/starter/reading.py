@@ -19,6 +19,11 @@ _POLARITIES: Final[dict[str, Polarity]] = {"+": "positive", "-": "negative", "="
 
 def read_corpus(folder: Path = CORPUS) -> Iterator[Sentence]:
     """Yield every sentence, with its file's name as the column "domain"."""
+    return (sentence for sentence, _ in read_lines(folder))
+
+
+def read_lines(folder: Path = CORPUS) -> Iterator[tuple[Sentence, str]]:
+    """The same, each with its markup."""
     for path in sorted(folder.glob("*.txt")):
         for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
             try:
@@ -27,7 +32,7 @@ def read_corpus(folder: Path = CORPUS) -> Iterator[Sentence]:
                 raise RncrfError(f"{path.name}, line {number}: {error}.") from None
             if text:
                 place = f"{path.stem}:{number}"
-                yield Sentence(text, place, labels=labels, columns={"domain": path.stem})
+                yield Sentence(text, place, labels=labels, columns={"domain": path.stem}), line
 
 
 def read_line(line: str) -> tuple[str, Labels]:

@@ -10,6 +10,7 @@ import numpy as np
 from rncrf.model.compiled import Indices, Keys
 from rncrf.model.features.templates import combined_keys
 from rncrf.model.features.tokens import PackedTokens
+from rncrf.model.features.vocabulary import as_keys, digest
 from rncrf.model.quads.candidates import Candidates
 from rncrf.text.pairs import ARC_COST
 
@@ -19,6 +20,18 @@ _DISTANCES: Final = (1, 2, 3, 4, 5, 7, 10, 15, 25)
 _BETWEEN: Final = 10
 _NEAR: Final = 5
 _IN_SENTENCE: Final = 24
+_NEGATION_REACH: Final = 7
+_AUXILIARIES: Final = "is are was were do does did has have had ca wo could would should ai"
+_NEGATIONS: Final = as_keys(
+    map(
+        digest,
+        [
+            *("not", "n't", "n’t", "nt", "never", "no", "cannot", "hardly", "barely", "without"),
+            *(f"{verb}nt" for verb in _AUXILIARIES.split()),
+        ],
+    )
+)
+_CLAUSE_BREAKS: Final = as_keys(map(digest, (",", ".", ";", "!", "but", "and", "though")))
 
 
 def link_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
@@ -85,10 +98,13 @@ def word_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
     kind = (candidates.aspects[:, 1] > 0) + 2 * (candidates.opinions[:, 1] > 0)
     before = np.column_stack([around[:, 0], judging[:, 0]])
     after = np.column_stack([judging[:, 1], around[:, 1]])
+    negated = is_negated(candidates, tokens)
     nearby = candidates.around(_IN_SENTENCE // 2)
     return np.column_stack(
         [
             combined_keys("kind", kind),
+            combined_keys("negated", negated, kind >= 2),
+            _bag("negated stem", _words_in(stems, candidates.opinions, 1), negated[:, None]),
             _bag("aspect", _words_in(words, candidates.aspects, 3)),
             _bag("opinion", _words_in(words, candidates.opinions, 3)),
             _bag("opinion stem", _words_in(stems, candidates.opinions, 2)),
@@ -98,6 +114,16 @@ def word_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
             _bag("nearby", _words_in(stems, nearby, _IN_SENTENCE)),
         ]
     )
+
+
+def is_negated(candidates: Candidates, tokens: PackedTokens) -> np.ndarray:
+    """Return whether an English negation, in any spelling, comes shortly before in the clause."""
+    words, places = tokens.attribute("word"), candidates.judging()[:, 0]
+    earlier = np.column_stack(
+        [_word_at(words, places - back, candidates) for back in range(1, _NEGATION_REACH + 1)]
+    )
+    in_clause = np.isin(earlier, _CLAUSE_BREAKS).cumsum(1) == 0
+    return np.asarray((np.isin(earlier, _NEGATIONS) & in_clause).any(1))
 
 
 def _bag(name: str, words: Keys, *more: np.ndarray) -> Keys:

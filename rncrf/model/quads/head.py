@@ -14,29 +14,32 @@ from rncrf.model.features.tokens import PackedTokens
 from rncrf.model.features.vocabulary import Vocabulary, as_keys, digest
 from rncrf.model.network.dropout import Dropout
 from rncrf.model.network.embedding_sum import sum_rows
+from rncrf.model.network.network import inherit
 from rncrf.model.quads.candidates import Candidates
-from rncrf.model.quads.features import ABSENT, link_features, word_features
+from rncrf.model.quads.features import ABSENT, is_negated, link_features, word_features
 from rncrf.text.labels import Part
 
 _REACH: Final = 3
-_REGIONS: Final = 4
 _FEATURE_WIDTH: Final = 24
 _NAME_PARTS: Final = 3
 _HIDDEN_DROPOUT: Final = 0.2
+_LONE_FEATURE_DROPOUT: Final = 0.2
 
 
 class _Shape(NamedTuple):
+    regions: int
     width: int
     state_weight: float
     """Thousands of states would drown the features, above all those that decide a link."""
     state_dropout: float
     feature_dropout: float
+    """Beside an encoder. Words alone teach polarity by accidents that other domains lack."""
 
 
 _SHAPES: Final[dict[Part, _Shape]] = {
-    "links": _Shape(48, 0.03, 0.6, 0.2),
-    "polarities": _Shape(64, 0.25, 0.4, 0.3),
-    "categories": _Shape(128, 0.25, 0.3, 0.3),
+    "links": _Shape(4, 48, 0.03, 0.6, 0.2),
+    "polarities": _Shape(5, 64, 0.25, 0.4, 0.8),
+    "categories": _Shape(4, 128, 0.25, 0.3, 0.3),
 }
 
 
@@ -53,7 +56,10 @@ class Evidence:
         cls, part: Part, candidates: Candidates, tokens: PackedTokens, states: Halves | None
     ) -> "Evidence":
         features = link_features if part == "links" else word_features
-        return cls(features(candidates, tokens), candidates.regions(_REACH), states)
+        # The judging words come again where they are negated, so that they can count against.
+        negated = candidates.judging() * is_negated(candidates, tokens)[:, None]
+        regions = np.concatenate([candidates.regions(_REACH), negated[:, None]], axis=1)
+        return cls(features(candidates, tokens), regions, states)
 
     def take(self, rows: Indices) -> "Evidence":
         return Evidence(self.keys[rows], self.regions[rows], self.states)
@@ -88,7 +94,9 @@ class Head(nn.Module):
         self.register_buffer("state_scale", torch.ones(state_width))
         self.features = nn.Parameter(torch.zeros(len(features), _FEATURE_WIDTH))
         self.from_features = nn.Linear(_FEATURE_WIDTH, self._shape.width)
-        self.from_states = nn.Parameter(torch.zeros(_REGIONS * state_width, self._shape.width))
+        self.from_states = nn.Parameter(
+            torch.zeros(self._shape.regions * state_width, self._shape.width)
+        )
         self.outputs = nn.Parameter(torch.zeros(len(named), self._shape.width + 1))
 
     @classmethod
@@ -97,23 +105,27 @@ class Head(nn.Module):
     ) -> "Head":
         keys = saved["feature_keys"].numpy(), saved["class_keys"].numpy()
         head = cls(part, classes, *keys, len(saved["state_mean"]))
-        head.load_state_dict(saved)
+        # A head of format 2 has no weights for negated words, which then stay at zero.
+        inherit(head, saved)
         return head
 
     def forward(self, evidence: Evidence, dropout: Dropout | None = None) -> Tensor:
         """Return scores as (candidates, classes)."""
         rows: Rows = self.vocabulary.rows(evidence.keys)
         if dropout:
-            rows = dropout.rows(rows, self._shape.feature_dropout)
+            rate = self._shape.feature_dropout
+            rows = dropout.rows(
+                rows, min(rate, _LONE_FEATURE_DROPOUT) if evidence.states is None else rate
+            )
         hidden = self.from_features(sum_rows(self.features, rows))
         if evidence.states is not None:
             means = torch.zeros(len(rows), len(self.from_states))
             _read_means(
                 evidence.states,
-                evidence.regions.reshape(-1, 2),
+                evidence.regions[:, : self._shape.regions].reshape(-1, 2),
                 floats(self.state_mean),
                 floats(self.state_scale),
-                means.numpy().reshape(len(rows) * _REGIONS, -1),
+                means.numpy().reshape(len(rows) * self._shape.regions, -1),
             )
             means = dropout.values(means, self._shape.state_dropout) if dropout else means
             hidden = hidden.addmm(means, self.from_states, alpha=self._shape.state_weight)

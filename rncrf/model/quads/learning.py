@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 import torch
@@ -20,13 +20,14 @@ from rncrf.model.quads.candidates import Candidates
 from rncrf.model.quads.features import ABSENT
 from rncrf.model.quads.head import Evidence, Head
 from rncrf.model.quads.predicting import LINK_CLASSES
+from rncrf.model.settings import Settings
 from rncrf.model.training.optimisers import Rule, make_optimiser
 from rncrf.model.training.schedule import Epoch, rise_and_fall
 from rncrf.system.progress import Progress
 from rncrf.text.labels import BOTH, PARTS, POLARITIES, Ends, Labels, Part, Quad
 from rncrf.text.sentences import Sentence
 
-_EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 8, "categories": 12}
+_EPOCHS: Final[dict[Part, int]] = {"links": 5, "polarities": 4, "categories": 12}
 _BATCH: Final[dict[Part, int]] = {"links": 128, "polarities": 48, "categories": 48}
 _FEWEST_STEPS: Final = 120
 _MOST_EPOCHS_ON_A_BASE: Final = 20
@@ -41,6 +42,20 @@ _BASE_WORTH: Final = 300
 _OWN_LINKS: Final = 1000
 """From so many candidates on, links are learnt afresh. A project that has no implicit ends has
 no example that would unteach a base's."""
+_SIGNS: Final = [POLARITIES.index("positive"), POLARITIES.index("negative")]
+_HALF_BALANCED_AT: Final = 10
+_ANCHOR, _LEAST_STRENGTH = 0.3, 0.2
+"""An inherited head is held in place until there are examples of both praise and complaint."""
+
+
+class _Examples(NamedTuple):
+    evidence: Evidence
+    targets: torch.Tensor
+    skew: torch.Tensor | None = None
+    """Added to each example's scores while learning, so that the head need not learn it."""
+    smoothing: float = 0.0
+    anchor: float = 0.0
+    """The cost of moving an example's scores from where they began, by the square."""
 
 
 def with_quads(sentences: Sequence[Sentence], parts: Collection[Part]) -> list[Sentence]:
@@ -54,6 +69,12 @@ def quad_keys(sentences: Sequence[Sentence]) -> Keys:
         digest(f"{one.text} {[(*q.ends, q.category, q.polarity) for q in one.labels.quads]}")
         for one in sentences
     )
+
+
+def distinct(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Return one of each that has the same text and quads, which a head would learn by heart."""
+    firsts = np.unique(quad_keys(sentences), return_index=True)[1]
+    return [sentences[index] for index in np.sort(firsts)]
 
 
 def rehearsed(
@@ -75,7 +96,7 @@ class HeadTrainer:
     random: np.random.Generator
     progress: Progress
     warm: bool
-    fewest_texts: int
+    settings: Settings
 
     def learn(
         self,
@@ -104,14 +125,27 @@ class HeadTrainer:
             if part == "links" and not self.warm and len(answers) >= _OWN_LINKS:
                 before = None
             features = (before.vocabulary if before else Vocabulary()).grown_by_shared(
-                evidence.keys, texts[rows], self.fewest_texts
+                evidence.keys, texts[rows], self.settings.fewest_texts
             )
             heads[part] = _new_head(part, classes, evidence, before, features.keys)
             numbers = {name: number for number, name in enumerate(classes)}
             targets = torch.tensor([numbers[answer] for answer in answers])
             batches, strength = self._schedule(part, len(answers), before, heads[part])
-            _descend(heads[part], evidence, targets, batches, strength, Dropout(self.random))
+            examples = _Examples(evidence, targets)
+            if part == "polarities":
+                examples = self._about_polarity(evidence, targets, candidates.opinions[rows])
+                if before:
+                    balance = _balance(targets)
+                    examples = examples._replace(anchor=_ANCHOR * (1 - balance))
+                    strength *= max(balance, _LEAST_STRENGTH)
+            _descend(heads[part], examples, batches, strength, Dropout(self.random))
         return heads
+
+    def _about_polarity(
+        self, evidence: Evidence, targets: torch.Tensor, opinions: Indices
+    ) -> _Examples:
+        skew = _skew(targets, torch.from_numpy(opinions[:, 1] > 0))
+        return _Examples(evidence, targets, skew, self.settings.polarity_smoothing)
 
     def _schedule(
         self, part: Part, examples: int, before: Head | None, head: Head
@@ -155,6 +189,25 @@ def _answers(
     return np.array(rows, np.int64), answers
 
 
+def _balance(targets: torch.Tensor) -> float:
+    """From 0, with no praise or no complaint, to 1 with plenty of both."""
+    rarer = int(targets.bincount(minlength=len(POLARITIES))[_SIGNS].min())
+    return rarer / (rarer + _HALF_BALANCED_AT)
+
+
+def _skew(targets: torch.Tensor, stated: torch.Tensor) -> torch.Tensor:
+    """Return how far praise outnumbers complaint, as (examples, polarities) of log-odds.
+
+    That is a fact about the sample. A head that learnt it from angry reviews would find
+    everything negative. Mentions with no opinion term are counted apart, as they lean further.
+    """
+    skew = torch.zeros(len(targets), len(POLARITIES))
+    for group in (stated, ~stated):
+        counts = targets[group].bincount(minlength=len(POLARITIES))[_SIGNS] + 1.0
+        skew[group.nonzero(), _SIGNS] = (counts / counts.mean()).log()
+    return skew
+
+
 @one_thread()
 def _new_head(
     part: Part, classes: Sequence[str], evidence: Evidence, before: Head | None, features: Keys
@@ -173,19 +226,29 @@ def _new_head(
 @one_thread()
 def _descend(
     head: Head,
-    evidence: Evidence,
-    targets: torch.Tensor,
+    examples: _Examples,
     batches: Epoch,
     strength: float,
     dropout: Dropout,
 ) -> None:
+    evidence, targets, skew, smoothing, anchor = examples
+    with torch.no_grad():
+        begun = head(evidence) if anchor else None
     dense = [part for part in head.parameters() if part is not head.features and part.numel()]
     adam = make_optimiser(dense, _RULE)
     by_feature = _FEATURES_ALONE if evidence.states is None else _BESIDE_STATES
     adagrad = make_optimiser([head.features], by_feature)
     for step, batch in enumerate(batches):
         scores = head(evidence.take(batch), dropout)
-        loss = torch.nn.functional.cross_entropy(scores, targets[batch], reduction="sum")
+        loss = torch.nn.functional.cross_entropy(
+            scores if skew is None else scores + skew[batch],
+            targets[batch],
+            reduction="sum",
+            label_smoothing=smoothing,
+        )
+        if begun is not None:
+            moved = scores - begun[batch]
+            loss = loss + anchor * (moved - moved.mean(1, keepdim=True)).square().sum()
         sparse, *gradients = torch.autograd.grad(loss, [head.features, *dense])
         share = strength * rise_and_fall((step + 0.5) / len(batches))
         adam.step(gradients, share)

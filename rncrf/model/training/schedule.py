@@ -30,11 +30,8 @@ _MOST_SHRINKAGE: Final = 0.35
 _REPLAYS_OFFSET_BY_EACH_NEW: Final = 2
 _RISING_SHARE: Final = 0.1
 _SORTED_TOGETHER: Final = 12
-_BASE_WORTH: Final = 20
-"""With so many sentences of its own, a model is half its base."""
 _MOST_BASE_SHRINKAGE: Final = 0.3
 _HALF_SHRUNK_AT: Final = 200
-_MOST_STAND_INS: Final = 1000
 
 
 def example_keys(tokens: PackedTokens, allowed: Masks) -> Keys:
@@ -100,16 +97,6 @@ def base_epochs(shown: Indices, settings: Settings, random: np.random.Generator)
 def base_kept(sentences: int) -> float:
     """Return how much of a base's weights a fit keeps, leaving room for other conventions."""
     return 1 - _MOST_BASE_SHRINKAGE * sentences / (sentences + _HALF_SHRUNK_AT)
-
-
-def base_share(sentences: int) -> float:
-    """Return the base's share in the average of its weights and the trained ones."""
-    return _BASE_WORTH**2 / (_BASE_WORTH**2 + sentences**2)
-
-
-def stand_ins(covering: int) -> int:
-    """Return how many sentences take a label from the base, when so many have their own."""
-    return round(_MOST_STAND_INS * base_share(covering))
 
 
 def warm_epochs(

@@ -22,7 +22,14 @@ from rncrf.model.features.vocabulary import Vocabulary
 from rncrf.model.network.crf import mask_of
 from rncrf.model.network.dropout import Dropout
 from rncrf.model.network.inputs import FeatureInputs
-from rncrf.model.quads.learning import HeadTrainer, categories_in, quad_keys, rehearsed, with_quads
+from rncrf.model.quads.learning import (
+    HeadTrainer,
+    categories_in,
+    distinct,
+    quad_keys,
+    rehearsed,
+    with_quads,
+)
 from rncrf.model.record import CHECKPOINTS_FOLDER, ModelRecord
 from rncrf.model.settings import Settings
 from rncrf.model.tagger import Model
@@ -30,10 +37,11 @@ from rncrf.model.training import schedule
 from rncrf.model.training.checkpoint import Checkpoint
 from rncrf.model.training.fine_tuning import FineTuning
 from rncrf.model.training.fitting import Fitter
+from rncrf.model.training.keeping import blended, with_conventions, with_pseudo_labels
 from rncrf.model.training.schedule import Epoch
 from rncrf.model.training.starts import Start, from_base, from_nothing, from_parent
 from rncrf.system.progress import Progress, silent
-from rncrf.text.labels import LABELS, Label, Part, in_text_order
+from rncrf.text.labels import LABELS, Label, Part
 from rncrf.text.partition import hold_out_to_watch
 from rncrf.text.sentences import Sentence
 
@@ -79,7 +87,9 @@ def train(
         record = ModelRecord(settings, seed, parser, labels=labels, sentences=len(sentences))
         taught, development = sentences, list[Sentence]()
         if base is not None:
-            taught = _with_stand_in_labels(sentences, base, cache)
+            base = replace(base, cache=cache)
+            adapted = with_conventions(base, sentences)
+            taught = with_pseudo_labels(sentences, adapted)
         elif settings.fine_tune and parent is None:
             halves = watched or hold_out_to_watch(sentences, range(len(sentences)), seed % 2**64)
             taught, development = (_usable(half, labels) for half in halves)
@@ -90,6 +100,8 @@ def train(
             model = run.on_base(base)
         else:
             model = run.fine_tuned(development) if settings.fine_tune else run.cold()
+        if base is not None:
+            model = blended(model, base, adapted.blend.edges, sentences)
         return run.with_heads(model, sentences, parts, parent or base)
 
 
@@ -141,15 +153,10 @@ class _Run:
     def on_base(self, base: Model) -> Model:
         start = from_base(base, self._sentences, self._tokens, self._settings, self._progress)
         model, fitter = self._prepare(start)
-        begun = {
-            name: weights.detach().clone() for name, weights in model.network.named_parameters()
-        }
         model.network.shrink(schedule.base_kept(len(self._sentences)))
         with self._learning(model):
             epochs = schedule.base_epochs(self._shown, self._settings, self._random)
             losses = fitter.train(epochs, _BASE_STRENGTH)
-        for name, weights in model.network.named_parameters():
-            weights.data.lerp_(begun[name], schedule.base_share(len(self._sentences)))
         return _recorded(model, losses)
 
     def warm(self, parent: Model) -> Model:
@@ -172,13 +179,13 @@ class _Run:
         """Add the heads for quads. They leave the span network as it is."""
         texts = model.vocabularies.texts.grown(text_keys(sentences))
         sentences = with_quads(sentences, parts if self._settings.inputs == "features" else ())
+        sentences = distinct(sentences)
         known = replace(
             model.vocabularies, texts=texts, quads=Vocabulary().grown(quad_keys(sentences))
         )
         warm = model.record.warm_rounds > 0
         shown = rehearsed(sentences, model.vocabularies.quads, self._random) if warm else sentences
-        fewest = self._settings.fewest_texts
-        trainer = HeadTrainer(model.states, self._random, self._progress, warm, fewest)
+        trainer = HeadTrainer(model.states, self._random, self._progress, warm, self._settings)
         inherited = earlier.heads if earlier else {}
         heads = trainer.learn(shown, parts, categories_in(sentences), inherited)
         return replace(model, vocabularies=known).with_heads(heads)
@@ -241,25 +248,6 @@ def _usable(sentences: Sequence[Sentence], labels: Sequence[Label]) -> list[Sent
 def _recorded(model: Model, losses: Sequence[float], warm_rounds: int = 0) -> Model:
     record = replace(model.record, losses=tuple(losses), warm_rounds=warm_rounds)
     return replace(model, record=record)
-
-
-def _with_stand_in_labels(
-    sentences: Sequence[Sentence], base: Model, cache: Path | None
-) -> list[Sentence]:
-    """Let the base fill in a label that few sentences cover yet, or the other would wipe it out."""
-    filled = list(sentences)
-    for label in base.record.labels:
-        lacking = [index for index, one in enumerate(filled) if label not in one.labels.covers]
-        lacking = lacking[: schedule.stand_ins(len(filled) - len(lacking))]
-        found = replace(base, cache=cache).predict([filled[i] for i in lacking], given=True)
-        for index, spans in zip(lacking, found, strict=True):
-            own = filled[index].labels
-            added = [s for s in spans if s.label == label and not any(map(s.overlaps, own.spans))]
-            labels = replace(
-                own, spans=in_text_order([*own.spans, *added]), covers=own.covers | {label}
-            )
-            filled[index] = replace(filled[index], labels=labels)
-    return filled
 
 
 def _learnable_labels(

@@ -10,6 +10,7 @@ from rncrf.model.quads.learning import quad_keys
 from rncrf.model.tagger import Model
 from rncrf.parsers.plain import PlainParser
 from rncrf.starter.build import MODELS
+from rncrf.starter.copies import copies
 from rncrf.starter.models import PRESETS, starter_folder
 from rncrf.starter.reading import read_corpus, read_line
 from rncrf.text.labels import ASPECT, OPINION, Quad
@@ -77,7 +78,9 @@ def test_no_long_run_of_words_is_in_the_reference_data(corpus, shared_data):
 @pytest.mark.parametrize("settings", MODELS.values(), ids=MODELS)
 def test_the_shipped_weights_are_of_the_corpus_as_it_is_now(corpus, settings):
     weights = load_file(starter_folder(settings.preset, settings.encoder) / "weights.safetensors")
-    assert set(quad_keys(corpus)) == set(weights["keys.quads"]), "python -m rncrf.starter.build"
+    assert set(quad_keys([*corpus, *copies()])) == set(weights["keys.quads"]), (
+        "python -m rncrf.starter.build"
+    )
 
 
 @pytest.mark.parametrize("preset", PRESETS)
