@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from rncrf.model.bases import UnfitBaseError
-from rncrf.model.settings import PRESETS
+from rncrf.model.bases import UnfitBaseError, settings_on
+from rncrf.model.record import read_manifest
+from rncrf.model.settings import MINILM, PRESETS
 from rncrf.model.tagger import Model
 from rncrf.model.training.training import train
 from rncrf.parsers.plain import PlainParser
@@ -83,6 +84,14 @@ def test_a_base_that_cannot_serve_is_an_error_with_its_reason(starter, settings,
     base = replace(starter, record=replace(starter.record, parser=its_parser))
     with pytest.raises(UnfitBaseError, match=cause):
         train(parsed("{O} [A]", ["Good"]), settings, parser="conllu", base=base)
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_a_default_base_on_minilm_keeps_its_project_on_minilm(preset):
+    record = read_manifest(starter_folder("fast"))[0]
+    earlier = replace(record, settings=replace(record.settings, preset="default"))
+    settings = settings_on(earlier, PRESETS[preset], "none")
+    assert (settings.encoder, settings.encoder_layers) == (MINILM, (3, 6))
 
 
 def test_a_model_remembers_the_texts_of_its_base_whatever_their_labels(starter):

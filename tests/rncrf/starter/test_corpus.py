@@ -46,6 +46,14 @@ def test_a_slip_in_the_markup_is_named_with_its_place(tmp_path, line, cause):
         list(read_corpus(tmp_path))
 
 
+def test_a_plain_claim_is_turned_and_one_that_is_already_negated_is_not(tmp_path):
+    lines = ["The [tea] was {hot|1+}.", "I don't think the [tea] was {hot|1-}."]
+    (tmp_path / "tea.txt").write_text("\n".join(lines))
+    same = {text_identity(read_line(line)[0]).rstrip(".") for line in lines}
+    turned = [one for one in copies(tmp_path) if text_identity(one.text).rstrip(".") not in same]
+    assert {(one.id, one.labels.quads[0].polarity) for one in turned} == {("tea:1", "negative")}
+
+
 def test_the_corpus_is_large_varied_and_often_lacks_a_label(corpus):
     assert len({text_identity(one.text) for one in corpus}) >= 8000
     assert len(Counter(one.columns["domain"] for one in corpus)) >= 20
