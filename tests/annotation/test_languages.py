@@ -137,7 +137,7 @@ def test_with_no_parser_the_loop_works_and_all_it_makes_names_the_language(
     assert (model.record.settings.language, version.base) == ("sw", None)
     (tagged,) = model.tag("Chakula ni kitamu sana")
     assert [span.extent for span in tagged.labels.spans] == [(0, 7), (11, 17)]
-    assert run("export --project p --format conllu").stdout.count("# language = sw\n") == 3
+    assert run("export --project p --format conllu").stdout.count("# language = sw\n") == 9
     run("export --project p --format bundle -o out.zip")
     with closing(zipfile.ZipFile("out.zip")) as bundle:
         (card,) = (name for name in bundle.namelist() if name.endswith("README.md"))

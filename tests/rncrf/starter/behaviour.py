@@ -39,7 +39,7 @@ PRAISE = (
     "No problems with the zip so far.",
     "I can't recommend this tutor enough.",
     "The saddle never lets me down.",
-    "I enjoyed the crossing.",
+    "We enjoyed the whole voyage.",
     "This grinder is much quieter than my last one.",
     "Pros: shutter speed, strap",
     "You won't find a friendlier pharmacist.",
