@@ -50,7 +50,7 @@ function drawQuadRow(screen, quad, index, isActive) {
       "data-polarity": polarity,
       "data-set": isSet,
       "aria-pressed": editable && String(isSet),
-      "aria-label": editable && polarity,
+      "aria-label": editable && !isSet && `${symbol} ${polarity}`,
     };
     return (
       (isSet || editable) &&
