@@ -115,7 +115,7 @@ class Bench:
             rows = list(csv.DictReader(file))
         for stars, against in (("1", "positive"), ("5", "negative")):
             tagged = rncrf.tag([r["review"] for r in rows if r["rating"] == stars], self.starter)
-            signs = Counter(quad.polarity for one in tagged for quad in one.labels.quads)
+            signs = Counter(str(quad.polarity) for one in tagged for quad in one.labels.quads)
             signed = signs["positive"] + signs["negative"]
             print(f"{stars} stars: {signs[against] / signed:.1%} of {signed} are {against}")
 

@@ -143,7 +143,8 @@ def _beside(tags: Indices, label: Label, side: int, offsets: Indices) -> Indices
 
 def _next_untagged(places: Indices, tags: Indices, side: int, offsets: Indices) -> Indices:
     neighbours: Indices = places[~np.isin(places + (side == _RIGHT), offsets)] + side
-    return neighbours[tags[neighbours] == OUTSIDE]
+    untagged: Indices = neighbours[tags[neighbours] == OUTSIDE]
+    return untagged
 
 
 def _answers(
