@@ -63,7 +63,7 @@ def test_a_search_and_its_open_sentence_outlast_a_reload_and_back(server, crew, 
 def test_what_is_incomplete_is_gone_through_and_no_edit_is_left_unasked(server, crew, open_page):
     page = open_page(server, "/sentences?state=incomplete", name="Ada", project=crew.project)
     expect(page.get_by_text("2 sentences")).to_be_visible()
-    press(page, "Open")
+    page.get_by_role("button").filter(has_text="Open").first.click()
     screen = Labeller(page).ready()
     expect(page.get_by_text("1 of 2")).to_be_visible()
     assert screen.key == crew.key("Stale bread")

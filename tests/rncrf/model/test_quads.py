@@ -75,7 +75,7 @@ def test_a_saved_model_gives_the_same_quads_and_confidences(learnt, tmp_path):
         [(quad, quad.confidence) for labels in model.label(test) for quad in labels.quads]
         for model in (learnt, Model.load(tmp_path / "model"))
     )
-    assert before == after
+    assert before == after != []
     assert all(0 < share <= 1 for _, confidence in after for share in confidence)
 
 
