@@ -18,7 +18,5 @@ class Assessment:
     """P(tag | sentence, labels) as (tokens, tags)."""
     best_log_probability: float
     """log P(best tagging | sentence, labels)."""
-    labels_log_probability: float
-    """log P(labels | sentence): zero without labels, and low where the model disagrees."""
     quads: tuple[Quad, ...] = ()
     """Over the given spans and the suggested ones, if any parts were asked for."""

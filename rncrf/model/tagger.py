@@ -181,9 +181,10 @@ class Model:
         heads = {part: head for part, head in self.heads.items() if part in parts}
         for chunk, scored in self._score(sentences, progress):
             tokens, states = scored.tokens, scored.states
-            taggings = free = scored.taggings()
             if any(sentence.labels.covers for sentence in chunk):
                 taggings = scored.taggings(allowed_masks(chunk, self.record.labels))
+            else:
+                taggings = scored.taggings()
             tags, best = taggings.best()
             marginals, offsets = taggings.marginals().astype(np.float32), tokens.offsets.tolist()
             spans = self._spans(tokens, taggings, tags, chunk)
@@ -193,7 +194,6 @@ class Model:
                 spans,
                 map(marginals.__getitem__, map(slice, offsets, offsets[1:])),
                 best.tolist(),
-                np.minimum(taggings.log_partitions - free.log_partitions, 0).tolist(),
                 map(tuple, predict_quads(heads, chunk, marked, tokens, states)),
             )
         return found

@@ -55,4 +55,4 @@ class DoubtingModel:
         marginals[:, 0] = 1 - marginals[:, 3]
         first, last = one.tokens[0], one.tokens[-1]
         spans = Span(first.start, first.end, ASPECT), Span(last.start, last.end, OPINION)
-        return Assessment(spans, marginals, float(np.log(marginals.max(axis=1)).sum()), 0.0)
+        return Assessment(spans, marginals, float(np.log(marginals.max(axis=1)).sum()))

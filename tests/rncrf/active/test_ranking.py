@@ -43,7 +43,7 @@ def queue(pool, model, ready=BOTH, strategy=DEFAULT_STRATEGY, count=10, seed=0):
 )
 def test_each_strategy_gives_its_worked_example(name, expected):
     marginals = np.array([[0.3, 0.5, 0, 0.2, 0], [1, 0, 0, 0, 0]], np.float32)
-    assert STRATEGIES[name].score(Assessment((), marginals, log(0.4), 0)) == pytest.approx(expected)
+    assert STRATEGIES[name].score(Assessment((), marginals, log(0.4))) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("strategy", SCORING)
@@ -187,7 +187,7 @@ def test_while_easing_in_suggestions_that_save_work_come_first():
         def assess(self, sentences, **_):
             for sure in (0.5, 0.9):
                 marginals = np.array([[1, 0, 0, 0, 0], [1 - sure, sure, 0, 0, 0]], np.float32)
-                yield Assessment((Span(4, 8, ASPECT, None, sure),), marginals, log(sure), 0)
+                yield Assessment((Span(4, 8, ASPECT, None, sure),), marginals, log(sure))
 
     pool = [sentence("The soup"), sentence("Our wine")]
     for easing_in, order in ((False, [0, 1]), (True, [1, 0])):

@@ -192,7 +192,6 @@ def test_suggestions_respect_the_given_aspects_and_leave_them_out(model):
     assert terms(sentence, assessment.spans) == [("bland", OPINION)]
     assert assessment.marginals[:2] == pytest.approx(np.eye(5)[[1, 2]])
     assert not assessment.marginals[2:, 1:3].any()
-    assert assessment.labels_log_probability < -3
     assert terms(sentence, model.predict([sentence], given=True)[0])[0] == ("The soup", ASPECT)
     assert terms(sentence, model.predict([sentence])[0])[0] == ("soup", ASPECT)
 
