@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.accounts.roles import OPERATOR, person_named
+from annotation.labelling.suggesting import as_asked
 from annotation.labelling.tasks import Task
 from annotation.projects import catalogue
 from db.records import Category
@@ -16,7 +17,17 @@ from pages.labeller.delivery import owner_name
 from pages.labeller.submissions import read_submission
 from rncrf.text.labels import ASPECT, BOTH, OPINION, Labels, Quad, QuadConfidence, check_labels
 from rncrf.text.pairs import propose_links
-from tests.browser.bench import KINDLY, NOT_WARM, ONION_SOUP, SOUP, STAFF, WARM, queue, task
+from tests.browser.bench import (
+    KINDLY,
+    NOT_WARM,
+    ONION_SOUP,
+    SOUP,
+    STAFF,
+    WARM,
+    project_with,
+    queue,
+    task,
+)
 from tests.browser.labeller import Labeller
 from tests.making import add, stored, unlabelled
 
@@ -165,7 +176,9 @@ def test_the_polarity_switch_alone_gives_each_span_one(bench):
 @pytest.mark.parametrize("settings", [{"polarity": True}, {"pairs": True}, QUADS])
 def test_any_run_of_keys_gives_labels_with_just_the_parts_asked_for(bench, settings):
     given = Labels.from_quads([replace(STAFF_QUAD, opinion=None)], covers=[ASPECT])
-    tasks = [suggesting(SOUP_QUAD, STAFF_QUAD), editing(given, given), task()] * 4
+    predicted = Labels.from_quads([SOUP_QUAD, STAFF_QUAD])
+    suggested = as_asked(predicted, project_with(**settings).settings)
+    tasks = [task(suggested=suggested), editing(given, given), task()] * 4
     queue(*(replace(one, key=key) for key, one in enumerate(tasks)), **settings)
     choices, rng = [*"aaooxcuz+-0lirn12e[]", *["ArrowRight"] * 6, "Escape"], random.Random(0)
     runs = [[(rng.choice(choices), rng.random() < 0.2) for _ in range(25)] for _ in tasks]
