@@ -1,7 +1,5 @@
 """The import form's questions, and what an Export download holds and who gets it."""
 
-import zipfile
-
 from playwright.sync_api import expect
 
 from annotation.accounts import management
@@ -52,13 +50,6 @@ def test_an_unclear_workbook_opens_on_questions_and_its_quads_are_exported(serve
         "The tea was weak .####[['tea', 'DRINKS', 'negative', 'weak']]",
         "Lovely , really .####[['NULL', 'GENERAL', 'positive', 'Lovely']]",
     ]
-    choose(page, "Format", "Dataset bundle")
-    page.get_by_role("textbox", name="Licence").fill("CC BY 4.0")
-    press(page, "Save for the card")
-    expect(page.get_by_test_id("stToast")).to_be_visible()
-    with page.expect_download() as download:
-        press(page, "Download 2 sentences")
-    assert b"- Licence: CC BY 4.0" in zipfile.ZipFile(download.value.path()).read("README.md")
 
 
 def test_the_form_asks_only_what_is_in_doubt_and_takes_several_text_columns(

@@ -94,10 +94,9 @@ class Items:
             self._add_quads(item, [None], [None])
             return
         confidence = fields.confidence(item.get("confidence"))
-        polarity, category = _polarity(item), _category(item)
-        self.spans.append(
-            span._replace(polarity=polarity, category=category, confidence=confidence)
-        )
+        start, end, name, _, _, term, _ = span
+        details = _polarity(item), confidence, term, _category(item)
+        self.spans.append(RawSpan(start, end, name, *details))
 
     def _add_quad(self, item: Item, end_roles: Sequence[str]) -> None:
         if not _polarity(item) and known_polarity(fields.as_text(item.get("label"))):
@@ -157,7 +156,9 @@ class Items:
         term = end.get("term")
         if _has_offsets(end):
             span = self.positions.from_offsets(end.get("start"), end.get("end"), term, name)
-            return [span and span._replace(confidence=fields.confidence(end.get("confidence")))]
+            if span and "confidence" in end:
+                span = span._replace(confidence=fields.confidence(end["confidence"]))
+            return [span]
         has_term = isinstance(term, str) and not is_no_term(self.text, term)
         if has_term and not is_empty_cell(end.get("occurrence")):
             return [self.positions.from_occurrence(str(term), end["occurrence"], name)]
@@ -226,7 +227,7 @@ def _polarity(item: Item) -> str | None:
 
 def _category(item: Item) -> str | None:
     name = fields.as_text(item.get("category"))
-    return None if is_no_term("", name) else name
+    return None if not name or is_no_term("", name) else name
 
 
 def _has_offsets(item: Item) -> bool:

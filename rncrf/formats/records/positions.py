@@ -77,7 +77,7 @@ class Positions:
         words = term if isinstance(term, list) else []
         term = " ".join(map(str, words)) if words else fields.as_text(term)
         text = self._row.text
-        if is_no_term(text, term) and (start == end == -1 or (term and start == end)):
+        if start == end and (term or start == -1) and is_no_term(text, term):
             return None
         if words:
             span = self._over_tokens(start, start + len(words) - 1, name)
@@ -86,8 +86,8 @@ class Positions:
         elif term and not spells(text[start:end], term):
             return self._counted_otherwise(start, end, term.strip() or term, name)
         else:
-            span = RawSpan(start, end, name)
-        return span._replace(term=term or None)
+            return RawSpan(start, end, name, None, None, term or None)
+        return RawSpan(span.start, span.end, name, None, None, term or None)
 
     def _counted_otherwise(self, start: int, end: int, term: str, name: str) -> RawSpan:
         """Try the offsets with their end included, and as tokens. The term shows which is meant."""

@@ -28,12 +28,10 @@ from rncrf.text.labels import (
     Identity,
     Label,
     Labels,
-    Link,
     Quad,
     Span,
     check_labels,
     end_identities,
-    in_quad_order,
     lone_end,
 )
 
@@ -66,23 +64,23 @@ def to_labels(
         raw = builder.with_terms_found(raw)
     outcomes = builder.read_spans(raw.spans, browser=browser)
     spans = without_overlaps([span for _, span, _ in outcomes], row.place, report)
-    labels = Labels(spans, covers)
     if not covers:
-        return labels
+        return Labels(spans, covers)
 
     if len(spans) < len(outcomes):
         kept = {span.identity for span in spans}
         outcomes = [outcome for outcome in outcomes if outcome[1].identity in kept]
-    if raw.links:
-        labels = labels.with_links(builder.read_links(raw.links, outcomes))
     # A file that was labelled for one end only has not looked for links.
-    parts = [part for part in raw.parts if part != "links" or covers == BOTH]
-    quads = _quads_for_categories(labels, outcomes)
+    parts = frozenset(raw.parts) if covers == BOTH else frozenset(raw.parts) - {"links"}
+    links = builder.read_links(raw.links, outcomes, spans) if raw.links else []
+    quads = _quads_for_categories(links, outcomes)
     if raw.quads:
         quads += builder.read_quads(raw.quads, outcomes, has_links="links" in parts)
-    if quads:
-        labels = _with_quads(labels, quads)
-    return labels.having_looked_for(parts) if parts else labels
+    if quads and links:
+        # A quad says more than the bare link between the same ends.
+        stated = {quad.ends for quad in quads}
+        links = [link for link in links if link.ends not in stated]
+    return Labels(spans, covers, (*quads, *links), parts)
 
 
 @dataclass(slots=True)
@@ -127,19 +125,23 @@ class _Builder:
             outcomes.append((raw, span, category and _checked_category(category)))
         return outcomes
 
-    def read_links(self, raws: Iterable[RawLink], outcomes: Iterable[_Outcome]) -> list[Link]:
-        moved = {(raw.start, raw.end, span.label): span.extent for raw, span, _ in outcomes}
-        links: dict[tuple[Extent, Extent], Link] = {}
-        for raw in raws:
-            for raw_aspect, raw_opinion in ((raw.one, raw.other), (raw.other, raw.one)):
-                aspect = moved.get((*raw_aspect, ASPECT))
-                opinion = moved.get((*raw_opinion, OPINION))
-                if aspect and opinion:
-                    polarity = polarity_of(raw.polarity, self.options)
-                    links.setdefault((aspect, opinion), Link(aspect, opinion, polarity))
-                    break
-            else:
+    def read_links(
+        self, raws: Iterable[RawLink], outcomes: Iterable[_Outcome], spans: Iterable[Span]
+    ) -> list[Quad]:
+        """Return a quad for each link. One with no polarity takes its opinion's or its aspect's."""
+        moved = {(raw[:2], span.label): (span.start, span.end) for raw, span, _ in outcomes}
+        polarity_at = {span.extent: span.polarity for span in spans if span.polarity}
+        links: dict[tuple[Extent, Extent], Quad] = {}
+        for one, other, name in raws:
+            aspect, opinion = moved.get((one, ASPECT)), moved.get((other, OPINION))
+            if not (aspect and opinion):
+                aspect, opinion = moved.get((other, ASPECT)), moved.get((one, OPINION))
+            if not (aspect and opinion):
                 self.report.warn(LOOSE_LINKS, self.place)
+                continue
+            polarity = polarity_of(name, self.options)
+            polarity = polarity or polarity_at.get(opinion) or polarity_at.get(aspect)
+            links.setdefault((aspect, opinion), Quad(aspect, opinion, None, polarity))
         return list(links.values())
 
     def read_quads(
@@ -148,7 +150,8 @@ class _Builder:
         """Return the quads that say more than that their spans exist."""
         became: dict[_RawKey, Span] = {}
         for raw_span, span, _ in outcomes:
-            became[*raw_span.identity, raw_span.term] = became[*raw_span.identity, None] = span
+            start, end, name = raw_span.identity
+            became[start, end, name, raw_span.term] = became[start, end, name, None] = span
         quads = []
         for raw in raws:
             quad = self._quad(raw, became)
@@ -184,27 +187,17 @@ def _checked_category(name: str) -> str:
     return name
 
 
-def _quads_for_categories(labels: Labels, outcomes: Iterable[_Outcome]) -> list[Quad]:
+def _quads_for_categories(links: Iterable[Quad], outcomes: Iterable[_Outcome]) -> list[Quad]:
     """Give a span's category to each of its links, or else to a quad of its own."""
     categorised = [(span, category) for _, span, category in outcomes if category]
     if not categorised:
         return []
     links_of: dict[Identity, list[Quad]] = {}
-    for quad in labels.quads:
-        for end in end_identities(quad.ends) if quad.is_link else ():
-            links_of.setdefault(end, []).append(quad)
+    for link in links:
+        for end in end_identities(link.ends):
+            links_of.setdefault(end, []).append(link)
     quads = []
     for span, category in categorised:
         alone = Quad(*lone_end(span.identity), None, span.polarity)
         quads += [replace(quad, category=category) for quad in links_of.get(span.identity, [alone])]
     return quads
-
-
-def _with_quads(labels: Labels, quads: Sequence[Quad]) -> Labels:
-    """Add quads, in place of those that the spans and links alone gave to the same ends."""
-    if labels.quads == in_quad_order(quads) and not any(quad.confidence for quad in quads):
-        return labels
-    replaced = {quad.ends for quad in quads}
-    replaced.update(lone_end(end) for quad in quads for end in end_identities(quad.ends))
-    others = [quad for quad in labels.quads if quad.ends not in replaced]
-    return Labels.from_quads([*quads, *others], labels.spans, labels.covers)

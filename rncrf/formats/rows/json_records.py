@@ -73,6 +73,8 @@ class _Cursor:
 
     def next_character(self) -> str:
         """Move to the start of the next value or to a closing bracket. At the end, return ""."""
+        if self._buffer.startswith("{", self._at):
+            return "{"
         while True:
             between = _BETWEEN.match(self._buffer, self._at)
             self._move_to(between.end() if between else self._at)

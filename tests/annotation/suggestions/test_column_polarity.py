@@ -18,5 +18,5 @@ def test_a_column_of_praise_sets_the_suggested_polarity_and_no_label(
     (path := tmp_path / "a.jsonl").write_bytes(written([replace(soup, labels=predicted)], "jsonl"))
     suggest(path)
     (task,) = dealt().values()
-    assert [quad.polarity for quad in task.suggested_quads] == ["positive"]
+    assert [quad.polarity for quad in task.suggested.quads] == ["positive"]
     assert task.sentence.labels == Labels()
