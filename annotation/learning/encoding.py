@@ -28,6 +28,10 @@ def unencoded(model: Model, sentences: Sequence[Sentence]) -> list[int]:
     return []
 
 
+def is_at_hand(model: Model, sentences: Sequence[Sentence]) -> bool:
+    return len(unencoded(model, sentences)) <= ENCODED_AT_ONCE
+
+
 def encode_ahead(
     workspace: Workspace, model: Model, sentences: Sequence[Sentence], progress: Progress
 ) -> bool:

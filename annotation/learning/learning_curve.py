@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Final
 
 from annotation.accounts.roles import require_researcher
+from annotation.learning.encoding import is_at_hand
 from annotation.learning.forecasting import Prospect, read_prospect
 from annotation.workspace import Workspace
 from db import projects
@@ -85,11 +86,14 @@ def figures_for(
     test: Sequence[Sentence],
     predicted: Sequence[Labels],
     progress: Progress,
+    in_a_hurry: bool = False,
 ) -> dict[str, Any]:
     """Measure a new model. The result is stored under `FIGURES_KEY`, and outlives the model."""
     with workspace.database.read() as connection:
         project = projects.get(connection, project_id)
         sample = fixed_sample(connection, project, SAMPLE_SIZE, of=MAXIMUM_CANDIDATES)
+    if in_a_hurry and not is_at_hand(model, sample):
+        sample = []  # The advice on stopping then leaves this model out.
     gold = [sentence.labels for sentence in test]
     spans = [labels.spans for labels in predicted]
     scores = {}

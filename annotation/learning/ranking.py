@@ -17,12 +17,14 @@ from db import projects
 from db.engine.database import Connection
 from db.labels import queue
 from db.labels.annotations import last_id
+from db.labels.progress import fixed_sample
 from db.learning import forecasts, models, rankings
 from db.packing import stable_hash
 from db.predictions import suggestions
 from db.records import Job, Project, QueueEntry, Ranking, StoredSentence
 from db.texts import sentences
 from rncrf.active.ranking import COLD_START_CANDIDATES, EASED_IN, MAXIMUM_CANDIDATES, Pick, rank
+from rncrf.active.stopping import SAMPLE_SIZE
 from rncrf.active.strategies import DEFAULT_STRATEGY, RANDOM, token_doubt
 from rncrf.errors import UnavailableError
 from rncrf.system.progress import Progress, silent
@@ -39,7 +41,7 @@ TEST_EVERY = 10
 ROTATED_SHARE = 0.1
 """The part of a large pool's candidates that each new model sees for the first time."""
 WRITTEN_AT_ONCE = 1000
-FIRST_CANDIDATES = 48
+FIRST_CANDIDATES = 64
 """The most that are encoded while somebody waits for the ranking."""
 MOST_ADDED = 1024
 """Encoding is slow, so the worker takes in the pool in steps, and ranks after each."""
@@ -171,14 +173,16 @@ def run_ranking(workspace: Workspace, job: Job, progress: Progress) -> str | Non
 def _encode_candidates(
     workspace: Workspace, project: Project, ranker: Ranker, reach: int, progress: Progress
 ) -> bool:
-    """Also as many labelled test sentences, which every retrain is scored on."""
+    """Also as many of the test sentences and the fixed sample, which every retrain reads."""
     if ranker.model is None or not ranker.ready:
         return True
     with workspace.database.read() as connection:
         keys = _candidates(connection, project, ranker, reach)[:reach]
-        wanted = [*sentences.by_keys(connection, project, keys).values()]
-        wanted += islice(sentences.labelled(connection, project, "test"), reach)
-    return encode_ahead(workspace, ranker.model, [one.sentence for one in wanted], progress)
+        stored = [*sentences.by_keys(connection, project, keys).values()]
+        stored += islice(sentences.labelled(connection, project, "test"), reach)
+        sample = fixed_sample(connection, project, min(reach, SAMPLE_SIZE), of=MAXIMUM_CANDIDATES)
+    wanted = [*(one.sentence for one in stored), *sample]
+    return encode_ahead(workspace, ranker.model, wanted, progress)
 
 
 def rank_with_base(workspace: Workspace, project_id: int, progress: Progress = silent) -> None:

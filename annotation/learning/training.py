@@ -96,8 +96,8 @@ def train_project(
                 projects.note_attempt(connection, project_id, project.label_revision)
         raise
     aside = options.final and snapshot.active is not None
-    figures = _figures(workspace, snapshot, model, aside, progress)
     live = live or options.automatic
+    figures = _figures(workspace, snapshot, model, aside, live, progress)
     ranking_id = None if aside else _rank(workspace, snapshot, model, ready, live, progress)
     folder = workspace.project_folder(project.id, "models") / uuid.uuid4().hex[:12]
     warm = model.record.warm_rounds > 0
@@ -281,7 +281,12 @@ def _rank(
 
 
 def _figures(
-    workspace: Workspace, snapshot: _Snapshot, model: "Model", aside: bool, progress: Progress
+    workspace: Workspace,
+    snapshot: _Snapshot,
+    model: "Model",
+    aside: bool,
+    live: bool,
+    progress: Progress,
 ) -> dict[str, Any]:
     """A model that is set `aside` as the final one is no step of the learning curve."""
     test = snapshot.test
@@ -303,6 +308,7 @@ def _figures(
             test=test,
             predicted=predicted,
             progress=progress,
+            in_a_hurry=live,
         )
     return figures
 
