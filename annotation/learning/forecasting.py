@@ -41,10 +41,8 @@ class Prospect:
         return headline_name(list(self.by_measure))
 
     def sentences_for(self, wanted: float, measured: float | None = None) -> int:
-        """Return how many more reach that F1. An audit's `measured` F1 rescales the errors."""
-        if measured is not None and measured < 100:
-            wanted = 100 - (100 - wanted) * (100 - self.f1) / (100 - measured)
-        return max(self.forecast.sentences_for(wanted) - self.checked_since, 1)
+        """Return how many more reach that F1, given what an audit has `measured`."""
+        return max(self.forecast.sentences_for(wanted, self.checked_since, measured), 1)
 
 
 def read_prospect(connection: Connection, project: Project) -> Prospect | None:

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from math import prod
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
@@ -82,14 +81,22 @@ class Forecast:
             for measure in self.steps[0].f1
         }
 
-    def sentences_for(self, wanted: float) -> int:
-        """Return how many more bring the headline F1 there, should the model learn no more."""
-        for before, step in pairwise(self.steps):
-            low, high = headline(before.f1), headline(step.f1)
-            if wanted <= high:
-                share = max(wanted - low, 0) / (high - low) if high > low else 0
-                return round(before.sentences + share * (step.sentences - before.sentences))
-        return self.steps[-1].sentences
+    def sentences_for(self, wanted: float, done: int = 0, measured: float | None = None) -> int:
+        """Return how many more than `done` bring the headline F1 there, with no further learning.
+
+        `measured` is an audit's figure for the present. Errors that it found beyond the forecast
+        are ones that the model does not suspect, so the queue meets them only by chance.
+        """
+        places = [step.sentences for step in self.steps]
+        ahead = np.arange(min(done, places[-1]), places[-1] + 1)
+        lost = 100 - np.interp(ahead, places, [headline(step.f1) for step in self.steps])
+        if measured is not None:
+            unsuspected = 100 - measured - lost[0]
+            if unsuspected >= 0:
+                lost += np.linspace(unsuspected, 0, len(lost))
+            else:
+                lost *= (100 - measured) / lost[0]
+        return int((lost > 100 - wanted).sum())
 
 
 class Unchecked(NamedTuple):

@@ -51,7 +51,7 @@ _SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
 
 def read_sentences(
     path: str | os.PathLike[str],
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = ReadOptions(),
     report: Report | None = None,
     *,
     name: str | None = None,

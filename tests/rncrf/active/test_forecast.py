@@ -4,7 +4,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from rncrf.active.forecast import TEMPERATURE, Forecast, Unchecked, headline, next_forecast
+from rncrf.active.forecast import TEMPERATURE, Forecast, Step, Unchecked, headline, next_forecast
 from rncrf.metrics.scoring import score
 from rncrf.model.record import ModelRecord
 from rncrf.text.labels import BOTH, OPINION, Labels, Span
@@ -53,6 +53,14 @@ def test_checked_sentences_correct_an_overconfident_model():
     expected = true_f1(guesses[300:], truth[300:])
     assert first.after(0)[OPINION] > expected + 10
     assert second.after(0)[OPINION] == pytest.approx(expected, abs=2)
+
+
+def test_errors_that_only_an_audit_found_go_in_proportion_to_the_sentences_checked():
+    sure = Forecast([Step(0, {OPINION: 100}), Step(1000, {OPINION: 100})])
+    assert sure.sentences_for(90, measured=60) == pytest.approx(750, abs=1)
+    doubtful = Forecast([Step(0, {OPINION: 80}), Step(1000, {OPINION: 100})])
+    assert doubtful.sentences_for(95, done=500) == pytest.approx(250, abs=1)
+    assert doubtful.sentences_for(95, measured=90) == pytest.approx(500, abs=1)
 
 
 def test_the_headline_is_the_tuples_f1_or_else_the_labels_mean():
