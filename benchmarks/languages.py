@@ -58,6 +58,7 @@ def main() -> None:
     options.add_argument("--split", choices=("dev", "test"), default="test")
     options.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     options.add_argument("--labels", nargs="+", type=int, default=[0, 60, 300, 1438])
+    options.add_argument("--encoder", help="in place of the preset's, with no base")
     options.add_argument("--seeds", type=int, default=3)
     arguments = options.parse_args()
     cache = arguments.work / "cache"
@@ -71,7 +72,8 @@ def main() -> None:
             files = (arguments.data / f"es-{split}.json" for split in ("train", arguments.split))
             parsed[language] = [load_parser(parser).parse([*read_sentences(f)]) for f in files]
         pool, test = parsed[language]
-        settings = preset_settings(preset, language=language)
+        named = {"encoder": arguments.encoder} if arguments.encoder else {}
+        settings = preset_settings(preset, language=language, **named)
         base = Model.load(starter_folder(preset, settings.encoder), cache) if has_base else None
         for count in arguments.labels:
             rows = [figures(base, test)] if base and not count else []

@@ -48,9 +48,11 @@ def systems(materials: Materials, corpus: str) -> dict[str, System]:
         "default-no-tree": System(replace(DEFAULT, composer="none"), edges=False),
         "default-plain-tree": System(replace(DEFAULT, composer="tree")),
         "default-resources": System(replace(DEFAULT, lexicon=lexicon, vectors=vectors)),
+        "default-rare-features": System(replace(DEFAULT, fewest_texts=1)),
         "fast": System(PRESETS["fast"]),
         "offline": System(OFFLINE),
         "offline-no-edges": System(OFFLINE, edges=False),
+        "offline-rare-features": System(replace(OFFLINE, fewest_texts=1)),
         "accurate": System(PRESETS["accurate"]),
     }
 
