@@ -17,7 +17,10 @@ from scipy.special import stdtrit
 
 Z: Final = 1.959964
 ERROR_SPREAD: Final = 0.1
-"""The standard deviation allowed between the model's error in one cell and its error overall."""
+"""The standard deviation allowed between the model's error in one cell and its error overall.
+
+A model that is far off overall is more uneven too, so its overall error is added in quadrature.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +87,7 @@ def corrected_shares(
     own_error = (seen.hits - plain.share * seen.weight) / seen.checked.clip(lower=1)
 
     # A cell that is most of the project cannot differ much from it.
-    spread = ERROR_SPREAD**2 * (1 - cells["size"] / bias.mentions)
+    spread = (ERROR_SPREAD**2 + bias.error**2) * (1 - cells["size"] / bias.mentions)
     trust = spread * seen.checked / (spread * seen.checked + bias.variance)
     error = trust * own_error + (1 - trust) * bias.error
     variance = (1 - trust) * spread + (1 - trust**2) * bias.variance / bias.checked

@@ -1,5 +1,6 @@
 """Sentences that show the encoder what to look for. A multilingual one needs no translations."""
 
+from collections.abc import Sequence
 from typing import Final
 
 VAGUE_COMPLAINTS: Final = (
@@ -53,9 +54,23 @@ PLAIN_PRAISE: Final = (
     "They gave us a free upgrade.",
 )
 
-VAGUE: Final = (*VAGUE_COMPLAINTS, *VAGUE_PRAISE, *ASIDES)
-"""What says nothing that anyone could act on."""
+KINDS_OF_THING: Final = frozenset(
+    {"app", "application", "product", "device", "item", "company", "bank", "banking", "account"}
+    | {"hotel", "restaurant", "place", "shop", "store", "airline", "game", "book", "film", "movie"}
+    | {"aplicación", "producto", "empresa", "produkt", "produit", "hôtel"}
+)
+FEATURES_WITH_CAPITALS: Final = frozenset({"wifi", "bluetooth", "internet", "wlan"})
+_VAGUE_FORMS: Final = (
+    *("Terrible {}.", "The worst {} ever.", "Avoid this {}."),
+    *("This is a great {}.", "The best {} by far.", "I love {}.", "Well done {}."),
+)
 SIGNED: Final = {
     **dict.fromkeys((*VAGUE_COMPLAINTS, *PLAIN_COMPLAINTS), -1.0),
     **dict.fromkeys((*VAGUE_PRAISE, *PLAIN_PRAISE), 1.0),
 }
+
+
+def vague_about(subjects: Sequence[str]) -> list[str]:
+    """Return sentences that say nothing that anyone could act on."""
+    naming = (form.format(subject) for subject in subjects for form in _VAGUE_FORMS)
+    return [*VAGUE_COMPLAINTS, *VAGUE_PRAISE, *ASIDES, *naming]

@@ -1,12 +1,12 @@
 """Giving a project's clauses their themes, outside the web process."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, Final
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import normalize
 
 from annotation.summary.encoder import Vectors
 from annotation.summary.mentions import NEGATIVE, NEUTRAL, POSITIVE
@@ -23,7 +23,12 @@ _STORED: Final = {
     "aptness": "float32",
 }
 _GROWTH: Final = 2
-_QUOTABLE_WORDS: Final = (5, 22)
+_STATED, _OWN_SIGN_WEIGHT = 0.35, 0.2
+_QUOTABLE_WORDS: Final = (4, 12)
+_LEANS_ON_CONTEXT: Final = re.compile(
+    r"^\W*(?:however|also|and|but|so|then|yet|plus|which|that|now|even|again|hi|unfortunately)\b|\?|[:,]$|&#",
+    re.I,
+)
 
 
 def no_clauses() -> Any:
@@ -64,10 +69,16 @@ def find_themes(
     clauses = clauses.assign(own=own_signs(clauses, mentions))
     signed = embed(list(examples.SIGNED)), np.array(list(examples.SIGNED.values()))
     signs, wording = leanings(clauses, vectors, *signed)
-    shared = clustering.without_subject(vectors, texts, clustering.subject_words(texts, signs))
-    vague = normalize(embed(examples.VAGUE) - shared)
-    says_something = nearest(vectors, vague, clustering.VAGUE_CLAUSE)[0] == NO_THEME
+    words = clustering.subject_words(texts)
+    subject = clustering.Subject(words, texts, vectors)
+    subject.take_out(texts, vectors)
+    vague = embed(vague_texts := examples.vague_about(words))
+    subject.take_out(vague_texts, vague)
     clauses = clauses.assign(sign=signs + NEUTRAL, leans=wording * signs)
+    clauses = clauses.assign(quotability=_quotability(clauses))
+    # "I gave them my email" is part of a complaint's story, and states none.
+    states_it = clauses.leans + _OWN_SIGN_WEIGHT * (clauses.own == signs) >= _STATED
+    says_something = states_it & (nearest(vectors, vague, clustering.VAGUE_CLAUSE)[0] == NO_THEME)
 
     themes, cosines = np.full(len(clauses), NO_THEME), np.zeros(len(clauses))
     numbers = count(first_number)
@@ -81,7 +92,7 @@ def find_themes(
         places, cosines[rows] = nearest(theirs, _centres(own + new, vectors), clustering.MEMBER)
         themes[rows] = np.array([*(one.number for one in own + new), NO_THEME])[places]
         added += new
-    clauses = clauses.assign(theme=themes, aptness=cosines + _quotability(clauses))
+    clauses = clauses.assign(theme=themes, aptness=cosines + clauses.quotability)
     return clauses.loc[clauses.sign != NEUTRAL, list(_STORED)].astype(_STORED), added
 
 
@@ -94,9 +105,10 @@ def _quotability(clauses: Any) -> Any:
     """Favour a whole sentence of a handy length that plainly states its point."""
     words = clauses.text.map(lambda text: len(text.split()))
     return (
-        0.15 * clauses.leans.clip(upper=0.7)
+        0.2 * clauses.leans.clip(upper=0.9)
         + 0.08 * clauses.whole
-        + 0.08 * words.between(*_QUOTABLE_WORDS)
-        + 0.04 * (clauses.own == clauses.sign - NEUTRAL)
-        - 0.05 * clauses.text.map(lambda text: "?" in text)
+        - 0.2 * (words < _QUOTABLE_WORDS[0])
+        - 0.01 * (words - _QUOTABLE_WORDS[1]).clip(0, 20)
+        + 0.08 * (clauses.own == clauses.sign - NEUTRAL)
+        - 0.12 * clauses.text.map(lambda text: bool(_LEANS_ON_CONTEXT.search(text)))
     )

@@ -129,7 +129,7 @@ def test_themes_are_found_among_more_clauses_than_are_clustered_at_once(monkeypa
     vectors = (np.eye(64)[truth] + random.normal(0, 0.05, (1000, 64))).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     clauses = clauses_of((key, f"Clause {key}") for key in range(1000))
-    clauses = clauses.assign(review=clauses.key, leans=1.0)
+    clauses = clauses.assign(review=clauses.key, leans=1.0, quotability=0.0)
     centres = clustering.new_centres(clauses, vectors, vectors[:0], vague=np.eye(64)[:1])
     assert sorted(centres.argmax(1)) == list(range(1, 25))
     assert not len(clustering.new_centres(clauses, vectors, centres, vague=np.eye(64)[:1]))
