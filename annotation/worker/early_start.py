@@ -22,7 +22,8 @@ KEPT_SECONDS = 300
 class EarlyStart:
     """Starts one process when a file is uploaded, and ends it if no import follows."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, module: str) -> None:
+        self._module = module
         self._workspace, self._uploads = workspace, workspace.subfolder("uploads")
         self._known = set(self._uploads.glob("*"))
         self._process: subprocess.Popen[bytes] | None = None
@@ -31,7 +32,7 @@ class EarlyStart:
     def step(self) -> None:
         known, self._known = self._known, set(self._uploads.glob("*"))
         if self._known - known:
-            self._process = self._process or spawn(__name__, self._workspace.folder)
+            self._process = self._process or spawn(self._module, self._workspace.folder)
             self._until = time.monotonic() + KEPT_SECONDS
         elif self._process and time.monotonic() > self._until:
             end(self._process)
@@ -52,17 +53,11 @@ class EarlyStart:
         return None
 
 
-def main(folder: str) -> None:
-    from annotation.worker import long_lane
-
+def wait_for_an_import() -> str:
+    """In that process: get ready, and return the job's id, or nothing if the parent has gone."""
     import_module("annotation.importing.uploads")
     # If it cannot be loaded, the import will say why.
     with suppress(RncrfError):
         if name := local_parser_name():
             load_parser(name)
-    if job_id := sys.stdin.readline():
-        long_lane.main(folder, job_id)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return sys.stdin.readline()

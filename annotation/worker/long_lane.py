@@ -9,7 +9,7 @@ from annotation import jobs
 from annotation.job_kinds import JOB_KINDS
 from annotation.suggestions.llm.endpoint import KEY
 from annotation.worker import running
-from annotation.worker.early_start import EarlyStart
+from annotation.worker.early_start import EarlyStart, wait_for_an_import
 from annotation.worker.processes import end, exit_with_parent, leave_a_core, lower_priority, spawn
 from annotation.workspace import Workspace
 
@@ -22,7 +22,7 @@ class LongLane:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._running: dict[str, tuple[int, subprocess.Popen[bytes]]] = {}
-        self._early = EarlyStart(workspace)
+        self._early = EarlyStart(workspace, __name__)
 
     def step(self) -> None:
         """Clear away the jobs that ended or were cancelled, and start another."""
@@ -45,7 +45,9 @@ def recover_aside(workspace: Workspace, job_id: int) -> None:
     threading.Thread(target=running.recover, args=(workspace, job_id), daemon=True).start()
 
 
-def main(folder: str, job_id: str) -> None:
+def main(folder: str, job_id: str = "") -> None:
+    if not (job_id := job_id or wait_for_an_import()):
+        return
     exit_with_parent()
     lower_priority()
     leave_a_core()

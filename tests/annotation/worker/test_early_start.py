@@ -6,7 +6,7 @@ from annotation import jobs
 from annotation.accounts.roles import OPERATOR
 from annotation.importing.opening import ImportOptions
 from annotation.importing.uploads import ImportRequest, receive
-from annotation.worker import early_start, running
+from annotation.worker import early_start, long_lane, running
 from annotation.worker.early_start import EarlyStart
 from annotation.worker.processes import end, spawn
 from tests.making import stored
@@ -31,7 +31,7 @@ def upload(workspace):
 
 
 def test_an_upload_starts_the_process_that_then_imports_it(workspace, project, spawned):
-    early = EarlyStart(workspace)
+    early = EarlyStart(workspace, long_lane.__name__)
     early.step()
     assert not spawned
     request = ImportRequest(upload(workspace), ImportOptions())
@@ -48,7 +48,7 @@ def test_an_upload_starts_the_process_that_then_imports_it(workspace, project, s
 
 def test_it_is_ended_if_no_import_follows(workspace, spawned, monkeypatch):
     monkeypatch.setattr(early_start, "KEPT_SECONDS", -1)
-    early = EarlyStart(workspace)
+    early = EarlyStart(workspace, long_lane.__name__)
     upload(workspace)
     early.step()
     early.step()
