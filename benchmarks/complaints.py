@@ -19,7 +19,8 @@ from annotation.summary.encoder import SentenceEncoder, Vectors
 from annotation.summary.mentions import frame_of
 from annotation.summary.themes.clauses import clauses_of
 from annotation.summary.themes.finding import find_themes
-from rncrf.formats.reading import ReadOptions, read_sentences
+from rncrf.formats.files.source import ReadOptions
+from rncrf.formats.reading import read_sentences
 from rncrf.model.settings import MINILM
 
 NOISE = 0.02

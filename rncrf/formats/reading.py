@@ -42,8 +42,6 @@ from rncrf.text.languages import ENGLISH, language_named
 from rncrf.text.segmentation import split_review
 from rncrf.text.sentences import Sentence
 
-__all__ = ["READ_FORMATS", "NamedFile", "ReadOptions", "Reader", "read_sentences"]
-
 EMPTY_TEXTS: Final = "Rows with no text were skipped"
 
 _SURROGATE: Final = re.compile(r"[\ud800-\udfff]")
