@@ -156,7 +156,7 @@ def test_labels_attach_to_known_sentences_and_a_copy_in_the_test_split_is_report
     assert "added 0 of 1" in import_("labels.jsonl", jsonl(row("Cold tea", ["tea"]))).stdout
     assert ([*map(terms, exported())], *unlabelled().values()) == ([["tea"]], "Nice view")
     result = import_("test.jsonl", jsonl(row("cold  tea")), "--split", "test")
-    assert 'with a test sentence: 1 ("cold tea")' in result.stderr
+    assert 'with a test sentence: 1 ("Cold tea")' in result.stderr
 
 
 def test_no_cell_of_an_export_is_a_formula():

@@ -59,10 +59,20 @@ def test_a_model_of_terms_alone_gives_a_row_for_each_term(model):
     assert (rows.aspect + rows.opinion).tolist() == ["soup", "cold"]
 
 
-def test_an_output_named_like_a_table_gets_a_warning_and_stays_jsonl(table, tmp_path):
-    result = run("tag", table, "--model", OFFLINE, "-o", tmp_path / "out.CSV")
-    assert "add `--to csv`" in result.stderr
-    assert json.loads((tmp_path / "out.CSV").read_text().splitlines()[0])["quads"]
+def test_an_output_named_like_a_table_is_one_unless_a_format_is_named(table, tmp_path):
+    out = tmp_path / "out.CSV"
+    run("tag", table, "--model", OFFLINE, "-o", out)
+    assert out.read_text("utf-8-sig").startswith('"aspect","opinion"')
+    run("tag", table, "--model", OFFLINE, "-o", out, "--to", "jsonl")
+    assert json.loads(out.read_text().splitlines()[0])["quads"]
+
+
+def test_a_table_with_no_rows_replaces_no_file(tmp_path):
+    (source := tmp_path / "in.txt").write_text("It was on a Monday.\n")
+    (out := tmp_path / "out.csv").write_text("earlier")
+    with pytest.raises(rncrf.RncrfError, match="No terms were found"):
+        tag_file(Stream(source, out), OFFLINE, table="csv")
+    assert out.read_text() == "earlier"
 
 
 def test_a_table_resumes_to_the_same_bytes_and_not_as_jsonl(reviews, tmp_path):
