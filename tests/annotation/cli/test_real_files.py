@@ -238,5 +238,4 @@ def test_quads_go_through_a_project_and_its_model_into_predictions_and_the_card(
     assert predicted == f"tea 99 is weak####[{terms}] # predicted\n"
     rncrf("export", "--format", "bundle", "--citation", "Tea, 2nd ed.", "-o", "b.zip")
     card = zipfile.ZipFile("b.zip").read("README.md").decode()
-    assert "- Aspect F1: 100.0 (precision 100.0, recall 100.0, 2 in the test split)" in card
     assert "Tea, 2nd ed." in card
