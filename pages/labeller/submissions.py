@@ -40,7 +40,12 @@ def read_submission(item: Item) -> Submission:
 
 def _decision_in(item: Mapping[str, Any]) -> Decision:
     """An item may have waited in a browser since an earlier release. Add what those left out."""
-    lacking = {"asks": None, "follows": [], "untouched": False, "quadsCorrected": False}
+    lacking: dict[str, object] = {
+        "asks": None,
+        "follows": [],
+        "untouched": False,
+        "quadsCorrected": False,
+    }
     shown = {"model": None, "source": None, "start": None, "seen": None, **item["shown"]}
     quads = item["quads"] if "quads" in item else _links_as_quads(item)
     return cast(Decision, {**lacking, **item, "shown": shown, "quads": quads})
