@@ -1,4 +1,4 @@
-"""Reading the starter's corpus. `docs/starter.md` describes its markup."""
+"""Reading the starter's corpus. `docs/model.md` describes its markup."""
 
 import re
 from collections.abc import Iterator
