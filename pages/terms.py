@@ -49,10 +49,11 @@ def show() -> None:
         )
         latest = _ask_how_many(project, label)
         found = _terms(project, person, label, latest)
-        if found:
-            words = _choose(found, f"{project.id}-{label}")
+        scope = f"{project.id}-{label}"
+        # The last term stays on show once it is unmarked, so that this can be undone.
+        words = _choose(found, scope) if found else st.session_state.get(f"term-{scope}")
     with detail:
-        if found:
+        if words:
             _show_concordance(project, person, label, words, latest)
         else:
             st.info(f"No {label.lower()} has been labelled yet.")

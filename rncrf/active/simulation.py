@@ -58,7 +58,7 @@ class GoldSentences:
         if GIVEN[mode] and self.labels != BOTH:
             raise RncrfError(
                 "Simulating with the aspects given needs sentences labelled for both aspects and "
-                "opinions. Simulate from nothing instead."
+                "opinions. Simulate with no labels given instead."
             )
         return self.labels - GIVEN[mode]
 

@@ -73,7 +73,7 @@ def test_a_given_aspect_survives_clicks_drags_and_keys_until_it_is_unlocked(benc
 
 
 def test_a_correct_suggestion_costs_one_key_and_a_changed_one_is_not_accepted(bench):
-    suggested = {"suggestions": (replace(WARM, confidence=0.8),), "model_id": 7}
+    suggested = {"suggested": Labels((replace(WARM, confidence=0.8),)), "model_id": 7}
     doubt = (0.0,) * 4 + (0.4,) + (0.01,) * 6
     queue(task(doubt=doubt, **suggested), task(key=2, **suggested))
     assert bench.terms(".suggested") == [("warm", OPINION)]

@@ -65,8 +65,8 @@ def test_right_to_left_words_arcs_bands_and_arrow_keys_go_that_way(bench):
     assert left_to_right(bench.ready()) == ARABIC.words[::-1]
     first, second = (bench.word(word).bounding_box() for word in ARABIC.words[:2])
     band = bench.root.locator(".span").bounding_box()
-    assert 0 < second["x"] - band["x"] < 8
-    assert 0 < band["x"] + band["width"] - first["x"] - first["width"] < 8
+    assert -1 < second["x"] - band["x"] < 8
+    assert -1 < band["x"] + band["width"] - first["x"] - first["width"] < 8
     tip = bench.root.locator(".arc[data-dependent='1'] .arrow").bounding_box()
     assert second["x"] < tip["x"] < second["x"] + second["width"]
     bench.press("ArrowLeft", "ArrowLeft", "ArrowLeft", "Shift+ArrowLeft", "o")

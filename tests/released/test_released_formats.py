@@ -54,6 +54,8 @@ def test_commands_still_print_what_they_did(workspace):
         printed = result.stdout.splitlines() if is_jsonl else [result.stdout]
         if line.startswith("settings"):
             then[0].pop("guidelines_edition", None)  # The changelog lists this one.
+        if line.startswith("status"):
+            del then[0]["notices"]  # Prose, which depends on the parsers that are installed.
         assert cut_to(list(map(json.loads, printed)), then) == then, line
 
 

@@ -86,10 +86,10 @@ def test_no_change_leaves_a_label_without_its_category(crew, staff):
         ({"task": "triplets"}, {"task": "terms"}, ("terms", False, False)),
     ],
 )
-def test_the_task_and_the_older_switches_stay_in_step(crew, before, change, after):
+def test_the_task_and_the_switches_for_its_parts_stay_in_step(crew, before, change, after):
     change_settings(*crew.place, OPERATOR, **before)
     now = change_settings(*crew.place, OPERATOR, **change).settings
-    assert (now.task, now.polarity, now.pairs) == after
+    assert (now.task, "polarities" in now.parts, "links" in now.parts) == after
 
 
 def test_a_change_that_lost_a_race_is_refused_with_what_happened(crew):

@@ -84,7 +84,7 @@ def test_without_a_test_split_a_fifth_is_held_out():
 def test_a_file_with_aspects_alone_is_simulated_from_nothing_only():
     corpus = gold_corpus([replace(s, labels=s.labels.only([ASPECT])) for s in GOLD], [], "none")
     assert corpus.asked("from-nothing") == {ASPECT}
-    with pytest.raises(RncrfError, match="Simulate from nothing instead"):
+    with pytest.raises(RncrfError, match="Simulate with no labels given"):
         corpus.asked("aspects-given")
 
 

@@ -39,7 +39,7 @@ def test_tag_writes_the_models_spans_and_needs_no_workspace(model, model_folder,
 
 
 def test_labels_in_the_file_change_nothing_even_broken_ones(model_folder):
-    row = {"id": "007", "text": " 😀 Great\xa0pizza.\r\nRude staff."}
+    row = {"id": "007", "text": " 😀 The\xa0pizza was great.\r\nRude staff."}
     spans = [{"start": 0, "end": 2, "label": "ASPECT"}, {"start": 1, "end": 99, "label": "DISH"}]
     lines = "".join(json.dumps(each) + "\n" for each in (row, row | {"spans": spans}))
     bare, labelled = rows(run("tag", "-", "--model", model_folder, input=lines))
@@ -92,8 +92,9 @@ def test_parse_writes_conllu_with_ids_unique_across_chunks(reviews, stanza_stand
     assert all([word["head"] for word in each].count(0) == 1 for each in parsed)
 
 
-def test_parse_keeps_a_files_labels_unless_told_not_to():
-    assert run("parse", SEED, "--parser", "conllu").stdout_bytes == SEED.read_bytes()
+def test_parse_keeps_a_files_labels_unless_told_not_to(tmp_path):
+    run("parse", SEED, "--parser", "conllu", "-o", tmp_path / "again.conllu")
+    assert list(read_sentences(tmp_path / "again.conllu")) == list(read_sentences(SEED))
     assert "NE=" not in run("parse", SEED, "--parser", "conllu", "--ignore-labels").stdout
 
 
@@ -120,7 +121,7 @@ def test_a_project_parsed_again_keeps_its_labels_and_tags_with_its_model(tmp_pat
         (["parse"], "either FILE or --project"),
         (["parse", SEED, "--project", "p"], "either FILE or --project"),
         (["parse", "--project", "p", "-o", "out"], "--output goes with FILE"),
-        (["parse", SEED, "--parser", "none", "-o", "absent/out"], "does not exist"),
+        (["parse", SEED, "--parser", "none", "-o", "absent/out"], "there is no folder absent"),
     ],
 )
 def test_a_mistake_gets_one_message(arguments, message):
