@@ -41,7 +41,7 @@ def test_one_project_of_another_workspaces_backup_is_uploaded(server, served, op
     page = open_page(server, "/start", name="Ada")
     upload(page, "backup.zip", backup)
     press(page, "Bring back the project")
-    choose(page, "backup.zip has several projects", "Brought along")
+    choose(page, "The backup has several projects", "Brought along")
     press(page, "Bring back the project")
     expect(page.get_by_text("1 of 1 are labelled for both")).to_be_visible()
     names = {project.name for project in catalogue.list_projects(served)}

@@ -7,7 +7,6 @@ from annotation.importing.uploads import Upload, request_restore
 from db.records import Job
 from pages.shell import session
 from pages.widgets.job_status import show_job
-from pages.widgets.text import plain
 
 
 def offer_project_in(upload: Upload) -> Job | None:
@@ -24,7 +23,7 @@ def offer_project_in(upload: Upload) -> Job | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = None
         if names := st.session_state.get(listed):
-            name = st.selectbox(plain(f"{upload.name} has several projects"), names, width=420)
+            name = st.selectbox("The backup has several projects", names, width=420)
         busy = bool(job and job.pending)
         if st.button("Bring back the project", asked + "-button", type="primary", disabled=busy):
             st.session_state[asked] = request_restore(workspace, actor, upload, name).id
