@@ -27,8 +27,8 @@ _PRIOR_ODDS: Final = -3.0
 """The log-odds that a span takes in the word beside it, before any label."""
 _SPREADS: Final = {"states": 4.0, "word": 2.0, "pos": 2.0, "relation": 2.0, "any": 0.5}
 """How far each kind of evidence may move those odds, as a Gaussian prior's deviation."""
-_LEAST_TAKEN: Final = 0.15
-"""Where fewer spans than this share are wider than the base's, those are exceptions."""
+_FEWEST_TAKEN, _LEAST_TAKEN = 2, 0.1
+"""Spans that are wider than the base's are exceptions, below this number or this share."""
 _NEWTON_STEPS: Final = 12
 
 
@@ -82,8 +82,8 @@ def learn_edges(scored: Scored, allowed: Masks, earlier: Floats | None) -> Float
         weights += earlier
     for label, by_side in zip(LABELS, weights, strict=True):
         for side, own in zip(_SIDES, by_side, strict=True):
-            asked, answers, share = _answers(tags, allowed, label, side, offsets)
-            if share >= _LEAST_TAKEN or own.any():
+            asked, answers, is_usual = _answers(tags, allowed, label, side, offsets)
+            if is_usual or own.any():
                 evidence = scored.evidence(asked, side)
                 own += _fit(evidence, answers, evidence @ own + _PRIOR_ODDS)
     return weights if weights.any() else None
@@ -149,10 +149,10 @@ def _next_untagged(places: Indices, tags: Indices, side: int, offsets: Indices) 
 
 def _answers(
     tags: Indices, allowed: Masks, label: Label, side: int, offsets: Indices
-) -> tuple[Indices, Doubles, float]:
+) -> tuple[Indices, Doubles, bool]:
     """Walk outward from each span that people labelled too, up to the first word they left out.
 
-    Return the tokens, whether each was taken in, and the share of spans that took any.
+    Return the tokens, whether each was taken in, and whether it is usual to take any.
     """
     opens, continues = allowed == 1 << BEGIN[label], allowed == 1 << INSIDE[label]
     outer = _beside(tags, label, side, offsets)
@@ -163,8 +163,8 @@ def _answers(
         asked.append(outer)
         answers.append(taken)
         outer = _next_untagged(outer[taken], tags, side, offsets)
-    share = answers[0].sum() / max(len(answers[0]), 1)
-    return np.concatenate(asked), np.concatenate(answers).astype(np.float64), float(share)
+    is_usual = answers[0].sum() >= max(_FEWEST_TAKEN, _LEAST_TAKEN * len(answers[0]))
+    return np.concatenate(asked), np.concatenate(answers).astype(np.float64), bool(is_usual)
 
 
 def _fit(evidence: Floats, answers: Doubles, odds: Floats) -> Doubles:

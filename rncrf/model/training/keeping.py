@@ -20,14 +20,14 @@ from rncrf.model.tagger import Model
 from rncrf.text.labels import LABELS, Label, in_text_order
 from rncrf.text.sentences import Sentence
 
-_BASE_WORTH: Final = 36
+_BASE_WORTH: Final = 50
 """With so many sentences of its own, a model is half of a base that agrees with them."""
 _LEAST_SHARE: Final = 0.1
 """A smaller one is not worth scoring every sentence twice."""
 _MOST_JUDGED: Final = 300
 _USUAL_F1, _USUAL_F1_SPANS = 72.0, 20
 """What a base is taken to score before any label, and how many spans that belief is worth."""
-_USELESS_F1: Final = (35.0, 60.0)
+_USELESS_F1: Final = (35.0, 70.0)
 """A base that scores only this adds nothing to very few labels, and to very many."""
 _FULL_USE_ABOVE: Final = 20.0
 _MOST_PSEUDO_LABELS, _HALVED_AT = 1000, 20
@@ -92,13 +92,13 @@ def base_share(sentences: int, agreement: Score) -> float:
     """Return the base's share in a label's scores, from how well it found that label's spans."""
     weight = agreement.gold / (agreement.gold + _USUAL_F1_SPANS)
     f1 = weight * agreement.f1 + (1 - weight) * _USUAL_F1
-    grown = sentences / (sentences + _BASE_WORTH)
-    useless = (1 - grown) * _USELESS_F1[0] + grown * _USELESS_F1[1]
-    return _largest_share(sentences) * min(max((f1 - useless) / _FULL_USE_ABOVE, 0), 1)
+    largest = _largest_share(sentences)
+    useless = largest * _USELESS_F1[0] + (1 - largest) * _USELESS_F1[1]
+    return largest * min(max((f1 - useless) / _FULL_USE_ABOVE, 0), 1)
 
 
 def _largest_share(sentences: int) -> float:
-    return float(1 / (1 + (sentences / _BASE_WORTH) ** (2 / 3)))
+    return _BASE_WORTH / (_BASE_WORTH + sentences)
 
 
 def _share(base: Model, sentences: Sequence[Sentence], label: Label) -> float:

@@ -61,6 +61,11 @@ def test_labels_with_the_bases_own_edges_widen_nothing(starter):
     assert with_conventions(starter, own).blend.edges is None
 
 
+def test_one_wide_span_is_no_convention(starter):
+    own = parsed(["The [room] was {very clean}.", "The [bed] was not {comfortable}."])
+    assert with_conventions(starter, own).blend.edges is None
+
+
 def test_widening_makes_the_model_no_surer_that_there_is_a_span(starter):
     sentences = parsed(["The soup was very decent", "It was very new", "A really big bowl"], ())
     adapted = with_conventions(starter, parsed(WIDE))
@@ -87,7 +92,8 @@ def test_a_saved_model_keeps_its_base_and_its_conventions(wide, tmp_path):
     assert Model.load(tmp_path / "model").tag(PROBE) == wide.tag(PROBE)
 
 
-def test_a_model_that_is_a_base_hands_on_both(wide):
+def test_a_model_that_is_a_base_hands_on_both(starter):
+    wide = train(parsed(WIDE * 2), OFFLINE, parser="none", base=starter)
     child = train(parsed(["The [soup] was {cold}."]), OFFLINE, parser="none", base=wide)
     assert len(child.blend.networks) == 2
     assert terms(child) == terms(wide)
