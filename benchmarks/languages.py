@@ -25,6 +25,7 @@ SYSTEMS = {
     "english": ("en", "default", True),
     "spanish": ("es", "default", True),
     "spanish-no-base": ("es", "default", False),
+    "spanish-fast": ("es", "fast", True),
     "offline": ("es", "offline", True),
     "offline-no-base": ("es", "offline", False),
 }

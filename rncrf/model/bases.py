@@ -5,9 +5,10 @@ from typing import Final
 
 from rncrf.errors import RncrfError
 from rncrf.model.record import ModelRecord
-from rncrf.model.settings import ROBERTA, Settings
+from rncrf.model.settings import ROBERTA, XLM_ROBERTA, Settings
 from rncrf.parsers.names import kind_of
 from rncrf.parsers.plain import PlainParser
+from rncrf.text.languages import MULTILINGUAL_MINILM
 
 _SHAPE: Final = (
     *("inputs", "encoder", "encoder_layers", "fine_tune", "dimension", "composer"),
@@ -31,7 +32,10 @@ def settings_on(base: ModelRecord, settings: Settings, parser: str | None) -> Se
             f'A model of the "{own.preset}" preset cannot be a base. '
             'Use a "default", "fast" or "offline" one.'
         )
-    if own.preset == settings.preset == "default" and settings.encoder == ROBERTA:
+    reads_the_language = settings.encoder == ROBERTA or (
+        settings.encoder == XLM_ROBERTA and own.encoder == MULTILINGUAL_MINILM
+    )
+    if own.preset == settings.preset == "default" and reads_the_language:
         # A base keeps its project on the encoder that it was made with.
         settings = replace(settings, encoder=own.encoder, encoder_layers=own.encoder_layers)
     if different := [name for name in _SHAPE if getattr(own, name) != getattr(settings, name)]:

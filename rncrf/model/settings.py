@@ -22,8 +22,8 @@ _FROZEN_LAYERS: Final = {
 }
 """The layers to read, chosen on development splits. Any other encoder is read as MiniLM is."""
 _MINILM_LAYERS: Final = (3, 6)
-_MULTILINGUAL_ENCODERS: Final = {
-    "default": MULTILINGUAL_MINILM,
+MULTILINGUAL_ENCODERS: Final = {
+    "default": XLM_ROBERTA,
     "fast": MULTILINGUAL_MINILM,
     "accurate": XLM_ROBERTA,
 }
@@ -234,8 +234,8 @@ def preset_settings(name: str, **changes: Any) -> Settings:
         raise RncrfError(f'There is no preset "{name}". There are: {", ".join(PRESETS)}.')
     language = language_named(str(changes.get("language", ENGLISH))).code
     changes = {**changes, "language": language}
-    if language != ENGLISH and name in _MULTILINGUAL_ENCODERS:
-        changes.setdefault("encoder", _MULTILINGUAL_ENCODERS[name])
+    if language != ENGLISH and name in MULTILINGUAL_ENCODERS:
+        changes.setdefault("encoder", MULTILINGUAL_ENCODERS[name])
     if name in FROZEN_PRESETS and "encoder" in changes:
         changes.setdefault("encoder_layers", _FROZEN_LAYERS.get(changes["encoder"], _MINILM_LAYERS))
     return _changed(PRESETS[name], changes)

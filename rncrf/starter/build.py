@@ -10,7 +10,7 @@ import click
 from rncrf.active.calibration import USUAL_TEMPERATURE
 from rncrf.errors import RncrfError
 from rncrf.formats.writing import write_sentences
-from rncrf.model.settings import PRESETS, Settings, preset_settings
+from rncrf.model.settings import MULTILINGUAL_ENCODERS, PRESETS, Settings, preset_settings
 from rncrf.model.tagger import Model
 from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
@@ -19,13 +19,13 @@ from rncrf.starter import models
 from rncrf.starter.copies import copies
 from rncrf.starter.reading import read_corpus
 from rncrf.text.labels import PARTS
-from rncrf.text.languages import MULTILINGUAL_MINILM
 from rncrf.text.sentences import Sentence, Token
 
 POS_TAGGER: Final = "spacy:en_core_web_md"
 MODELS: Final = {
     **{preset: PRESETS[preset] for preset in models.PRESETS},
-    "multilingual": preset_settings("default", encoder=MULTILINGUAL_MINILM),
+    "multilingual": preset_settings("default", encoder=MULTILINGUAL_ENCODERS["default"]),
+    "multilingual-fast": preset_settings("default", encoder=MULTILINGUAL_ENCODERS["fast"]),
 }
 
 
@@ -55,7 +55,7 @@ def train_starter(
 def _portable(settings: Settings) -> Settings:
     """Leave out what only one parser gives, and for other languages the spelling of words."""
     unwanted = ["relation", "[head]"]
-    if settings.encoder == MULTILINGUAL_MINILM:
+    if settings.encoder in MULTILINGUAL_ENCODERS.values():
         unwanted += ["word", "prefix", "suffix"]
 
     def kept(templates: Sequence[str]) -> tuple[str, ...]:

@@ -6,13 +6,25 @@ from typing import Final
 
 from rncrf.errors import RncrfError, UnavailableError
 from rncrf.model.encoders.source import locate
-from rncrf.model.settings import MINILM, ROBERTA, Settings, preset_settings
+from rncrf.model.settings import (
+    MINILM,
+    MULTILINGUAL_ENCODERS,
+    ROBERTA,
+    XLM_ROBERTA,
+    Settings,
+    preset_settings,
+)
 from rncrf.system.progress import Progress, silent
 from rncrf.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_MINILM
 
 STARTER: Final = "starter"
 PRESETS: Final = ("default", "fast", "offline")
-_BY_ENCODER: Final = {ROBERTA: "default", MINILM: "fast", MULTILINGUAL_MINILM: "multilingual"}
+_BY_ENCODER: Final = {
+    ROBERTA: "default",
+    MINILM: "fast",
+    XLM_ROBERTA: "multilingual",
+    MULTILINGUAL_MINILM: "multilingual-fast",
+}
 
 
 def starter_folder(preset: str, encoder: str | None = None) -> Path:
@@ -22,8 +34,8 @@ def starter_folder(preset: str, encoder: str | None = None) -> Path:
 
 
 def starter_serves(settings: Settings) -> bool:
-    """It learnt from English, and reads other languages only through the multilingual encoder."""
-    if settings.encoder == MULTILINGUAL_MINILM:
+    """It learnt from English, and reads other languages only through a multilingual encoder."""
+    if settings.encoder in MULTILINGUAL_ENCODERS.values():
         return LANGUAGES[settings.language].in_encoder
     return settings.language == ENGLISH and settings.encoder in (None, *_BY_ENCODER)
 

@@ -76,7 +76,7 @@ class Language:
 
     @property
     def in_encoder(self) -> bool:
-        """Whether the multilingual encoder was taught to read it as it reads English."""
+        """Whether both multilingual encoders read it much as they read English."""
         return self.code in _IN_ENCODER
 
     @property

@@ -164,7 +164,8 @@ def test_the_language_picks_the_encoder_unless_a_researcher_does(workspace, proj
     assert preset_settings("accurate", language="es").encoder == "FacebookAI/xlm-roberta-base"
     assert live_settings(workspace, project.id).encoder == ROBERTA
     in_language(workspace, project, "es")
-    assert live_settings(workspace, project.id).encoder == MULTILINGUAL_MINILM
+    assert live_settings(workspace, project.id).encoder == "FacebookAI/xlm-roberta-base"
+    assert preset_settings("fast", language="es").encoder == MULTILINGUAL_MINILM
     in_language(workspace, project, "es", encoder="owner/other")
     assert live_settings(workspace, project.id).encoder == "owner/other"
     in_language(workspace, project, "es", preset="offline")

@@ -4,12 +4,13 @@ import pytest
 
 from rncrf.model.bases import UnfitBaseError, settings_on
 from rncrf.model.record import read_manifest
-from rncrf.model.settings import MINILM, PRESETS
+from rncrf.model.settings import MINILM, PRESETS, preset_settings
 from rncrf.model.tagger import Model
 from rncrf.model.training.training import train
 from rncrf.parsers.plain import PlainParser
 from rncrf.starter.models import starter_folder
 from rncrf.text.labels import ASPECT, BOTH
+from rncrf.text.languages import MULTILINGUAL_MINILM
 from tests.making import marked
 
 OFFLINE = PRESETS["offline"]
@@ -92,6 +93,14 @@ def test_a_default_base_on_minilm_keeps_its_project_on_minilm(preset):
     earlier = replace(record, settings=replace(record.settings, preset="default"))
     settings = settings_on(earlier, PRESETS[preset], "none")
     assert (settings.encoder, settings.encoder_layers) == (MINILM, (3, 6))
+
+
+def test_a_base_on_the_multilingual_minilm_keeps_its_spanish_project_there():
+    earlier = read_manifest(starter_folder("default", MULTILINGUAL_MINILM))[0]
+    spanish = preset_settings("default", language="es")
+    assert settings_on(earlier, spanish, "none").encoder == MULTILINGUAL_MINILM
+    with pytest.raises(UnfitBaseError, match="encoder"):
+        settings_on(read_manifest(starter_folder("default"))[0], spanish, "none")
 
 
 def test_a_model_remembers_the_texts_of_its_base_whatever_their_labels(starter):

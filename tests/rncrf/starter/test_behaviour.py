@@ -12,7 +12,8 @@ from rncrf.text.labels import PARTS
 from rncrf.text.sentences import Sentence, text_identity
 from tests.rncrf.starter import behaviour
 
-LEAST_SHARE = {"default": 0.85, "fast": 0.55, "multilingual": 0.65, "offline": 0.65}
+LEAST_SHARE = {"default": 0.85, "fast": 0.55, "offline": 0.65}
+LEAST_SHARE |= {"multilingual": 0.6, "multilingual-fast": 0.65}
 
 
 @pytest.fixture(scope="module", params=MODELS)
