@@ -7,6 +7,7 @@ Never remake one: add another for a new format.
 
 import json
 import zipfile
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from click.testing import CliRunner
 from annotation.accounts import sessions
 from annotation.accounts.roles import OPERATOR
 from annotation.cli.main import cli
+from annotation.exporting.shelf import released_splits, releases
 from annotation.labelling import flags
 from annotation.learning import model_versions
 from annotation.learning.learning_curve import standing
@@ -63,6 +65,13 @@ def test_people_sign_in_and_find_their_flags(workspace):
     token = sessions.sign_in(workspace, "one", PASSWORD, "127.0.0.1")
     (flag,) = flags.open_flags(workspace, 1, sessions.session_owner(workspace, token))
     assert (flag.author, flag.comment) == ("two", "Is this an opinion?")
+
+
+@pytest.mark.parametrize("workspace", range(3, current_version() + 1), indirect=True)
+def test_its_release_is_still_listed_and_keeps_its_splits(workspace):
+    (release,) = releases(workspace, 1)
+    assert Counter(split for split, _ in release.rows()) == release.sentences
+    assert set(released_splits(workspace, 1).values()) == {"train", "dev", "test"}
 
 
 def test_its_progress_is_still_shown(workspace):
