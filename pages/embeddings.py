@@ -24,7 +24,7 @@ MOST_DOTS: Final = 200
 _LONGEST_QUERY: Final = 100
 _ADVICE: Final = (
     "In our tests these help the `paper` preset, and `offline` while labels are few. "
-    "`default` gains little or nothing."
+    "`fast`, which has an encoder, gains little or nothing."
 )
 
 

@@ -174,7 +174,9 @@ def _gather(
         if filled:
             files, count = _filled_files(material, splits, filled)
             further |= files
-            what = f"the train split and {counted(count, 'sentence')} marked as a model's"
+            what = (
+                f"all outside dev and test, with {counted(count, 'sentence')} marked as a model's"
+            )
             described |= dict.fromkeys(files, what)
         card = replace(
             provenance(connection, project, agreement),

@@ -90,6 +90,7 @@ def find_suspects(
         project = projects.get(connection, project_id)
         labelled = list(sentences.trainable(connection, project))
         reviewed = review.reviewed(connection, project)
+    # No base, which would vouch for those of its own suggestions that were accepted unread.
     learner = Learner(
         live_settings(workspace, project_id),
         project.parser or "none",

@@ -20,7 +20,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="package")
 def browser():
-    executable = shutil.which("chromium")
+    # The shell has no windows to draw, which saves time.
+    executable = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if executable is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:

@@ -1,6 +1,7 @@
-"""The tutorial's path: check some of the sample, audit the rest, and download the whole as BIO."""
+"""The tutorial's path: check some of the sample, audit the rest, download it and release it."""
 
 import re
+import zipfile
 from uuid import uuid4
 
 from playwright.sync_api import expect
@@ -14,7 +15,7 @@ from annotation.learning.training import train_project
 from annotation.learning.training_options import TrainOptions
 from annotation.projects.catalogue import change_settings, create_project, status
 from tests.browser.labeller import Labeller
-from tests.browser.navigation import go_to, press
+from tests.browser.navigation import go_to, open_tab, press, settle
 
 AUDITED = 4
 
@@ -71,3 +72,20 @@ def test_the_sample_ends_as_an_audited_bio_file(server, served, open_page):
     checked = train.complete + AUDITED
     assert (marks.count({"CHECKED"}), len(marks)) == (checked, train.sentences)
     assert marks.count({"PREDICTED"}) == train.sentences - checked
+
+    open_tab(page, "A release")
+    press(page, "Edit")
+    page.get_by_role("textbox", name="Where the reviews came from").fill("The sample")
+    page.get_by_role("textbox", name="Licence").fill("CC BY 4.0")
+    page.get_by_role("button", name="Save for the card").click()
+    expect(page.get_by_text("CC BY 4.0.")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_text("The training set as the model fills it in").click()
+    settle(page)
+    press(page, "Make release 1")
+    with page.expect_download() as download:
+        press(page, "Release 1 ·")
+    release = zipfile.ZipFile(download.value.path())
+    (card,) = (release.read(name).decode() for name in release.namelist() if "README" in name)
+    assert "CC BY 4.0" in card
+    assert f1 in card

@@ -18,7 +18,10 @@ FILES: Final = {
     "conllu": (".conllu", "the trees, with the tags in MISC"),
     "semeval": (".xml", "SemEval-2014 XML, with opinion terms added"),
     "semeval16": (".xml", "SemEval-2015 and 2016 XML: target, category and polarity"),
-    "aste": (".aste.txt", "triplets as word indices, without those that have an implicit end"),
+    "aste": (
+        ".aste.txt",
+        "triplets as word indices, of the sentences that have any with both ends",
+    ),
     "asqp": (".asqp.txt", "quads as terms, with NULL for an implicit end"),
     "acos": (
         ".acos.tsv",
