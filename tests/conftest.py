@@ -15,6 +15,7 @@ from annotation.workspace import Workspace
 from rncrf.parsers.install_spacy import installed_pipelines
 from rncrf.parsers.loading import load_parser
 from rncrf.system import downloads
+from rncrf.system.garbage import collect_rarely
 from tests.rncrf.parsers.stanza_stand_ins import write_stand_ins
 
 TESTS = Path(__file__).parent
@@ -43,6 +44,7 @@ os.environ.update(
     OMP_NUM_THREADS="1",
 )
 os.environ.pop("RNCRF_PARSER", None)
+collect_rarely()
 
 
 def pytest_addoption(parser):
@@ -59,6 +61,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if not set(item.fixturenames).isdisjoint(SLOW_FIXTURES):
             item.add_marker("slow")
+    items.sort(key=lambda item: item.get_closest_marker("first") is None)
 
 
 def pytest_sessionfinish(session):

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Final
 from annotation.accounts.roles import require_researcher
 from annotation.learning import model_versions
 from annotation.learning.training_options import TrainOptions, settings_for
-from annotation.project_state import LIVE_PRESETS, NOTHING, has_base, starter_is_off
+from annotation.project_state import LIVE_PRESETS, NOTHING, first_base, has_base, starter_is_off
 from annotation.projects.catalogue import get_project, list_projects
 from annotation.workspace import Workspace
 from db import projects
@@ -252,9 +252,9 @@ def _unpack(packed: Path, name: str, folder: Path) -> None:
 
 def warm_up(workspace: Workspace) -> None:
     """Load torch and the encoder ahead of a first import, if they are here and may be wanted."""
-    if cached_folder(ROBERTA) and (
-        not (present := list_projects(workspace)) or any(map(has_base, present))
-    ):
+    present = list_projects(workspace)
+    is_wanted = any(map(has_base, present)) if present else first_base() == STARTER
+    if is_wanted and cached_folder(ROBERTA):
         with suppress(RncrfError):
             starter = model_versions.load_folder(workspace, starter_folder("default"))
             starter.assess(PlainParser().parse([Sentence("The soup was hot.")]))

@@ -12,6 +12,7 @@ from annotation.worker import running
 from annotation.worker.early_start import EarlyStart, wait_for_an_import
 from annotation.worker.processes import end, exit_with_parent, leave_a_core, lower_priority, spawn
 from annotation.workspace import Workspace
+from rncrf.system.garbage import collect_rarely
 
 KINDS = [name for name, kind in JOB_KINDS.items() if kind.lane == "long"]
 
@@ -46,6 +47,7 @@ def recover_aside(workspace: Workspace, job_id: int) -> None:
 
 
 def main(folder: str, job_id: str = "") -> None:
+    collect_rarely()
     if not (job_id := job_id or wait_for_an_import()):
         return
     exit_with_parent()

@@ -20,6 +20,7 @@ from annotation.worker.scheduler import Scheduler
 from annotation.workspace import Workspace
 from db import jobs
 from rncrf.errors import RncrfError
+from rncrf.system.garbage import collect_rarely
 
 LIVE_KINDS = [name for name, kind in JOB_KINDS.items() if kind.lane == "live"]
 CANCEL_SECONDS = 30
@@ -27,6 +28,7 @@ _log = logging.getLogger("rncrf.worker")
 
 
 def main(folder: str) -> None:
+    collect_rarely()
     exit_with_parent()
     lower_priority()
     workspace = Workspace(folder)

@@ -66,6 +66,7 @@ def wait_for_model(workspace, project, newer_than):
     pytest.fail("No new model came")
 
 
+@pytest.mark.first
 def test_the_whole_loop_on_semeval(shared_data, workspace, serve, open_page):
     pytest.importorskip("en_core_web_md")
     lines = (shared_data / "gold" / "res14-train.jsonl").read_text(encoding="utf-8").splitlines()
