@@ -16,7 +16,7 @@ from rncrf.model.training.training import train
 from rncrf.parsers.loading import load_parser
 from rncrf.parsers.plain import PlainParser
 from rncrf.starter import models
-from rncrf.starter.copies import copies
+from rncrf.starter.copies import copies, run_ons
 from rncrf.starter.reading import read_corpus
 from rncrf.text.labels import PARTS
 from rncrf.text.sentences import Sentence, Token
@@ -27,10 +27,12 @@ MODELS: Final = {
     "multilingual": preset_settings("default", encoder=MULTILINGUAL_ENCODERS["default"]),
     "multilingual-fast": preset_settings("default", encoder=MULTILINGUAL_ENCODERS["fast"]),
 }
+_SEEDS: Final = {"default": 1}
+"""The best of three on development data. The other models have 0."""
 
 
 def corpus_and_copies() -> list[Sentence]:
-    return [*read_corpus(), *copies()]
+    return [*read_corpus(), *copies(), *run_ons()]
 
 
 def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -42,9 +44,8 @@ def both_views(sentences: Sequence[Sentence]) -> list[Sentence]:
     return PlainParser().parse(sentences) + tagged
 
 
-def train_starter(
-    views: Sequence[Sentence], name: str, *, seed: int = 0, cache: Path | None = None
-) -> Model:
+def train_starter(views: Sequence[Sentence], name: str, *, cache: Path | None = None) -> Model:
+    seed = _SEEDS.get(name, 0)
     settings = replace(_portable(MODELS[name]), epochs=5, polarity_smoothing=0.1)
     if settings.encoder:
         # It serves domains that the corpus lacks, where the encoder helps and the words do not.

@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Final
 from zlib import crc32
 
 from rncrf.starter.reading import CORPUS, read_line, read_lines
 from rncrf.text.sentences import Sentence
+
+
+def _unpunctuated(line: str) -> str:
+    return re.sub(r"[.,;:!'](?!\d)", "", line.lower())
+
 
 _CLAIM: Final = re.compile(
     r"\b(?P<verb>is|are|was|were) (?:(?:very|really|so|quite|super) )?"
@@ -27,9 +33,13 @@ _RESPELLINGS: Final = (
     str.upper,
     str.upper,
     lambda line: line.replace("'", "’"),
-    lambda line: re.sub(r"[.,;:!'](?!\d)", "", line.lower()),
+    _unpunctuated,
 )
 _RESPELT_ONE_IN: Final = 6
+_LONGEST_RUN_TOGETHER: Final = 8
+"""Words. People who type no stops run short remarks together."""
+_REMARKS_IN_A_RUN: Final = (2, 3, 3, 4)
+_ABOUT: Final = re.compile(r"(?<=\|)[\d,]+(?=[-+=]\})")
 
 
 def copies(folder: Path = CORPUS) -> Iterator[Sentence]:
@@ -42,6 +52,40 @@ def copies(folder: Path = CORPUS) -> Iterator[Sentence]:
                 changed.append(respelt)
         for text, labels in map(read_line, changed):
             yield replace(sentence, text=text, labels=labels)
+
+
+def run_ons(folder: Path = CORPUS) -> Iterator[Sentence]:
+    """Yield each file's short lines a few at a time, with nothing to show where one ends.
+
+    They teach no polarity, as a negation would seem to reach into the next remark.
+    """
+    for _, of_a_file in groupby(read_lines(folder), lambda read: read[0].columns["domain"]):
+        short = [(sentence, line) for sentence, line in of_a_file if _is_one_remark(sentence)]
+        short.sort(key=lambda read: _lot(read[1]))
+        while len(short) > 1:
+            count = _REMARKS_IN_A_RUN[_lot(short[0][1]) % len(_REMARKS_IN_A_RUN)]
+            run, short = short[:count], short[count:]
+            joined = ""
+            for _, line in run:
+                # Who drops the stops often drops the articles too.
+                typed = line.removeprefix("The ") if _lot(line) % 3 else line
+                joined += f" {_renumbered(typed, joined.count('['))}"
+            text, labels = read_line(_unpunctuated(joined.strip()))
+            yield replace(run[0][0], text=text, labels=labels.only_parts(["links"]))
+
+
+def _is_one_remark(sentence: Sentence) -> bool:
+    """Implicit ends are left out, or the links would learn to pass over an aspect in plain view."""
+    quads = sentence.labels.quads
+    is_short = len(sentence.text.split()) <= _LONGEST_RUN_TOGETHER
+    return is_short and bool(quads) and all(quad.aspect and quad.opinion for quad in quads)
+
+
+def _renumbered(line: str, aspects_before: int) -> str:
+    def moved(about: re.Match[str]) -> str:
+        return ",".join(str(int(number) + aspects_before) for number in about[0].split(","))
+
+    return _ABOUT.sub(moved, line)
 
 
 def _turned(line: str) -> Iterator[str]:

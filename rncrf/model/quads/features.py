@@ -31,6 +31,7 @@ _NEGATIONS: Final = as_keys(
         ],
     )
 )
+_COPULAS: Final = as_keys(map(digest, ("is", "are", "was", "were")))
 _CLAUSE_BREAKS: Final = as_keys(map(digest, (",", ".", ";", "!", "but", "and", "though")))
 
 
@@ -60,7 +61,11 @@ def link_features(candidates: Candidates, tokens: PackedTokens) -> Keys:
     between = _words_in(words, gap, _BETWEEN)
     crossed = [_count_in(ends[:, 1], gap, len(words)) for ends in (aspects, opinions)]
     ranks = [for_aspect.clip(max=2), for_opinion.clip(max=2)]
+    # In "was good service was slow", "good" already has a subject and "service" a predicate.
+    is_predicate = np.any([_is_copula(words, opinions[:, 0] - n, candidates) for n in (1, 2)], 0)
+    is_subject = _is_copula(words, aspects[:, 1], candidates)
     of_pair = {
+        "copulas": [order, is_predicate, is_subject, *crossed],
         "distance": [order, np.digitize(width, _DISTANCES)],
         "crossed": [order, *crossed],
         "ranks": ranks,
@@ -133,6 +138,10 @@ def _bag(name: str, words: Keys, *more: np.ndarray) -> Keys:
 def _word_at(words: Keys, places: Indices, candidates: Candidates) -> Keys:
     inside = (candidates.sentences[:, 0] <= places) & (places < candidates.sentences[:, 1])
     return np.where(inside, words.take(places, mode="clip"), ABSENT)
+
+
+def _is_copula(words: Keys, places: Indices, candidates: Candidates) -> np.ndarray:
+    return np.isin(_word_at(words, places, candidates), _COPULAS)
 
 
 def _words_in(words: Keys, ranges: Indices, most: int) -> Keys:

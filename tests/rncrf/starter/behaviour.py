@@ -95,3 +95,16 @@ def unchanged(model, respell):
     """Of 8."""
     before, after = model.tag(MIXED), model.tag(map(respell, MIXED))
     return sum(bool(said(a)) and said(a) == said(b) for a, b in zip(before, after, strict=True))
+
+
+def run_together(model):
+    """Of 24 pairs, typed in threes with no stops: how many are linked, less the false links."""
+    remarks = list(zip(THINGS, (*GOOD[:4], *BAD[:4]), strict=True)) * 3
+    right = wrong = 0
+    for first in range(len(THINGS)):
+        wanted = remarks[first::3][:3]
+        (found,) = model.tag(" ".join(f"{thing} was {word}" for thing, word in wanted))
+        pairs = {(aspect, opinion) for aspect, opinion, _ in said(found)}
+        right += len(pairs.intersection(wanted))
+        wrong += len(pairs.difference(wanted))
+    return right - wrong

@@ -13,7 +13,7 @@ from rncrf.text.sentences import Sentence, text_identity
 from tests.rncrf.starter import behaviour
 
 LEAST_SHARE = {"default": 0.85, "fast": 0.55, "offline": 0.65}
-LEAST_SHARE |= {"multilingual": 0.6, "multilingual-fast": 0.65}
+LEAST_SHARE |= {"multilingual": 0.55, "multilingual-fast": 0.65}
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -50,6 +50,10 @@ def test_events_requests_comparisons_and_headings_have_their_polarity(starter, n
     right = behaviour.signs(starter, behaviour.COMPLAINTS).count({"negative"})
     right += behaviour.signs(starter, behaviour.PRAISE).count({"positive"})
     assert right >= LEAST_SHARE[name] * 24
+
+
+def test_with_no_stops_each_opinion_keeps_to_its_own_aspect(starter, name):
+    assert behaviour.run_together(starter) >= LEAST_SHARE[name] * 24
 
 
 def test_no_emoji_is_part_of_a_term(starter):

@@ -9,12 +9,13 @@ from rncrf.errors import RncrfError
 from rncrf.model.quads.learning import quad_keys
 from rncrf.model.tagger import Model
 from rncrf.parsers.plain import PlainParser
-from rncrf.starter.build import MODELS
-from rncrf.starter.copies import copies
+from rncrf.starter.build import MODELS, corpus_and_copies
+from rncrf.starter.copies import copies, run_ons
 from rncrf.starter.models import PRESETS, starter_folder
 from rncrf.starter.reading import read_corpus, read_line
 from rncrf.text.labels import ASPECT, OPINION, Quad
 from rncrf.text.sentences import text_identity
+from tests.rncrf.starter.behaviour import said
 
 LONG_RUN = 8
 
@@ -54,6 +55,13 @@ def test_a_plain_claim_is_turned_and_one_that_is_already_negated_is_not(tmp_path
     assert {(one.id, one.labels.quads[0].polarity) for one in turned} == {("tea:1", "negative")}
 
 
+def test_remarks_that_are_run_together_keep_their_own_aspects(tmp_path):
+    (tmp_path / "tea.txt").write_text("{Weak|1,2-} [tea] and [coffee]!\nThe [cup] was {hot|1+}.")
+    (one,) = run_ons(tmp_path)
+    assert one.text == "weak tea and coffee cup was hot"
+    assert said(one) == {("tea", "weak", None), ("coffee", "weak", None), ("cup", "hot", None)}
+
+
 def test_the_corpus_is_large_varied_and_often_lacks_a_label(corpus):
     assert len({text_identity(one.text) for one in corpus}) >= 8000
     assert len(Counter(one.columns["domain"] for one in corpus)) >= 20
@@ -84,9 +92,9 @@ def test_no_long_run_of_words_is_in_the_reference_data(corpus, shared_data):
 
 
 @pytest.mark.parametrize("settings", MODELS.values(), ids=MODELS)
-def test_the_shipped_weights_are_of_the_corpus_as_it_is_now(corpus, settings):
+def test_the_shipped_weights_are_of_the_corpus_as_it_is_now(settings):
     weights = load_file(starter_folder(settings.preset, settings.encoder) / "weights.safetensors")
-    assert set(quad_keys([*corpus, *copies()])) == set(weights["keys.quads"]), (
+    assert set(quad_keys(corpus_and_copies())) == set(weights["keys.quads"]), (
         "python -m rncrf.starter.build"
     )
 
