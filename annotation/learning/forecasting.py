@@ -12,8 +12,9 @@ from db.learning import forecasts, rankings
 from db.records import Project, StoredSentence
 from db.texts import sentences
 from rncrf.active.filling import Scope, items, prediction
-from rncrf.active.forecast import Forecast, Unchecked, headline, headline_name, next_forecast
+from rncrf.active.forecast import Forecast, Guess, Unchecked, headline, headline_name, next_forecast
 from rncrf.active.ranking import Pick
+from rncrf.active.strategies import token_doubt
 from rncrf.metrics.scoring import Measure
 from rncrf.text.labels import Label, Labels
 
@@ -66,7 +67,10 @@ def forecast_for(
     """Make a new ranking's forecast, in the light of what became of the active one's guesses."""
     scope = Scope(ready, project.settings.parts.intersection(model.heads))
     guesses = [
-        prediction(said.spans, said.quads, stored.sentence.labels, scope)
+        Guess(
+            prediction(said.spans, said.quads, stored.sentence.labels, scope),
+            float(token_doubt(said).sum()),
+        )
         for stored, pick in queue
         if (said := pick.assessment)
     ]
@@ -89,7 +93,7 @@ def forecast_for(
 
 def _outcomes(
     connection: Connection, project: Project, scope: Scope, current: Mapping[int, Labels]
-) -> list[tuple[Labels, Labels]]:
+) -> list[tuple[Guess, Labels]]:
     """Pair the active ranking's predictions with the labels that have been given since."""
     last, keys = forecasts.labelled_since(connection, project)
     keys = [key for key in keys if key in current and scope.is_met_by(current[key])]
@@ -100,5 +104,5 @@ def _outcomes(
         if entry.suggested.covers and not current[key].in_dispute:
             known = resolve(one for one in histories[key] if one.id <= last)
             stated = prediction(entry.suggested.spans, entry.suggested.quads, known, scope)
-            found.append((stated, current[key]))
+            found.append((Guess(stated, sum(entry.doubt)), current[key]))
     return found

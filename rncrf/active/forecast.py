@@ -1,8 +1,9 @@
 """How good the filled dataset should be, now and as people work down the queue.
 
-The model's confidence says how many of its predictions are wrong. Each batch that people check
-then shows how many were wrong, and how many missing, for each one that it expected. Those two
-ratios correct the forecast. An audit measures what this only foretells.
+The model's confidence says how many of its predictions are wrong, and its doubt about the words
+hints at how many are missing. Each batch that people check then shows how many of each there were
+for one that it expected. Those two ratios correct the forecast. An audit measures what this only
+foretells.
 """
 
 from __future__ import annotations
@@ -38,10 +39,19 @@ FEWEST_GUESSES: Final = 100
 STEPS: Final = 50
 
 
-class Tally(NamedTuple):
-    """Of the checked sentences: the wrong items that the model expected, and what people found."""
+class Guess(NamedTuple):
+    """What the model would state of a sentence."""
 
-    expected: float = 0.0
+    labels: Labels
+    doubt: float
+    """The sum over its tokens of 1 minus the top marginal."""
+
+
+class Tally(NamedTuple):
+    """Of the checked sentences: the errors that the model expected, and what people found."""
+
+    expected_wrong: float = 0.0
+    expected_missed: float = 0.0
     wrong: float = 0.0
     missed: float = 0.0
 
@@ -120,9 +130,9 @@ def headline_name(measures: Sequence[Measure]) -> str:
 
 def next_forecast(
     earlier: Forecast,
-    outcomes: Sequence[tuple[Labels, Labels]],
+    outcomes: Sequence[tuple[Guess, Labels]],
     record: ModelRecord,
-    queue: Sequence[Labels],
+    queue: Sequence[Guess],
     unchecked: Mapping[Measure, Unchecked],
     labelled: int,
 ) -> Forecast:
@@ -143,11 +153,9 @@ def next_forecast(
         predicted, expected = _expectations(queue, measure, temperatures)
         scale = left.sentences / max(sum(_is_guessed(one, measure) for one in queue), 1)
         # The errors that should be left from each place on.
-        ahead = scale * np.append(expected[::-1].cumsum()[::-1], 0)[places]
-        wrong, missed = (
-            ahead * (found + PRIOR_ERRORS) / (tally.expected + PRIOR_ERRORS)
-            for found in (tally.wrong, tally.missed)
-        )
+        wrong, missed = (scale * np.append(e[::-1].cumsum()[::-1], 0)[places] for e in expected)
+        wrong *= (tally.wrong + PRIOR_ERRORS) / (tally.expected_wrong + PRIOR_ERRORS)
+        missed *= (tally.missed + PRIOR_ERRORS) / (tally.expected_missed + PRIOR_ERRORS)
         wrong = np.minimum(wrong, scale * predicted)
         hits = left.items_elsewhere + scale * predicted - wrong[0] + missed[0] - missed
         curves[measure] = 100 - 100 * (wrong + missed) / np.maximum(2 * hits + wrong + missed, 1)
@@ -162,33 +170,39 @@ def next_forecast(
 
 
 def _with_outcomes(
-    earlier: Forecast, outcomes: Sequence[tuple[Labels, Labels]], measure: Measure
+    earlier: Forecast, outcomes: Sequence[tuple[Guess, Labels]], measure: Measure
 ) -> Tally:
     judged = [(guess, right) for guess, right in outcomes if _is_guessed(guess, measure)]
     _, expected = _expectations([guess for guess, _ in judged], measure, earlier.temperatures)
-    errors = [Errors.between(items(one, measure), items(right, measure)) for one, right in judged]
-    new = expected.sum(), sum(one.wrong for one in errors), sum(one.missed for one in errors)
+    errors = [
+        Errors.between(items(guess.labels, measure), items(right, measure))
+        for guess, right in judged
+    ]
+    new = *expected.sum(1), sum(one.wrong for one in errors), sum(one.missed for one in errors)
     kept = 0.5 ** (len(judged) / HALF_LIFE)
     old = earlier.tallies.get(measure, Tally())
     return Tally(*(float(kept * before + added) for before, added in zip(old, new, strict=True)))
 
 
-def _is_guessed(guess: Labels, measure: Measure) -> bool:
+def _is_guessed(guess: Guess, measure: Measure) -> bool:
     """A prediction covers only the labels that the sentence lacked."""
-    return measure in guess.covers if measure in LABELS else bool(guess.parts)
+    return measure in guess.labels.covers if measure in LABELS else bool(guess.labels.parts)
 
 
 def _expectations(
-    guesses: Sequence[Labels], measure: Measure, temperatures: Mapping[Label, float]
+    guesses: Sequence[Guess], measure: Measure, temperatures: Mapping[Label, float]
 ) -> tuple[int, NDArray[np.float64]]:
-    """Return how many items were predicted, and how many of each sentence's should be wrong."""
-    by_sentence = [_chances(guess, measure) for guess in guesses]
+    """Return how many items were predicted, and as (2, sentences) the wrong and missing ones."""
+    by_sentence = [_chances(guess.labels, measure) for guess in guesses]
     chances = np.array([chance for each in by_sentence for chance in each], float)
     for label, own in temperatures.items():
         if label == measure:
             chances = soften(chances, TEMPERATURE / own)
     owners = np.repeat(np.arange(len(guesses)), np.array([*map(len, by_sentence)], int))
-    return len(chances), np.bincount(owners, 1 - chances, len(guesses)).astype(float)
+    wrong = np.bincount(owners, 1 - chances, len(guesses)).astype(float)
+    doubt = np.array([guess.doubt * _is_guessed(guess, measure) for guess in guesses], float)
+    # A wrong item often stands in the place of a right one.
+    return len(chances), np.stack([wrong, wrong + doubt])
 
 
 def _chances(guess: Labels, measure: Measure) -> list[float]:

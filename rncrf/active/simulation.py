@@ -10,11 +10,12 @@ import numpy as np
 
 from rncrf.active.calibration import expected_calibration_error, outcomes, reliability
 from rncrf.active.filling import Scope, items, prediction
-from rncrf.active.forecast import Forecast, Unchecked, headline, next_forecast
+from rncrf.active.forecast import Forecast, Guess, Unchecked, headline, next_forecast
 from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_labels
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
+from rncrf.active.strategies import token_doubt
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure, Score, score, score_labels, tuple_kind
 from rncrf.text.labels import ASPECT, BOTH, Label, Labels, Part, Quad, Span
@@ -180,7 +181,7 @@ class _Replay:
         self._waiting = set(range(len(corpus.pool)))
         self._chosen_on_purpose: set[int] = set()
         self._history: list[Snapshot] = []
-        self._forecast, self._outcomes = Forecast(), list[tuple[Labels, Labels]]()
+        self._forecast, self._outcomes = Forecast(), list[tuple[Guess, Labels]]()
         self._model: Model | None = None
         self._stop: Stop | None = None
         self._scale = 1.0
@@ -197,7 +198,7 @@ class _Replay:
         queue = self._rank()
         guesses = {pick.index: self._guess(pick) for pick in queue}
         self._foretell([guesses[pick.index] for pick in queue if pick.assessment])
-        scores = self._scores(guesses)
+        scores = self._scores({index: guess.labels for index, guess in guesses.items()})
         size = labels_between_retrains(self.labelled, self._batch, has_base=has_base)
         for place, pick in enumerate(queue[:size]):
             if self.labelled % one_percent == 0:
@@ -246,11 +247,14 @@ class _Replay:
         )
         return [replace(pick, index=waiting[pick.index]) for pick in picks]
 
-    def _guess(self, pick: Pick) -> Labels:
+    def _guess(self, pick: Pick) -> Guess:
         said, known = pick.assessment, self._known[pick.index].labels
-        return prediction(said.spans, said.quads, known, self._scope) if said else Labels()
+        if said is None:
+            return Guess(Labels(), 0)
+        stated = prediction(said.spans, said.quads, known, self._scope)
+        return Guess(stated, float(token_doubt(said).sum()))
 
-    def _foretell(self, guesses: Sequence[Labels]) -> None:
+    def _foretell(self, guesses: Sequence[Guess]) -> None:
         model = self._model or self._learner.base
         if model is None or not guesses:
             return
@@ -286,7 +290,7 @@ class _Replay:
         by_measure = {measure: f1(each) for measure, each in scores.items()}
         return Filled(self.labelled, self.tokens, by_measure, foretold)
 
-    def _label(self, pick: Pick, guess: Labels) -> None:
+    def _label(self, pick: Pick, guess: Guess) -> None:
         gold = _knowing(self._corpus.pool[pick.index], self._corpus.labels)
         self._known[pick.index] = gold
         self._waiting.remove(pick.index)

@@ -4,7 +4,15 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from rncrf.active.forecast import TEMPERATURE, Forecast, Step, Unchecked, headline, next_forecast
+from rncrf.active.forecast import (
+    TEMPERATURE,
+    Forecast,
+    Guess,
+    Step,
+    Unchecked,
+    headline,
+    next_forecast,
+)
 from rncrf.metrics.scoring import score
 from rncrf.model.record import ModelRecord
 from rncrf.text.labels import BOTH, OPINION, Labels, Span
@@ -19,12 +27,14 @@ def pool(overconfidence, count=3000):
     generator = np.random.default_rng(0)
     chances = np.sort(generator.uniform(0.6, 1, count))
     wrong = generator.random(count) < overconfidence * (1 - chances)
-    guesses = [Labels((Span(0, 4, OPINION, None, p),), frozenset({OPINION})) for p in chances]
+    guesses = [
+        Guess(Labels((Span(0, 4, OPINION, None, p),), frozenset({OPINION})), 0) for p in chances
+    ]
     return guesses, [Labels((Span(0, 4 + int(bad), OPINION),), BOTH) for bad in wrong]
 
 
 def true_f1(guesses, truth, checked=0):
-    said = [one.spans for one in (*truth[:checked], *guesses[checked:])]
+    said = [one.spans for one in (*truth[:checked], *(guess.labels for guess in guesses[checked:]))]
     counts = score(truth, said)[OPINION]
     return 200 * (counts.hits + ELSEWHERE) / (counts.predicted + counts.gold + 2 * ELSEWHERE)
 
@@ -53,6 +63,19 @@ def test_checked_sentences_correct_an_overconfident_model():
     expected = true_f1(guesses[300:], truth[300:])
     assert first.after(0)[OPINION] > expected + 10
     assert second.after(0)[OPINION] == pytest.approx(expected, abs=2)
+
+
+def test_spans_that_the_model_leaves_out_are_foretold_from_its_doubt():
+    generator = np.random.default_rng(0)
+    doubts = np.sort(generator.uniform(0, 0.3, 3000))[::-1]
+    guesses = [Guess(Labels((), frozenset({OPINION})), doubt) for doubt in doubts]
+    missed = generator.random(3000) < 2 * doubts
+    truth = [Labels((Span(0, 4, OPINION),) * int(one), BOTH) for one in missed]
+    outcomes = list(zip(guesses[:600], truth[:600], strict=True))
+    forecast = foretold(guesses[600:], 2400, outcomes=outcomes)
+    expected = true_f1(guesses[600:], truth[600:])
+    assert expected < 70
+    assert forecast.after(0)[OPINION] == pytest.approx(expected, abs=3)
 
 
 def test_errors_that_only_an_audit_found_go_in_proportion_to_the_sentences_checked():
