@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, BinaryIO, Literal
 
+import orjson
+
 from annotation.accounts.roles import OPERATOR, require_researcher
 from annotation.auditing.filling import fill
 from annotation.current_labels import refresh_stale
@@ -309,7 +311,12 @@ def state_of(workspace: Workspace, project_id: int) -> str:
         counts = sentences.counts(connection, project), team.count_flagged(connection, project)
         audit = audits.present(connection, project), audits.sample(connection, project)
     made = len(releases(workspace, project_id))
-    return hashlib.sha256(repr((project, counts, audit, made)).encode()).hexdigest()
+    # The worker and the web process must agree, and each orders a set in its own way.
+    state = orjson.dumps(
+        (project, counts, audit, made),
+        lambda value: sorted(value) if isinstance(value, frozenset) else list(value),
+    )
+    return hashlib.sha256(state).hexdigest()
 
 
 def _predicted(

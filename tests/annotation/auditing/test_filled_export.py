@@ -1,9 +1,13 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from annotation.accounts.roles import OPERATOR
 from annotation.exporting.dataset import ExportOptions, exported_bytes, state_of, suffix_of
+from annotation.projects.catalogue import change_settings
 from rncrf.errors import RncrfError
 from rncrf.formats.reading import read_sentences
 from rncrf.text.labels import OPINION
@@ -54,3 +58,17 @@ def test_test_sentences_are_never_filled_in(study):
     for split in ("test", "dev", "all"):
         with pytest.raises(RncrfError, match="Only the whole train split"):
             exported(study, "bio", split=split, fill=True)
+
+
+@pytest.mark.slow
+def test_every_process_agrees_on_whether_a_prepared_export_is_current(study):
+    change_settings(*study.place, OPERATOR, task="triplets")
+    workspace, project_id = study.place
+    program = (
+        "import sys; from annotation.exporting.dataset import Workspace, state_of;"
+        f"print(state_of(Workspace(sys.argv[1]), {project_id}))"
+    )
+    for seed in "0123":
+        command, env = [sys.executable, "-c", program, workspace.folder], {"PYTHONHASHSEED": seed}
+        printed = subprocess.check_output(command, env=os.environ | env, text=True)
+        assert printed.strip() == state_of(*study.place)
