@@ -62,6 +62,8 @@ def main(data: Path, count: int) -> None:
     print("| Sentences a CPU second | Read | Write |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for format, details in WRITE_FORMATS.items():
+            if format in ("asqp", "acos"):
+                continue  # They need categories, which these sentences lack.
             path = Path(folder, format + details.suffix)
             written = rate(partial(write, pool, count, path, format))
             print(f"| {format} | {rate(partial(read, path)):,.0f} | {written:,.0f} |", flush=True)

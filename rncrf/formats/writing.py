@@ -213,7 +213,8 @@ def _report_losses(sentence: Sentence, format: WriteFormat, report: Report) -> N
                 counts[NO_POLARITIES] += 1
         if labels.links:
             counts[NO_LINKS] += len(labels.links)
-    if format.holds != _EVERYTHING and says_more_than_links(labels):
+    could_lose = any(quad.category or not all(quad.ends) for quad in labels.quads)
+    if format.holds != _EVERYTHING and could_lose and says_more_than_links(labels):
         has_links = "links" in labels.parts
         for quad in labels.quads:
             if quad.category and "categories" not in format.holds:
