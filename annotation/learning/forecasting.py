@@ -14,7 +14,6 @@ from db.texts import sentences
 from rncrf.active.filling import Scope, items, prediction
 from rncrf.active.forecast import Forecast, Guess, Unchecked, headline, headline_name, next_forecast
 from rncrf.active.ranking import Pick
-from rncrf.active.strategies import token_doubt
 from rncrf.metrics.scoring import Measure
 from rncrf.text.labels import Label, Labels
 
@@ -67,10 +66,7 @@ def forecast_for(
     """Make a new ranking's forecast, in the light of what became of the active one's guesses."""
     scope = Scope(ready, project.settings.parts.intersection(model.heads))
     guesses = [
-        Guess(
-            prediction(said.spans, said.quads, stored.sentence.labels, scope),
-            float(token_doubt(said).sum()),
-        )
+        Guess.of(said, stored.sentence.labels, scope)
         for stored, pick in queue
         if (said := pick.assessment)
     ]

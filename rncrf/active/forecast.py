@@ -17,10 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rncrf.active.calibration import USUAL_TEMPERATURE
-from rncrf.active.filling import items
+from rncrf.active.filling import Scope, items, prediction
+from rncrf.active.strategies import token_doubt
 from rncrf.metrics.audit import Errors
 from rncrf.metrics.confidence import soften
 from rncrf.metrics.scoring import Measure
+from rncrf.model.assessment import Assessment
 from rncrf.text.labels import LABELS, Label, Labels
 
 if TYPE_CHECKING:
@@ -45,6 +47,10 @@ class Guess(NamedTuple):
     labels: Labels
     doubt: float
     """The sum over its tokens of 1 minus the top marginal."""
+
+    @classmethod
+    def of(cls, said: Assessment, known: Labels, scope: Scope) -> Guess:
+        return cls(prediction(said.spans, said.quads, known, scope), float(token_doubt(said).sum()))
 
 
 class Tally(NamedTuple):

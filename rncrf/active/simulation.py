@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Final, Literal
 import numpy as np
 
 from rncrf.active.calibration import expected_calibration_error, outcomes, reliability
-from rncrf.active.filling import Scope, items, prediction
+from rncrf.active.filling import Scope, items
 from rncrf.active.forecast import Forecast, Guess, Unchecked, headline, next_forecast
 from rncrf.active.learner import Learner
 from rncrf.active.ranking import EASED_IN, MINIMUM_EXAMPLES, Pick, rank, ready_labels
 from rncrf.active.retraining import labels_between_retrains
 from rncrf.active.stopping import SAMPLE_SIZE, Snapshot, snapshot_of, stability
-from rncrf.active.strategies import token_doubt
 from rncrf.errors import RncrfError
 from rncrf.metrics.scoring import Measure, Score, score, score_labels, tuple_kind
 from rncrf.text.labels import ASPECT, BOTH, Label, Labels, Part, Quad, Span
@@ -249,10 +248,7 @@ class _Replay:
 
     def _guess(self, pick: Pick) -> Guess:
         said, known = pick.assessment, self._known[pick.index].labels
-        if said is None:
-            return Guess(Labels(), 0)
-        stated = prediction(said.spans, said.quads, known, self._scope)
-        return Guess(stated, float(token_doubt(said).sum()))
+        return Guess.of(said, known, self._scope) if said else Guess(Labels(), 0)
 
     def _foretell(self, guesses: Sequence[Guess]) -> None:
         model = self._model or self._learner.base
